@@ -1,0 +1,1 @@
+"""Derive and check conjugates, losses, entropies and f-divergences."""
