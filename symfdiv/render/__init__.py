@@ -1,0 +1,1 @@
+"""Expressions, sentences and results as text, LaTeX, Markdown and JSON. Rendering only reads."""

@@ -1,0 +1,198 @@
+"""Formulas as LaTeX that needs only amsmath and amssymb. What is too wide for a page is broken into rows."""
+
+import re
+from collections.abc import Sequence
+
+from sympy import E, Expr, Symbol, Tuple, oo, pi
+
+from symfdiv.model.definition import Definition, Limit
+from symfdiv.model.nodes import Entry, Reduction, Sorted
+from symfdiv.render.printer import Level, Piece, Printer
+from symfdiv.render.width import LINE, rows, width
+
+_GREEK = set(
+    """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho
+    sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
+    ell""".split()  # noqa: SIM905
+)
+_FUNCTIONS = {
+    **{name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "cot", "sec", "csc")},
+    **{name: f"\\{name}" for name in ("sinh", "cosh", "tanh", "coth")},
+    **{f"a{name}": f"\\arc{name}" for name in ("sin", "cos", "tan")},
+    **{f"a{name}": f"\\operatorname{{ar{name}}}" for name in ("sinh", "cosh", "tanh", "coth")},
+}
+_TALL = re.compile(r"\\(frac|sum|prod|begin|left)(?![a-z])")
+_SHORT_EXPONENT = 9
+
+
+def _fenced(text: str, left: str, right: str) -> str:
+    return f"\\left{left}{text}\\right{right}" if _TALL.search(text) else f"{left}{text}{right}"
+
+
+def _word(word: str) -> str:
+    if word in _GREEK or word == "lamda":
+        return "\\lambda" if word == "lamda" else f"\\{word}"
+    if word.isdigit() or (len(word) == 1 and word.isalpha()):
+        return word
+    return "\\mathrm{" + re.sub(r"[_#$%&{}]", r"\\\g<0>", re.sub(r"[\\^~]", "", word)) + "}"
+
+
+class LatexPrinter(Printer):
+    relations = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+    flat = False
+    """Whether a quotient is written a/b, as it is in an exponent."""
+
+    def name(self, name: str) -> str:
+        if name.endswith("star") and len(name) == 5:
+            return f"{name[0]}^{{*}}"
+        match = re.fullmatch(r"([^\W\d_]+)(?:_\{?([^\W_]+)\}?|(\d+))", name)
+        if match and (len(match[1]) == 1 or match[1] in _GREEK):
+            return f"{_word(match[1])}_{{{_word(match[2] or match[3])}}}"
+        return _word(name)
+
+    def head(self, name: str) -> str:
+        stem = name.rstrip("*'~")
+        text = self.name(stem)
+        for mark in name[len(stem) :]:
+            base = f"{{{text}}}" if text.endswith(("*}", "'")) else text
+            text = {"*": f"{base}^{{*}}", "'": f"{base}'", "~": f"\\tilde{{{text}}}"}[mark]
+        return text
+
+    def constant(self, value: Expr) -> Piece:
+        if value.is_Float:
+            return self.decimal(str(value))
+        return Piece({E: "e", pi: r"\pi", oo: r"\infty"}.get(value) or _word(str(value)))
+
+    def decimal(self, text: str) -> Piece:
+        mantissa, _, exponent = text.partition("e")
+        if exponent:
+            return Piece(f"{mantissa} \\cdot 10^{{{int(exponent)}}}", Level.PRODUCT)
+        return Piece(text.replace("oo", r"\infty"))
+
+    def words(self, words: str) -> str:
+        return f" \\text{{{words}}} "
+
+    def bracket(self, text: str) -> str:
+        return _fenced(text, "(", ")")
+
+    def series(self, parts: Sequence[str]) -> str:
+        lines = [" ".join(parts)] if self.flat else rows(parts, LINE - 14)
+        if len(lines) == 1:
+            return lines[0]
+        return "\\begin{aligned} &" + " \\\\ &\\quad ".join(lines) + " \\end{aligned}"
+
+    def _juxtaposed(self, factors: Sequence[Piece]) -> str:
+        """An operator such as log or a sum reaches to the right, so it goes unbracketed only at the end."""
+        text = ""
+        for count, factor in enumerate(factors, 1):
+            part = self.at_least(factor, Level.OPERATOR if count == len(factors) else Level.POWER)
+            text += part if not text else f" \\cdot {part}" if part[0].isdigit() else f" {part}"
+        return text
+
+    def quotient(self, above: Sequence[Piece], below: Sequence[Piece]) -> Piece:
+        if not below:
+            return Piece(self._juxtaposed(above), Level.PRODUCT)
+        if self.flat:
+            top, bottom = self._juxtaposed(above), self._juxtaposed(below)
+            top = self.bracket(top) if above[-1].level is Level.OPERATOR else top
+            return Piece(f"{top}/{self.bracket(bottom) if len(below) > 1 else bottom}", Level.PRODUCT)
+        # A tall factor stands beside a small fraction, not on top of it.
+        small = not any(_TALL.search(factor.text) for factor in below)
+        count = next((n for n, factor in enumerate(above) if small and _TALL.search(factor.text)), len(above))
+        top, bottom = (s[0].text if len(s) == 1 else self._juxtaposed(s) or "1" for s in (above[:count], below))
+        return Piece(f"\\frac{{{top}}}{{{bottom}}} {self._juxtaposed(above[count:])}".rstrip(), Level.PRODUCT)
+
+    def _script(self, term: Expr) -> str:
+        was, self.flat = self.flat, True
+        text = self.text(term)
+        self.flat = was
+        return text
+
+    def power(self, base: Expr, exponent: Expr) -> Piece:
+        text = self.at_least(self.piece(base), Level.ATOM)
+        text = self.bracket(text) if text.endswith("^{*}") else text
+        return Piece(f"{text}^{{{self._script(exponent)}}}", Level.POWER)
+
+    def call(self, name: str, arguments: Sequence[Expr]) -> Piece:
+        if name == "exp":
+            exponent = self._script(arguments[0])
+            if width(exponent) <= _SHORT_EXPONENT and not _TALL.search(exponent) and "e^" not in exponent:
+                return Piece(f"e^{{{exponent}}}", Level.POWER)
+        if name == "LambertW":
+            branch = f"_{{{self._script(arguments[1])}}}" if len(arguments) > 1 else "_{0}"
+            return Piece(f"W{branch}{self.bracket(self.text(arguments[0]))}")
+        inside = self.listed([self.text(argument) for argument in arguments])
+        if name == "sqrt":
+            return Piece(f"\\sqrt{{{inside}}}", Level.POWER)
+        if name == "abs":
+            return Piece(_fenced(inside, "\\lvert ", "\\rvert "))
+        if name in ("max", "min"):
+            return Piece(f"\\{name}" + _fenced(inside, "\\{", "\\}"))
+        command = _FUNCTIONS.get(name, f"\\operatorname{{{name}}}")
+        argument = arguments[0]
+        bare = argument.is_Symbol or argument.is_Integer or isinstance(argument, Entry | Sorted | Reduction)
+        if name == "log" and bare:
+            return Piece(f"{command} {inside}", Level.OPERATOR)
+        return Piece(command + self.bracket(inside))
+
+    def indexed(self, name: Symbol, indices: Sequence[Expr], ranked: bool) -> str:
+        base, index = self.name(name.name), ",".join(map(self._script, indices))
+        base = f"{{{base}}}" if "_{" in base else base
+        return f"{base}_{{({index})}}" if ranked else f"{base}_{{{index}}}"
+
+    def indicator(self, condition: str) -> str:
+        return "\\mathbf{1}" + _fenced(condition, "\\{", "\\}")
+
+    def cases(self, rows: Sequence[tuple[Piece, str]], otherwise: Piece) -> Piece:
+        lines = [(value.text, f"\\text{{if }} {condition}") for value, condition in rows]
+        lines.append((otherwise.text, "\\text{otherwise}"))
+        wide = max(width(value) for value, _ in lines) + max(width(test) for _, test in lines) > LINE - 10
+        between = " \\\\ \\qquad " if wide else " & "
+        body = " \\\\ ".join(between.join(line) for line in lines)
+        return Piece(f"\\begin{{cases}} {body} \\end{{cases}}", Level.SUM)
+
+    def needs_limits(self, name: str, size: Expr) -> bool:
+        return name in ("sum", "prod") or super().needs_limits(name, size)
+
+    def operator(self, name: str, under: str, limit: Expr | None, body: Piece) -> Piece:
+        if limit is not None and name in ("sum", "prod"):
+            scripts = f"_{{{under}=1}}^{{{self._script(limit)}}}"
+        else:
+            under = under if limit is None else f"1 \\le {under} \\le {self._script(limit)}"
+            scripts = f"_{{{under}}}"
+        if name == "all":
+            return Piece(f"{body.text} \\text{{ for all }} {under}", Level.CASES)
+        return Piece(f"\\{name}{scripts} {self.at_least(body, Level.PRODUCT)}", Level.OPERATOR)
+
+    def member(self, variable: str, size: Expr | None) -> str:
+        return f"{variable} \\in " + (r"\Delta" if size is None else f"\\mathbb{{R}}^{{{self._script(size)}}}")
+
+    def pairing(self, left: str, right: str) -> str:
+        return f"\\langle {left}, {right} \\rangle"
+
+    def table(self, data: Tuple) -> str:
+        if not isinstance(data[0], Tuple):
+            return self.bracket(self.listed([self._script(entry) for entry in data]))
+        body = " \\\\ ".join(" & ".join(map(self._script, row)) for row in data)
+        if len(data[0]) > 10:  # the most columns that pmatrix takes
+            return self.bracket(f"\\begin{{smallmatrix}} {body} \\end{{smallmatrix}}")
+        return f"\\begin{{pmatrix}} {body} \\end{{pmatrix}}"
+
+    def limit(self, limit: Limit) -> str:
+        side = ("", "^{+}", "^{-}")[limit.side] if limit.point.is_finite else ""
+        return f"{self.text(limit.parameter)} \\to {self.text(limit.point)}{side}"
+
+
+def definition_latex(definition: Definition, display: bool = True) -> str:
+    """The definition without math delimiters. In a display, a `where` list that does not fit gets rows of its own."""
+    head, body, clauses = LatexPrinter().layout(definition)
+    if body.startswith("\\begin{aligned}") and body.endswith("\\end{aligned}"):
+        body = body.replace("\\begin{aligned}", "\\begin{aligned}[t]", 1)
+    if not clauses:
+        return f"{head} = {body}"
+    items = [f"{clause},\\" for clause in clauses[:-1]] + clauses[-1:]
+    line = f"{head} = {body} \\quad \\text{{where }} {' '.join(items)}"
+    if not display or width(line) <= LINE:
+        return line
+    where = " \\\\\n&\\qquad ".join(row.removesuffix("\\") for row in rows(items, LINE - 8))
+    return f"\\begin{{aligned}}\n&{head} = {body} \\\\\n&\\text{{where }} {where}\n\\end{{aligned}}"

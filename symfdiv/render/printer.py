@@ -1,0 +1,368 @@
+"""The layout of formulas, which text and LaTeX share. A subclass supplies the notation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from sympy import Basic, Expr, Integer, Pow, Rational, S, Symbol, Tuple, exp, oo
+
+from symfdiv.model.conditions import (
+    TRUE,
+    And,
+    AtLeast,
+    AtMost,
+    Comparison,
+    Condition,
+    Equal,
+    Greater,
+    Less,
+    Or,
+    Unequal,
+    conjuncts,
+)
+from symfdiv.model.definition import Definition, Kind, Limit
+from symfdiv.model.nodes import (
+    Cases,
+    Entry,
+    ForAll,
+    Given,
+    K,
+    Max,
+    MaxOver,
+    MinOver,
+    Optimum,
+    ProdOver,
+    Reduction,
+    Sorted,
+    SumOver,
+    Supremum,
+)
+from symfdiv.render import order
+from symfdiv.render.glossary import Glossary, Solution, Value
+
+
+class Level(IntEnum):
+    """How tightly a printed piece holds together."""
+
+    CASES = 0
+    SUM = 1
+    PRODUCT = 2
+    OPERATOR = 3
+    POWER = 4
+    ATOM = 5
+
+
+class Piece(NamedTuple):
+    text: str
+    level: Level = Level.ATOM
+
+
+class Layout(NamedTuple):
+    """A printed definition: `head = body where clauses`."""
+
+    head: str
+    body: str
+    clauses: list[str]
+
+
+_MIRROR = {Less: Greater, Greater: Less, AtMost: AtLeast, AtLeast: AtMost, Equal: Equal, Unequal: Unequal}
+_OPERATORS = {SumOver: ("sum", 0), ProdOver: ("prod", 1), MaxOver: ("max", -oo), MinOver: ("min", oo)}
+_LONG_NUMBER = 10**7
+
+
+class Printer(ABC):
+    relations: dict[str, str]
+    """The spelling of `<=` and the other signs, where it is not that of `Comparison.symbol`."""
+
+    def __init__(self, size_name: str = "k") -> None:
+        self.size_name = size_name
+        self.size: Expr | None = None
+        """The range of an index that needs no limits; None outside a definition."""
+        self.variables: set[Symbol] = set()
+
+    # The notation.
+
+    @abstractmethod
+    def name(self, name: str) -> str: ...
+
+    @abstractmethod
+    def head(self, name: str) -> str: ...
+
+    @abstractmethod
+    def constant(self, value: Expr) -> Piece: ...
+
+    @abstractmethod
+    def words(self, words: str) -> str: ...
+
+    @abstractmethod
+    def bracket(self, text: str) -> str: ...
+
+    @abstractmethod
+    def quotient(self, above: Sequence[Piece], below: Sequence[Piece]) -> Piece: ...
+
+    @abstractmethod
+    def power(self, base: Expr, exponent: Expr) -> Piece: ...
+
+    @abstractmethod
+    def call(self, name: str, arguments: Sequence[Expr]) -> Piece: ...
+
+    @abstractmethod
+    def indexed(self, name: Symbol, indices: Sequence[Expr], ranked: bool) -> str: ...
+
+    @abstractmethod
+    def indicator(self, condition: str) -> str: ...
+
+    @abstractmethod
+    def cases(self, rows: Sequence[tuple[Piece, str]], otherwise: Piece) -> Piece: ...
+
+    @abstractmethod
+    def operator(self, name: str, under: str, limit: Expr | None, body: Piece) -> Piece:
+        """A reduction or an optimum; with a `limit`, `under` is an index that runs from 1."""
+
+    @abstractmethod
+    def member(self, variable: str, size: Expr | None) -> str:
+        """The variable is in R^size, or in the simplex."""
+
+    @abstractmethod
+    def pairing(self, left: str, right: str) -> str: ...
+
+    @abstractmethod
+    def table(self, data: Tuple) -> str: ...
+
+    @abstractmethod
+    def limit(self, limit: Limit) -> str: ...
+
+    def series(self, parts: Sequence[str]) -> str:
+        """The signed terms of a sum, or the items of a list with their commas, one after another."""
+        return " ".join(parts)
+
+    def decimal(self, text: str) -> Piece:
+        return Piece(text)
+
+    def needs_limits(self, name: str, size: Expr) -> bool:
+        return not self._is_usual(size)
+
+    # Expressions.
+
+    def text(self, term: Expr) -> str:
+        return self.piece(term).text
+
+    def at_least(self, piece: Piece, level: Level) -> str:
+        return piece.text if piece.level >= level else self.bracket(piece.text)
+
+    def listed(self, items: Sequence[str]) -> str:
+        return self.series([f"{item}," for item in items[:-1]] + list(items[-1:]))
+
+    def piece(self, term: Expr) -> Piece:
+        if term.is_Symbol:
+            return Piece(self.name(self.size_name if term == K else term.name))
+        if term.is_Add:
+            return self._sum(term)
+        if term.is_Mul or term.is_Rational or (term.is_Number and order.is_negative(term)):
+            return self._product(order.product(term, self.variables, alone=True))
+        if term.is_Pow:
+            if term.exp.is_Number and term.exp.is_negative:
+                return self._product(order.product(term, self.variables, alone=True))
+            return self.call("sqrt", [term.base]) if term.exp == S.Half else self.power(term.base, term.exp)
+        if not term.args:
+            return self.constant(term)
+        if isinstance(term, Entry | Sorted):
+            return Piece(self.indexed(term.args[0], term.args[1:], isinstance(term, Sorted)))
+        if isinstance(term, Given):
+            return Piece(self.indexed(term.args[0], term.args[2:], False))
+        if isinstance(term, Cases):
+            return self._cases(term)
+        if isinstance(term, Reduction):
+            return self._reduction(term)
+        if isinstance(term, Optimum):
+            return self._optimum(term)
+        if isinstance(term, Max):
+            return self.call("max", sorted(term.args, key=lambda value: value != 0))
+        name = "exp" if isinstance(term, exp) else type(term).__name__
+        return self.call({"Abs": "abs", "Sign": "sign", "Min": "min", "Ranked": "largest"}.get(name, name), term.args)
+
+    def _sum(self, total: Expr) -> Piece:
+        common = order.content(total)
+        if common != 1:
+            return self._product(order.Product(common, [order.scaled(total, 1 / common)], []))
+        products = [order.product(term, self.variables, alone=False) for term in order.terms(total)]
+        # The first positive term leads, so that there is no minus sign in front.
+        first = next((n for n, product in enumerate(products) if not product.coefficient.is_extended_negative), 0)
+        parts = [self.at_least(self._product(products.pop(first)), Level.SUM)]
+        for product in products:
+            size = self._product(product._replace(coefficient=abs(product.coefficient)))
+            parts.append(
+                f"{'-' if product.coefficient.is_extended_negative else '+'} {self.at_least(size, Level.PRODUCT)}"
+            )
+        return Piece(self.series(parts), Level.SUM)
+
+    def _product(self, product: order.Product) -> Piece:
+        above, below = self._number(abs(product.coefficient))
+        above += map(self.piece, product.above)
+        below += map(self.piece, product.below)
+        above = above or [Piece("1")]
+        piece = above[0] if len(above) == 1 and not below else self.quotient(above, below)
+        if product.coefficient.is_extended_negative:
+            return Piece(f"-{self.at_least(piece, Level.PRODUCT)}", Level.SUM)
+        return piece
+
+    def _number(self, number: Expr) -> tuple[list[Piece], list[Piece]]:
+        """A number >= 0 as factors above and below the line. A long run of zeros becomes a power of ten."""
+        if not number.is_Rational:
+            return [self.constant(number)], []
+        mantissa, exponent = _scientific(number) or (number, 0)
+        above, below = ([Piece(str(part))] if part != 1 else [] for part in (mantissa.p, mantissa.q))
+        return above + ([self.power(Integer(10), Integer(exponent))] if exponent else []), below
+
+    def _cases(self, term: Cases) -> Piece:
+        *rows, (otherwise, _) = term.branches
+        if len(rows) == 1 and (rows[0][0], otherwise) == (1, 0):
+            return Piece(self.indicator(self.condition(rows[0][1])))
+        return self.cases([(self.piece(value), self.condition(when)) for value, when in rows], self.piece(otherwise))
+
+    def _is_usual(self, size: Expr) -> bool:
+        return size == self.size if self.size is not None else size == K or bool(size.is_Integer)
+
+    def _reduction(self, term: Reduction) -> Piece:
+        name, neutral = _OPERATORS[type(term)]
+        index, body, condition = term.variable, term.body, term.condition
+        if condition != TRUE and self._is_usual(term.size):
+            if isinstance(condition, Comparison) and condition.rhs == index:
+                condition = _mirrored(condition)
+            short = isinstance(condition, Comparison) and condition.lhs == index and not isinstance(condition, Equal)
+            under = self.condition(condition) if short else f"{self.text(index)}: {self.condition(condition)}"
+            return self.operator(name, under, None, self.piece(body))
+        limit = term.size if self.needs_limits(name, term.size) else None
+        return self.operator(name, self.text(index), limit, self.piece(Cases(body, condition, neutral)))
+
+    def _optimum(self, term: Optimum) -> Piece:
+        variable, body, condition, size = term.args
+        under, parts = self.text(variable), list(conjuncts(condition))
+        if size != 0:
+            others = [part for part in parts if not _bounds_simplex(part, variable, size)]
+            simplex = len(parts) - len(others) == 2 and self._is_usual(size)
+            under, parts = (self.member(under, None), others) if simplex else (self.member(under, size), parts)
+        if parts:
+            under += ": " + self.words(" and ").join(self._conjuncts(parts, free_index=True))
+        return self.operator("sup" if isinstance(term, Supremum) else "inf", under, None, self.piece(body))
+
+    # Conditions.
+
+    def condition(self, condition: Condition, free_index: bool = False) -> str:
+        """With `free_index`, a condition on every entry is written x_i >= 0."""
+        if isinstance(condition, Comparison):
+            numeric = not condition.lhs.free_symbols and condition.rhs.free_symbols
+            return self._chain([_mirrored(condition) if numeric else condition])
+        if isinstance(condition, ForAll):
+            index, inner, size = condition.args
+            if free_index and self._is_usual(size):
+                return self.condition(inner)
+            limit = None if self._is_usual(size) else size
+            return self.operator("all", self.text(index), limit, Piece(self.condition(inner), Level.CASES)).text
+        if not condition.args:
+            return "0 = 0" if condition == TRUE else "0 = 1"
+        if isinstance(condition, Or):
+            return self.words(" or ").join(map(self.condition, condition.args))
+        return self.words(" and ").join(self._conjuncts(condition.args, free_index))
+
+    def _conjuncts(self, parts: Iterable[Condition], free_index: bool, grouped: bool = True) -> list[str]:
+        """The parts in their order, with neighbours such as y >= 0 and y <= 1 joined into a chain."""
+        runs: list[list[Any]] = []
+        for part in parts:
+            link = _ascending(part)
+            last = [_ascending(earlier) for earlier in runs[-1]] if runs else [None]
+            if link is not None and last[-1] is not None and last[-1].rhs == link.lhs and link.lhs.free_symbols:
+                runs[-1] = [*last, link]
+            elif link is not None and last[0] is not None and link.rhs == last[0].lhs and link.rhs.free_symbols:
+                runs[-1] = [link, *last]
+            else:
+                runs.append([part])
+        texts = [self._chain(run) if len(run) > 1 else self.condition(run[0], free_index) for run in runs]
+        return [
+            self.bracket(text) if grouped and _is_alternative(run[0], free_index) else text
+            for text, run in zip(texts, runs, strict=True)
+        ]
+
+    def _chain(self, links: Sequence[Comparison]) -> str:
+        parts = [self.at_least(self.piece(links[0].lhs), Level.SUM)]
+        for link in links:
+            parts += [self.relations.get(link.symbol, link.symbol), self.at_least(self.piece(link.rhs), Level.SUM)]
+        return " ".join(parts)
+
+    # Definitions.
+
+    def clause(self, entry: Solution | Value) -> str:
+        if isinstance(entry, Value):
+            value = self.table(entry.value) if isinstance(entry.value, Tuple) else self.text(entry.value)
+            return f"{self.text(entry.name)} = {value}"
+        text = self.text(entry.name) + self.words(" solves ") + self._chain([Equal(entry.lhs, entry.rhs)])
+        ends = [Greater(entry.name, entry.lo)] * (entry.lo != -oo) + [Less(entry.name, entry.hi)] * (entry.hi != oo)
+        return text + self.words(" for ") + self.condition(And(*ends)) if ends else text
+
+    def layout(self, definition: Definition) -> Layout:
+        inner = type(self)(definition.size_name)
+        inner.variables = {argument.symbol for argument in definition.arguments}
+        size = definition.classes if definition.size is None else definition.size
+        inner.size = K if definition.kind is Kind.PLAIN and size is not None and size.has(K) else size
+        parts = (definition.body, definition.domain, definition.assumptions)
+        glossary = Glossary(parts, definition.symbols)
+        body, domain, assumptions = map(glossary.lift, parts)
+        entries = glossary.entries
+        inner.variables |= {entry.name for entry in entries}
+        clauses = [inner.clause(entry) for entry in entries]
+        for condition in (domain, assumptions):
+            clauses += inner._conjuncts(conjuncts(condition), free_index=True, grouped=False)
+        clauses += [inner.limit(definition.limit)] if definition.limit else []
+        clauses += inner._size_clause(definition, Tuple(body, domain, *(part for entry in entries for part in entry)))
+        names = [argument.symbol for argument in definition.arguments] + [definition.label] * bool(definition.label)
+        head = f"{inner.head(definition.name)}({', '.join(map(inner.text, names))})"
+        return Layout(head, inner.text(body), clauses)
+
+    def _size_clause(self, definition: Definition, printed: Basic) -> list[str]:
+        """`k = 3` or `k >= 3`, unless the highest index says so."""
+        if definition.size is None:
+            return []
+        indices = {entry.args[1] for entry in printed.atoms(Entry, Sorted)}
+        highest = max((index for index in indices if index.is_Integer), default=0)
+        if not definition.size.is_Integer:
+            least = definition.least_size
+            return [self.condition(AtLeast(K, least))] if least > max(2, highest + (definition.size != K)) else []
+        if highest == definition.size and all(i.is_Integer for i in indices) and not printed.has(Reduction, Optimum):
+            return []
+        return [f"k = {definition.size + (definition.kind is Kind.GENERATOR)}"]
+
+
+def _scientific(number: Rational) -> tuple[Rational, int] | None:
+    """(m, n) with number = m*10^n, where that saves a long run of zeros."""
+    if max(number.p, number.q) < _LONG_NUMBER:
+        return None
+    places = number.q.bit_length()
+    digits = number * Pow(10, places)
+    stripped = str(digits.p).rstrip("0")
+    mantissa = Rational(int(stripped), digits.q)
+    saved = len(f"{number.p}{number.q}") - len(f"{mantissa.p}{mantissa.q}")
+    return (mantissa, len(str(digits.p)) - len(stripped) - places) if saved >= 6 else None
+
+
+def _mirrored(comparison: Comparison) -> Comparison:
+    return _MIRROR[type(comparison)](comparison.rhs, comparison.lhs)
+
+
+def _ascending(condition: Condition | None) -> Comparison | None:
+    if isinstance(condition, Greater | AtLeast):
+        return _mirrored(condition)
+    return condition if isinstance(condition, Less | AtMost) else None
+
+
+def _is_alternative(condition: Condition, free_index: bool) -> bool:
+    return isinstance(condition.args[1] if free_index and isinstance(condition, ForAll) else condition, Or)
+
+
+def _bounds_simplex(condition: Condition, vector: Symbol, size: Expr) -> bool:
+    """Whether the condition is p_i >= 0 for all i, or sum_i(p_i) = 1."""
+    if isinstance(condition, ForAll):
+        return bool(condition.args[1:] == (AtLeast(Entry(vector, condition.args[0]), 0), size))
+    if not (isinstance(condition, Equal) and isinstance(condition.lhs, SumOver) and condition.rhs == 1):
+        return False
+    return bool(condition.lhs.args[1:] == (Entry(vector, condition.lhs.variable), TRUE, size))

@@ -1,0 +1,95 @@
+"""Sentences: words in the format's own escaping, with mathematics between its delimiters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from string import Formatter
+from typing import Any, NamedTuple
+
+from sympy import Basic, Symbol, Tuple
+
+from symfdiv.model.conditions import Condition
+from symfdiv.model.definition import Definition
+from symfdiv.model.errors import BadInput
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.render.glossary import Glossary
+from symfdiv.render.latex import LatexPrinter, definition_latex
+from symfdiv.render.markup import Format, escape
+from symfdiv.render.printer import Printer
+from symfdiv.render.text import TextPrinter, definition_text
+
+
+class Assignment(NamedTuple):
+    """A slot that reads `name = value`, where the value may be a point."""
+
+    name: Symbol
+    value: Any
+
+
+def joined(sentences: Sequence[Any], separator: str) -> Sentence:
+    return say(separator.join(["{}"] * len(sentences)), *sentences)
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Sets sentences in one format. A slot may also be a function that asks the printer for its notation."""
+
+    format: Format = Format.TEXT
+    size_name: str = "k"
+
+    def __call__(self, sentence: Sentence) -> str:
+        """The sentence, followed by what its roots and abbreviations stand for."""
+        printer = (TextPrinter if self.format is Format.TEXT else LatexPrinter)(self.size_name)
+        glossary = Glossary(_terms(sentence))
+        text = self._fill(sentence, printer, glossary)
+        clauses = [self._math(printer.clause(entry)) for entry in glossary.entries]
+        if not clauses:
+            return text
+        return f"{text.removesuffix('.')}, where {', '.join(clauses)}{'.' * text.endswith('.')}"
+
+    def definition(self, definition: Definition, display: bool = True) -> str:
+        return definition_text(definition) if self.format is Format.TEXT else definition_latex(definition, display)
+
+    def _math(self, text: str) -> str:
+        return text if self.format is Format.TEXT else f"${text.strip()}$"
+
+    def _fill(self, slot: Any, printer: Printer, glossary: Glossary) -> str:
+        if isinstance(slot, Sentence):
+            text, position = "", 0
+            for words, field, _, _ in Formatter().parse(slot.template):
+                text += escape(words, self.format)
+                if field is not None:
+                    text += self._fill(slot.slots[int(field or position)], printer, glossary)
+                    position += 1
+            return text
+        if isinstance(slot, Definition):
+            return self._math(self.definition(slot, display=False))
+        if isinstance(slot, Basic | tuple | list) or callable(slot):
+            return self._math(_mathematics(slot, printer, glossary))
+        return escape(str(slot), self.format)
+
+
+def _mathematics(slot: Any, printer: Printer, glossary: Glossary) -> str:
+    if isinstance(slot, Assignment):
+        return " = ".join(_mathematics(side, printer, glossary) for side in slot)
+    if isinstance(slot, tuple | list | Tuple):
+        entries = ", ".join(_mathematics(entry, printer, glossary) for entry in slot)
+        return entries if len(slot) == 1 else printer.bracket(entries)
+    if isinstance(slot, Condition):
+        return printer.condition(glossary.lift(slot), free_index=True)
+    if isinstance(slot, Basic):
+        return printer.text(glossary.lift(slot))
+    return slot(printer) if callable(slot) else printer.decimal(str(slot)).text
+
+
+def _terms(slot: Any) -> Iterator[Basic]:
+    if isinstance(slot, Basic):
+        yield slot
+    elif isinstance(slot, Sentence | tuple | list):
+        for inner in slot.slots if isinstance(slot, Sentence) else slot:
+            yield from _terms(inner)
+
+
+def spelt_out(error: BadInput) -> BadInput:
+    """The same error, with its mathematics written as users type it."""
+    prose = Prose()
+    return BadInput(prose(error.message), error.place, error.hint and prose(error.hint))

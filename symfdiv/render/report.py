@@ -1,0 +1,132 @@
+"""A result as a page: the input as it was read, the answer, its evidence and its status."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sympy import LambertW, Symbol
+
+from symfdiv.model.conditions import And, AtLeast, AtMost
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.nodes import Entry, K, Sorted
+from symfdiv.model.result import Relation, Result
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.model.status import Status
+from symfdiv.model.terms import fresh
+from symfdiv.render.markup import Format, Row, escape, page
+from symfdiv.render.printer import Piece, Printer
+from symfdiv.render.prose import Assignment, Prose, joined
+from symfdiv.render.witness import explained
+
+_KINDS = {
+    Kind.ENTROPY: "entropy",
+    Kind.REGULARISER: "regulariser",
+    Kind.LOSS: "loss",
+    Kind.SCORE: "scoring rule",
+    Kind.MARGIN: "margin loss",
+    Kind.GENERATOR: "generator",
+    Kind.PLAIN: "function",
+}
+
+
+class Value(NamedTuple):
+    """The digits at a point, as the user typed it. None where they could not be found."""
+
+    at: str
+    digits: str | list[str] | None
+
+
+def prose_for(result: Result, format: Format) -> Prose:
+    definitions = (result.formula.shown,) if result.formula else result.inputs
+    return Prose(format, definitions[0].size_name if definitions else K.name)
+
+
+def report(result: Result, values: Sequence[Value], format: Format, steps: bool) -> str:
+    return page(list(_rows(result, values, prose_for(result, format), steps)), format)
+
+
+def _rows(result: Result, values: Sequence[Value], prose: Prose, steps: bool) -> Iterator[Row]:
+    shown = [result.formula.shown] if result.formula else []
+    labels = ("first", "second") if len(result.inputs) == 2 and not shown else ("input",) * len(result.inputs)
+    for label, definition in (*zip(labels, result.inputs, strict=True), *(("result", d) for d in shown)):
+        words = Prose(prose.format, definition.size_name)(described(definition))
+        yield Row(label, words, prose.definition(definition))
+    for note in (*_notation((*result.inputs, *shown), prose.format), *result.notes):
+        yield Row("note", prose(note))
+    for value in values:
+        yield Row("value", prose(_value(value, shown[0])))
+    if result.claim:
+        yield Row("claim", display=prose.definition(result.claim))
+    if result.verdict:
+        yield Row("reason" if result.status is Status.UNDECIDED else "verdict", prose(result.verdict))
+    if result.relation:
+        yield Row("relation", prose(_relation(result.relation)))
+    if result.witness:
+        sentence, table = explained(result.witness)
+        yield Row("witness", prose(sentence), table=[[prose(say("{}", cell)) for cell in row] for row in table])
+    if steps and result.steps:
+        items = []
+        for step in result.steps:
+            rule = step.rule if step.status is Status.PROVED else f"{step.rule} ({step.status})"
+            items.append(f"{escape(rule[:1].upper() + rule[1:], prose.format)}: {prose(step.sentence)}")
+        yield Row("steps", items=items)
+    form = f" ({result.formula.form} form)" if result.formula and not result.claim else ""
+    yield Row("status", result.status + form)
+
+
+def described(definition: Definition) -> Sentence:
+    """The kind, the set that the arguments come from, and the number of classes."""
+    parts = [_ambient(argument, definition.kind) for argument in definition.arguments]
+    parts += [say("the class {}", definition.label)] if definition.label else []
+    classes = definition.classes
+    if any(size is not None and size.has(K) for size in (classes, definition.size)):
+        count = say(", for every {}", AtLeast(K, definition.least_size))
+    else:
+        count = say("") if classes is None else say(", with {} classes", str(classes))
+    return say("{} of {}{}", _KINDS[definition.kind], joined(parts, " and "), count)
+
+
+def _ambient(argument: Argument, kind: Kind) -> Sentence:
+    symbol, size = argument.symbol, argument.size
+    if argument.probability:
+        if size is None:
+            return say("the probability {} of class 1", And(AtMost(0, symbol), AtMost(symbol, 1)))
+        return say("{} in the simplex", symbol)
+    if size is None:
+        return say("{}", AtLeast(symbol, 0)) if kind is Kind.GENERATOR else say("a real {}", symbol)
+    member = say("{}", lambda printer: printer.member(printer.text(symbol), size))
+    if kind is Kind.GENERATOR:
+        return say("{} with {}", member, AtLeast(Entry(symbol, fresh("i j", [symbol])), 0))
+    return say("the scores {}", member) if kind is Kind.LOSS else member
+
+
+def _notation(definitions: Sequence[Definition], format: Format) -> Iterator[Sentence]:
+    parts = [part for definition in definitions for part in (definition.body, definition.domain)]
+    for vector in sorted({node.args[0] for part in parts for node in part.atoms(Sorted)}, key=str):
+        index = fresh("i j", [vector])
+        yield say("{} is the {}-th largest entry of {}.", Sorted(vector, index), index, vector)
+    if format is not Format.TEXT and any(part.has(LambertW) for part in parts):
+        yield say("{} is branch {} of the Lambert function.", Symbol("W_n"), Symbol("n"))
+
+
+def _value(value: Value, shown: Definition) -> Sentence:
+    if value.digits is None:
+        return say("at {}: not found", value.at)
+    if isinstance(value.digits, str):
+        return say("at {}: {}", value.at, [value.digits])
+    numbers = joined([say("{}", [digits]) for digits in value.digits], ", ")
+    labels = say(" for {} from 1 to {}", shown.label, str(len(value.digits))) if shown.label else say("")
+    return say("at {}: {}{}", value.at, numbers, labels)
+
+
+def _relation(relation: Relation) -> Sentence:
+    letter, point = ("H", "p") if relation.between == "entropies" else ("f", "x")
+
+    def equation(printer: Printer) -> str:
+        first, second = (printer.name(f"{letter}_{n}") for n in (1, 2))
+        scaled = printer.quotient([Piece("c"), Piece(second)], []).text
+        return f"{first} = {scaled} + {printer.pairing('a', point)} + b"
+
+    names = ("c", "a" if isinstance(relation.a, tuple) else "a_i", "b")
+    values = (relation.c, relation.a, relation.b)
+    constants = [Assignment(Symbol(name), value) for name, value in zip(names, values, strict=True)]
+    return say("{} between the {}, with {}, {} and {}", equation, relation.between, *constants)
