@@ -1,0 +1,5 @@
+"""`python -m symfdiv`."""
+
+from symfdiv.cli import main
+
+main()

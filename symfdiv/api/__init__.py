@@ -1,0 +1,1 @@
+"""One function a verb: read, derive under the time limit, and return the object that users hold."""

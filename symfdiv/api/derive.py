@@ -1,0 +1,123 @@
+"""From a request to a result: read, derive, check, rename and evaluate."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from symfdiv.api.given import Given
+from symfdiv.api.names import renamed
+from symfdiv.api.request import Operand, Printed, Request
+from symfdiv.catalog import resolve
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.result import Point, Result
+from symfdiv.model.sentence import say
+from symfdiv.model.status import Status
+from symfdiv.render.report import Value
+from symfdiv.render.text import definition_text
+from symfdiv.syntax import read_claim, read_definition, read_names, read_point
+
+Announce = Callable[[str], None]
+
+# Each verb's module in `symfdiv.theory`, which is imported only when it is used, and what the verb does.
+_VERBS = {
+    "conjugate": ("calculus", "deriving the conjugate of"),
+    "derivative": ("calculus", "differentiating"),
+    "perspective": ("calculus", "deriving the perspective of"),
+    "entropy": ("entropy", "deriving the entropy of"),
+    "loss": ("loss", "deriving the loss of"),
+    "predict": ("loss", "deriving the prediction of"),
+    "score": ("score", "deriving the scoring rule of"),
+    "link": ("link", "deriving the link of"),
+    "divergence": ("divergence", "deriving the generator of"),
+    "margin": ("margin", "deriving a margin loss for"),
+    "regret": ("regret", "deriving the psi-transform of"),
+    "equiv": ("equivalence", "comparing"),
+}
+
+
+def theory(module: str, function: str) -> Any:
+    return getattr(import_module(f"symfdiv.theory.{module}"), function)
+
+
+def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
+    definitions = _read_operands(request)
+    options = {name: _read_option(name, value) for name, value in request.options.items()}
+    names = {} if request.names is None else read_names(request.names)
+    points = [read_point(text) for text in request.at]
+    module, activity = _VERBS[request.verb]
+    subject = " and ".join(textwrap.shorten(definition_text(d), 200, placeholder=" ...") for d in definitions)
+    announce(f"{activity} {subject}")
+    result = Result(Status.UNDECIDED, tuple(definitions), definitions[0].classes)
+    try:
+        if module == "calculus" and request.kind is None and isinstance(request.operands[0], str):
+            definitions = [theory("reading", "textbook")(definitions[0])]
+            result = replace(result, inputs=tuple(definitions), classes=definitions[0].classes)
+        result = theory(module, request.verb)(*definitions, **options)
+        if result.formula and request.check is not None:
+            announce(f"checking the claim, after {activity} {subject}")
+            result = theory("check", "check")(result, read_claim(_text(request.check), result.formula.shown))
+    except Undecided as blocked:
+        result = replace(result, status=Status.UNDECIDED, verdict=blocked.reason)
+    result = renamed(result, names)
+    values = []
+    for text, (point, setting) in zip(request.at, points, strict=True) if result.formula else ():
+        where = textwrap.shorten(text.replace(",", ", "), 60, placeholder=" ...")
+        announce(f"evaluating the result at {where}")
+        try:
+            values.append(Value(text, theory("values", "values_at")(result.formula, point, setting, request.digits)))
+        except Undecided as blocked:
+            values.append(Value(text, None))
+            result = replace(result, status=Status.UNDECIDED, verdict=say("no value at {}: {}", where, blocked.reason))
+    announce("writing out the result")
+    return result, values
+
+
+def _read_operands(request: Request) -> list[Definition]:
+    """A catalog name with a binary and a multiclass meaning follows the other operand."""
+    if request.kind is not None and request.kind not in list(Kind):
+        raise BadInput(say("unknown kind '{}'", request.kind), hint=f"the kinds are {', '.join(Kind)}")
+    kind = None if request.kind is None else Kind(request.kind)
+    definitions = [_read(operand, request.k, kind) for operand in request.operands]
+    if len(definitions) > 1 and any(d.classes not in (None, 2) for d in definitions):
+        return [
+            _read(operand, request.k, kind, multiclass=True) if definition.classes == 2 else definition
+            for operand, definition in zip(request.operands, definitions, strict=True)
+        ]
+    return definitions
+
+
+def _read(operand: Operand, k: int | None = None, kind: Kind | None = None, multiclass: bool = False) -> Definition:
+    if isinstance(operand, Printed):
+        return read_definition(operand.text, k=k, kind=kind or Kind(operand.kind))
+    if isinstance(operand, Given):
+        from symfdiv.syntax import from_sympy
+
+        size = operand.k if k is None else k
+        return from_sympy(
+            operand.expr, *operand.variables, kind=kind or Kind(operand.kind), where=operand.where, k=size
+        )
+    return resolve(operand, k=k, kind=kind, multiclass=multiclass)
+
+
+def _text(operand: Operand) -> str:
+    if isinstance(operand, Given):
+        return definition_text(_read(operand))
+    return operand.text if isinstance(operand, Printed) else operand
+
+
+def _read_option(name: str, value: Any) -> Any:
+    if name == "g" and value is not None:
+        return read_definition(_text(value), kind=Kind.PLAIN)
+    return _read_prior(value) if name == "prior" and value is not None else value
+
+
+def _read_prior(text: str) -> Point:
+    prior, setting = read_point(text)
+    if setting:
+        raise BadInput(
+            "a prior is a list of probabilities, such as 1/3,2/3", hint="give parameters values after `where`"
+        )
+    return prior

@@ -1,0 +1,66 @@
+"""What the worker process can be asked. Answers are plain data, so that the caller need not load SymPy."""
+
+import pickle
+from collections.abc import Sequence
+from typing import Any
+
+from symfdiv.api.derive import Announce, derive, theory
+from symfdiv.api.request import Held, Request, StepText
+from symfdiv.model.errors import BadInput
+from symfdiv.model.result import Result
+from symfdiv.model.status import Status
+from symfdiv.render.data import as_json, spellings, step_records
+from symfdiv.render.markup import Format
+from symfdiv.render.plain import MAX_PIECES, sympy_object, variables, written_out
+from symfdiv.render.report import Value, prose_for, report
+from symfdiv.syntax import read_point
+
+__all__ = ["Announce", "evaluate", "hold", "page", "render", "to_sympy"]
+
+
+def _rendered(result: Result, values: Sequence[Value], format: Format, steps: bool) -> str:
+    return as_json(result, values, steps) if format is Format.JSON else report(result, values, format, steps)
+
+
+def page(announce: Announce, request: Request, format: Format, steps: bool) -> tuple[Status, str]:
+    result, values = derive(request, announce)
+    return result.status, _rendered(result, values, format, steps)
+
+
+def hold(announce: Announce, request: Request) -> Held:
+    result, _ = derive(request, announce)
+    prose, formula = prose_for(result, Format.TEXT), result.formula
+    return Held(
+        status=result.status,
+        pages={format: report(result, (), format, False) for format in (Format.TEXT, Format.MARKDOWN)},
+        verdict=prose(result.verdict) if result.verdict else None,
+        notes=tuple(map(prose, result.notes)),
+        steps=tuple(StepText(**step) for step in step_records(result)),
+        derived=pickle.dumps(result),
+        **(
+            {"form": formula.form.value, "kind": formula.shown.kind.value, **spellings(formula.shown)}
+            if formula
+            else {}
+        ),
+    )
+
+
+def render(announce: Announce, derived: bytes, format: Format, steps: bool) -> str:
+    announce("writing out the result")
+    return _rendered(pickle.loads(derived), (), format, steps)
+
+
+def evaluate(announce: Announce, derived: bytes, at: str, digits: int) -> str | list[str]:
+    announce("evaluating the result")
+    return theory("values", "values_at")(pickle.loads(derived).formula, *read_point(at), digits)
+
+
+def to_sympy(announce: Announce, derived: bytes) -> tuple[Any, list[Any]]:
+    """The formula and its variables."""
+    announce("writing out the result")
+    formula = pickle.loads(derived).formula
+    written = written_out(formula)
+    if written is None:
+        raise BadInput(f"only a closed form, with a given k and at most {MAX_PIECES} pieces, converts to SymPy")
+    plain = list(map(sympy_object, written)) if isinstance(written, list) else sympy_object(written)
+    return plain, variables(formula.shown)

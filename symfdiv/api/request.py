@@ -1,0 +1,73 @@
+"""What is asked of the worker process, and what it answers. Neither needs SymPy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from symfdiv.api.given import Given
+from symfdiv.model.errors import BadInput
+from symfdiv.model.limits import MAX_DIGITS
+from symfdiv.model.status import Status
+from symfdiv.render.markup import Format
+
+DEFAULT_TIMEOUT = 30.0
+DEFAULT_DIGITS = 15
+
+
+def checked_digits(digits: int) -> int:
+    if not 1 <= digits <= MAX_DIGITS:
+        raise BadInput(f"the number of digits must be from 1 to {MAX_DIGITS}, not {digits}")
+    return digits
+
+
+@dataclass(frozen=True)
+class Printed:
+    """An earlier result as an operand: its text, which reads back, and its kind."""
+
+    text: str
+    kind: str
+
+
+Operand = str | Given | Printed
+
+
+@dataclass(frozen=True)
+class Request:
+    verb: str
+    operands: Sequence[Operand]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The verb's own options, under the names that its function in `symfdiv.theory` gives them."""
+    k: int | None = None
+    kind: str | None = None
+    check: Operand | None = None
+    names: str | None = None
+    at: Sequence[str] = ()
+    digits: int = DEFAULT_DIGITS
+
+    def __post_init__(self) -> None:
+        checked_digits(self.digits)
+
+
+class StepText(NamedTuple):
+    """One step of a derivation."""
+
+    rule: str
+    text: str
+    latex: str
+    status: str
+
+
+@dataclass(frozen=True)
+class Held:
+    """A result in writing. `derived` is the pickled `symfdiv.model.result.Result`, unless the work was cut short."""
+
+    status: Status
+    pages: Mapping[Format, str]
+    verdict: str | None
+    notes: tuple[str, ...] = ()
+    steps: tuple[StepText, ...] = ()
+    derived: bytes | None = None
+    form: str | None = None
+    kind: str | None = None
+    text: str | None = None
+    latex: str | None = None

@@ -1,0 +1,24 @@
+"""The command line: options and printing only. The worker process alone imports SymPy."""
+
+import gc
+import re
+import sys
+
+from symfdiv.api import worker
+
+_FORMULA = re.compile(r"-(?!-|$|h$|k(=?\d+)?$)")
+"""A word that starts with a minus sign but is no option."""
+
+
+def main() -> None:
+    gc.disable()
+    words = sys.argv[1:]
+    if len(words) > 1 and not {"--help", "-h", "--version"} & set(words):
+        worker.start()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    from symfdiv.cli.verbs import app
+
+    # A leading space makes such a word an argument.
+    words[1:] = [f" {word}" if _FORMULA.match(word) else word for word in words[1:]]
+    app(words, prog_name="symfdiv", windows_expand_args=False)
