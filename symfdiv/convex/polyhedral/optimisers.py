@@ -1,0 +1,133 @@
+"""Optimisers of least norm, at every point.
+
+The set of optimisers is the same throughout each face of the optimal value's graph, so its point of least norm is one
+of finitely many candidates. At any point, the answer is the first candidate, by rising norm, that is optimal there.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import groupby
+
+from sympy import Expr, Integer, Symbol, Tuple
+
+from symfdiv.convex.polyhedral.duality import Polyhedral
+from symfdiv.convex.polyhedral.epigraph import Epigraph
+from symfdiv.convex.polyhedral.reading import Reader, is_piecewise_linear, rational
+from symfdiv.convex.polyhedral.writing import Notation
+from symfdiv.exact.polyhedra.envelope import Symmetry, lifted
+from symfdiv.exact.polyhedra.forms import Form, Generator, added, dot, hull_oracle, scaled, unit
+from symfdiv.exact.polyhedra.nearest import least_norm
+from symfdiv.exact.polyhedra.polyhedron import Polyhedron
+from symfdiv.exact.polyhedra.simplex import Program
+from symfdiv.model.conditions import AtLeast, Condition, Equal
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Cases, Entry, Given, Named, Sign
+from symfdiv.model.result import Step, step
+from symfdiv.model.terms import fresh, substitute, unname
+
+MAX_CANDIDATES = 1500
+MAX_PROGRAMS = 400
+
+
+@dataclass(frozen=True)
+class Optimiser:
+    """A vector that depends on the point. It is right on the domain of the optimal value."""
+
+    notation: Notation
+    candidates: tuple[tuple[Form, Form], ...]
+    """By rising norm: a vector, and the plane that touches the optimal value exactly where that vector is optimal."""
+    steps: tuple[Step, ...]
+
+    def at(self, index: Expr) -> Expr:
+        """The vector's entry, counted from 1. The index may be a symbol if the variables are a vector."""
+        notation = self.notation
+        taken = notation.body.free_symbols | index.free_symbols | {notation.vector}
+        value = notation.body
+        if len(self.candidates) > 2:
+            value = Named(fresh("M G", taken), value)
+        if notation.envelope.symmetry is Symmetry.NONE:
+            table = Tuple(*(Tuple(*map(rational, row)) for row in zip(*(v for v, _ in self.candidates), strict=True)))
+            entries = [Given(fresh("V W", taken), table, index, n + 1) for n in range(len(self.candidates))]
+        else:
+            entries = [notation.finished(self._by_rank(vector, index)) for vector, _ in self.candidates]
+        tests = (Equal(notation.plane(plane), value) for _, plane in self.candidates[:-1])
+        return Cases(*(part for pair in zip(entries, tests, strict=False) for part in pair), entries[-1])
+
+    def _by_rank(self, vector: Form, index: Expr) -> Expr:
+        """The vector's entry at the rank of the point's entry. Where those tie, the vector's entries are equal."""
+        notation, rank = self.notation, 0
+        parts: list[Expr | Condition] = []
+        for value, run in groupby(vector):
+            rank += len(list(run))
+            parts += [rational(value), AtLeast(notation.entry(index), notation.coordinate(rank))]
+        signed = notation.envelope.symmetry is Symmetry.SIGNED
+        return Cases(*parts[:-1]) * (Sign(Entry(notation.vector, index)) if signed else 1)
+
+
+def least_slope(function: Polyhedral) -> Optimiser:
+    """The subgradient or supergradient of least norm.
+
+    For a conjugate it is the maximiser. For an entropy it is that of the homogeneous extension, which is the vector
+    of scores S(p, y); the faces of the simplex add no supergradients, so on them it is a mixture of inner limits.
+    """
+    envelope = function.notation.envelope
+    _check_finite(function)
+    size, hypograph = envelope.size, envelope.hypograph
+    # A tie between sorted entries widens the set of slopes as a wall does, and the least slope is the same.
+    members = [*envelope.generators, *(Generator(side, True) for side in envelope.symmetry.chamber(size))]
+    candidates = []
+    for active in hypograph.tight_sets([lifted(member) for member in members]):
+        if not all(members[index].is_ray for index in active):
+            plane = least_norm(hull_oracle(members[index] for index in active), size, size + 1)
+            candidates.append((scaled(plane[:-1], function.notation.sign), plane))
+    return _first_optimal(function.notation, candidates, "slopes")
+
+
+def least_scores(
+    risk: Polyhedral, losses: Sequence[Expr], scores: Sequence[Symbol], constraint: Condition
+) -> Optimiser | None:
+    """The best scores of least norm, given the `bayes_risk` of the same losses. None unless the problem is convex."""
+    if not is_piecewise_linear([*losses, constraint], scores):
+        return None
+    reader = Reader(scores)
+    epigraph = Epigraph.of(reader, losses, constraint)
+    if epigraph is None or not epigraph.is_closed:
+        return None
+    _check_finite(risk)
+    notation = risk.notation
+    if not reader.is_symmetric(Symmetry.PERMUTATIONS, [constraint], losses):
+        notation = replace(notation, envelope=notation.envelope.unfolded())
+    hypograph, width = notation.envelope.hypograph, len(epigraph.outputs[0])
+    rows = hypograph.rows
+    faces = [[rows[index] for index in face] for face in hypograph.tight_sets(rows)]
+    faces = [face for face in faces if any(row[-2] for row in face)]
+    if len(faces) > MAX_PROGRAMS:
+        raise Undecided(f"the best scores change on more than {MAX_PROGRAMS} faces of the entropy")
+    candidates = []
+    for face in faces:
+        *p, value = reduce(Polyhedron.cut, (scaled(row, -1) for row in face), hypograph).inner_point
+        slack = scaled(unit(width - 1, width), value)
+        for weight, output in zip(p, epigraph.outputs, strict=True):
+            slack = added(slack, output, -weight)
+        best = least_norm(Program([*epigraph.constraints, slack], epigraph.variables).lowest, len(scores), len(scores))
+        values = dict(zip(scores, map(rational, best), strict=True))
+        plane = tuple(reader.split(substitute(unname(loss), values)).form[-1] for loss in (*losses, Integer(0)))
+        candidates.append((best, plane))
+    return _first_optimal(notation, candidates, "best scores")
+
+
+def _check_finite(function: Polyhedral) -> None:
+    if function.body.is_infinite:
+        raise Undecided("the optimal value is infinite everywhere, so there is no optimiser")
+
+
+def _first_optimal(notation: Notation, candidates: Iterable[tuple[Form, Form]], name: str) -> Optimiser:
+    ordered = sorted(dict(candidates).items(), key=lambda pair: (dot(pair[0], pair[0]), pair[0]))
+    if len(ordered) > MAX_CANDIDATES:
+        raise Undecided(f"the optimiser of least norm has more than {MAX_CANDIDATES} cases")
+    text = "The set of {} is constant on each face of the graph of {}. Its point of least norm is one of {} vectors{}, "
+    text += "found in exact fractions: the first of them, by rising norm, that is optimal."
+    order = "" if notation.envelope.symmetry is Symmetry.NONE else " up to symmetry"
+    found = step("least norm", text, name, notation.body, str(len(ordered)), order)
+    return Optimiser(notation, tuple(ordered), (found,))

@@ -1,0 +1,1 @@
+"""Linear programs and polyhedra in exact fractions. Nothing here knows about expressions."""
