@@ -12,6 +12,7 @@ import traceback
 from typing import Any, BinaryIO
 
 from symfdiv.api import jobs
+from symfdiv.api.worker import DEBUG_HINT
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.render.prose import Prose, spelt_out
 
@@ -39,10 +40,9 @@ def _outcome(job: bytes, announce: jobs.Announce) -> tuple[str, bytes]:
         except Undecided as error:
             return "error", pickle.dumps(Undecided(Prose()(error.reason)))
     except Exception as error:  # noqa: BLE001 - this is the one place where a fault of ours becomes an answer
-        if os.environ.get("SYMFDIV_DEBUG") == "1":
-            traceback.print_exc()
+        traceback.print_exc()  # the parent discards this stream unless asked
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-        return "error", pickle.dumps(Undecided(f"internal error ({cause}); SYMFDIV_DEBUG=1 shows where"))
+        return "error", pickle.dumps(Undecided(f"internal error ({cause}); {DEBUG_HINT}"))
 
 
 def serve() -> None:

@@ -18,6 +18,7 @@ from typing import Any
 from symfdiv.model.errors import BadInput, Undecided
 
 _START = "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; from symfdiv.api.serve import serve; serve()"
+DEBUG_HINT = "SYMFDIV_DEBUG=1 shows the traceback"
 _TICK = 0.1
 """Seconds between looks at the clock. Windows delivers Ctrl-C only between waits."""
 
@@ -36,9 +37,10 @@ class _Worker:
     def _listen(self) -> None:
         """Start the process here: Linux ends it with the thread that started it, and this one lasts."""
         command, pipe = [sys.executable, "-c", _START, *map(str, sys.path)], subprocess.PIPE
+        errors = None if os.environ.get("SYMFDIV_DEBUG") == "1" else subprocess.DEVNULL
         try:
             with suppress(OSError, EOFError, pickle.UnpicklingError):
-                self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+                self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True)
                 self._started.set()
                 with self.process:
                     while self.process.stdout:
@@ -68,7 +70,7 @@ class _Worker:
             with suppress(queue.Empty):
                 tag, payload = self._replies.get(timeout=min(_TICK, timeout - spent))
                 if tag == "ended":
-                    raise Undecided(f"internal error: the worker process ended while {activity}")
+                    raise Undecided(f"internal error: the worker process ended while {activity}; {DEBUG_HINT}")
                 if tag != "activity":
                     return tag, payload
                 activity = pickle.loads(payload)

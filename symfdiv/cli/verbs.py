@@ -72,7 +72,7 @@ def link(definition: Operand) -> None:
 
 @command('"phi(t) = exp(-t)" --joint')
 def divergence(definition: Operand, prior: Prior = None, joint: Joint = False) -> None:
-    """The generator of the induced f-divergence; the prior is uniform by default."""
+    """The generator of the induced f-divergence. The prior is uniform by default."""
 
 
 @command('"f(u) = -2*sqrt(u)" --g "g(x) = exp(x - 1)"')
@@ -82,9 +82,9 @@ def margin(definition: Operand, g: Shape = None) -> None:
 
 @command('"phi(t) = exp(-t)"')
 def regret(definition: Operand) -> None:
-    """The psi-transform, which bounds the zero-one regret by a margin loss's."""
+    """The psi-transform of a margin loss. It bounds the zero-one regret."""
 
 
 @command("hinge zero-one", question=True)
 def equiv(first: Operand, second: Operand, prior: Prior = None) -> None:
-    """Is first = c*second + <a, .> + b with c > 0? If not, an experiment shows it."""
+    """Whether first = c*second + <a, .> + b with c > 0. If not, an experiment shows it."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sympy import E, Expr, Symbol, Tuple, oo, pi
 
 from symfdiv.model.definition import Definition, Limit
-from symfdiv.model.nodes import Entry, Reduction, Sorted
+from symfdiv.model.nodes import Entry, Sorted
 from symfdiv.render.printer import Level, Piece, Printer
 from symfdiv.render.width import LINE, rows, width
 
@@ -39,8 +39,7 @@ def _word(word: str) -> str:
 
 class LatexPrinter(Printer):
     relations = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
-    flat = False
-    """Whether a quotient is written a/b, as it is in an exponent."""
+    may_end_in_cases = True
 
     def name(self, name: str) -> str:
         if name.endswith("star") and len(name) == 5:
@@ -53,6 +52,8 @@ class LatexPrinter(Printer):
     def head(self, name: str) -> str:
         stem = name.rstrip("*'~")
         text = self.name(stem)
+        if name[len(stem) :].startswith("~"):
+            text, stem = re.sub(r"^(\\mathrm\{.*\}|[^_^]+)", r"\\tilde{\1}", text), f"{stem}~"
         for mark in name[len(stem) :]:
             base = f"{{{text}}}" if text.endswith(("*}", "'")) else text
             text = {"*": f"{base}^{{*}}", "'": f"{base}'", "~": f"\\tilde{{{text}}}"}[mark]
@@ -86,7 +87,8 @@ class LatexPrinter(Printer):
         text = ""
         for count, factor in enumerate(factors, 1):
             part = self.at_least(factor, Level.OPERATOR if count == len(factors) else Level.POWER)
-            text += part if not text else f" \\cdot {part}" if part[0].isdigit() else f" {part}"
+            gap = " \\cdot " if part[0].isdigit() else " \\, " if "\\mathrm" in text + part else " "
+            text += gap + part if text else part
         return text
 
     def quotient(self, above: Sequence[Piece], below: Sequence[Piece]) -> Piece:
@@ -102,24 +104,18 @@ class LatexPrinter(Printer):
         top, bottom = (s[0].text if len(s) == 1 else self._juxtaposed(s) or "1" for s in (above[:count], below))
         return Piece(f"\\frac{{{top}}}{{{bottom}}} {self._juxtaposed(above[count:])}".rstrip(), Level.PRODUCT)
 
-    def _script(self, term: Expr) -> str:
-        was, self.flat = self.flat, True
-        text = self.text(term)
-        self.flat = was
-        return text
-
     def power(self, base: Expr, exponent: Expr) -> Piece:
         text = self.at_least(self.piece(base), Level.ATOM)
         text = self.bracket(text) if text.endswith("^{*}") else text
-        return Piece(f"{text}^{{{self._script(exponent)}}}", Level.POWER)
+        return Piece(f"{text}^{{{self.script(exponent)}}}", Level.POWER)
 
     def call(self, name: str, arguments: Sequence[Expr]) -> Piece:
         if name == "exp":
-            exponent = self._script(arguments[0])
+            exponent = self.script(arguments[0])
             if width(exponent) <= _SHORT_EXPONENT and not _TALL.search(exponent) and "e^" not in exponent:
                 return Piece(f"e^{{{exponent}}}", Level.POWER)
         if name == "LambertW":
-            branch = f"_{{{self._script(arguments[1])}}}" if len(arguments) > 1 else "_{0}"
+            branch = f"_{{{self.script(arguments[1])}}}" if len(arguments) > 1 else "_{0}"
             return Piece(f"W{branch}{self.bracket(self.text(arguments[0]))}")
         inside = self.listed([self.text(argument) for argument in arguments])
         if name == "sqrt":
@@ -130,13 +126,13 @@ class LatexPrinter(Printer):
             return Piece(f"\\{name}" + _fenced(inside, "\\{", "\\}"))
         command = _FUNCTIONS.get(name, f"\\operatorname{{{name}}}")
         argument = arguments[0]
-        bare = argument.is_Symbol or argument.is_Integer or isinstance(argument, Entry | Sorted | Reduction)
+        bare = argument.is_Symbol or argument.is_Integer or isinstance(argument, Entry | Sorted)
         if name == "log" and bare:
             return Piece(f"{command} {inside}", Level.OPERATOR)
         return Piece(command + self.bracket(inside))
 
     def indexed(self, name: Symbol, indices: Sequence[Expr], ranked: bool) -> str:
-        base, index = self.name(name.name), ",".join(map(self._script, indices))
+        base, index = self.name(name.name), ",".join(map(self.script, indices))
         base = f"{{{base}}}" if "_{" in base else base
         return f"{base}_{{({index})}}" if ranked else f"{base}_{{{index}}}"
 
@@ -149,31 +145,31 @@ class LatexPrinter(Printer):
         wide = max(width(value) for value, _ in lines) + max(width(test) for _, test in lines) > LINE - 10
         between = " \\\\ \\qquad " if wide else " & "
         body = " \\\\ ".join(between.join(line) for line in lines)
-        return Piece(f"\\begin{{cases}} {body} \\end{{cases}}", Level.SUM)
+        return Piece(f"\\begin{{cases}} {body} \\end{{cases}}", Level.CASES)
 
     def needs_limits(self, name: str, size: Expr) -> bool:
         return name in ("sum", "prod") or super().needs_limits(name, size)
 
     def operator(self, name: str, under: str, limit: Expr | None, body: Piece) -> Piece:
         if limit is not None and name in ("sum", "prod"):
-            scripts = f"_{{{under}=1}}^{{{self._script(limit)}}}"
+            scripts = f"_{{{under}=1}}^{{{self.script(limit)}}}"
         else:
-            under = under if limit is None else f"1 \\le {under} \\le {self._script(limit)}"
+            under = under if limit is None else f"1 \\le {under} \\le {self.script(limit)}"
             scripts = f"_{{{under}}}"
         if name == "all":
             return Piece(f"{body.text} \\text{{ for all }} {under}", Level.CASES)
         return Piece(f"\\{name}{scripts} {self.at_least(body, Level.PRODUCT)}", Level.OPERATOR)
 
     def member(self, variable: str, size: Expr | None) -> str:
-        return f"{variable} \\in " + (r"\Delta" if size is None else f"\\mathbb{{R}}^{{{self._script(size)}}}")
+        return f"{variable} \\in " + (r"\Delta" if size is None else f"\\mathbb{{R}}^{{{self.script(size)}}}")
 
     def pairing(self, left: str, right: str) -> str:
         return f"\\langle {left}, {right} \\rangle"
 
     def table(self, data: Tuple) -> str:
         if not isinstance(data[0], Tuple):
-            return self.bracket(self.listed([self._script(entry) for entry in data]))
-        body = " \\\\ ".join(" & ".join(map(self._script, row)) for row in data)
+            return self.bracket(self.listed([self.script(entry) for entry in data]))
+        body = " \\\\ ".join(" & ".join(map(self.script, row)) for row in data)
         if len(data[0]) > 10:  # the most columns that pmatrix takes
             return self.bracket(f"\\begin{{smallmatrix}} {body} \\end{{smallmatrix}}")
         return f"\\begin{{pmatrix}} {body} \\end{{pmatrix}}"

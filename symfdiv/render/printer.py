@@ -74,12 +74,16 @@ _LONG_NUMBER = 10**7
 class Printer(ABC):
     relations: dict[str, str]
     """The spelling of `<=` and the other signs, where it is not that of `Comparison.symbol`."""
+    may_end_in_cases = False
+    """Whether cases need no brackets as the last term of a sum."""
 
     def __init__(self, size_name: str = "k") -> None:
         self.size_name = size_name
         self.size: Expr | None = None
         """The range of an index that needs no limits; None outside a definition."""
         self.variables: set[Symbol] = set()
+        self.flat = False
+        """Whether to write on one level: a/b, as in an exponent."""
 
     # The notation.
 
@@ -148,6 +152,12 @@ class Printer(ABC):
     def text(self, term: Expr) -> str:
         return self.piece(term).text
 
+    def script(self, term: Expr) -> str:
+        was, self.flat = self.flat, True
+        text = self.text(term)
+        self.flat = was
+        return text
+
     def at_least(self, piece: Piece, level: Level) -> str:
         return piece.text if piece.level >= level else self.bracket(piece.text)
 
@@ -192,9 +202,9 @@ class Printer(ABC):
         parts = [self.at_least(self._product(products.pop(first)), Level.SUM)]
         for product in products:
             size = self._product(product._replace(coefficient=abs(product.coefficient)))
-            parts.append(
-                f"{'-' if product.coefficient.is_extended_negative else '+'} {self.at_least(size, Level.PRODUCT)}"
-            )
+            bare = self.may_end_in_cases and size.level is Level.CASES and product is products[-1]
+            sign = "-" if product.coefficient.is_extended_negative else "+"
+            parts.append(f"{sign} {size.text if bare else self.at_least(size, Level.PRODUCT)}")
         return Piece(self.series(parts), Level.SUM)
 
     def _product(self, product: order.Product) -> Piece:

@@ -77,7 +77,7 @@ def _mathematics(slot: Any, printer: Printer, glossary: Glossary) -> str:
     if isinstance(slot, Condition):
         return printer.condition(glossary.lift(slot), free_index=True)
     if isinstance(slot, Basic):
-        return printer.text(glossary.lift(slot))
+        return printer.script(slot) if slot.is_Rational else printer.text(glossary.lift(slot))
     return slot(printer) if callable(slot) else printer.decimal(str(slot)).text
 
 

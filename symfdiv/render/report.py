@@ -22,7 +22,7 @@ _KINDS = {
     Kind.REGULARISER: "regulariser",
     Kind.LOSS: "loss",
     Kind.SCORE: "scoring rule",
-    Kind.MARGIN: "margin loss",
+    Kind.MARGIN: "binary margin loss",
     Kind.GENERATOR: "generator",
     Kind.PLAIN: "function",
 }
@@ -81,7 +81,7 @@ def described(definition: Definition) -> Sentence:
     if any(size is not None and size.has(K) for size in (classes, definition.size)):
         count = say(", for every {}", AtLeast(K, definition.least_size))
     else:
-        count = say("") if classes is None else say(", with {} classes", str(classes))
+        count = say("") if classes is None or definition.size is None else say(", with {} classes", str(classes))
     return say("{} of {}{}", _KINDS[definition.kind], joined(parts, " and "), count)
 
 
@@ -89,7 +89,7 @@ def _ambient(argument: Argument, kind: Kind) -> Sentence:
     symbol, size = argument.symbol, argument.size
     if argument.probability:
         if size is None:
-            return say("the probability {} of class 1", And(AtMost(0, symbol), AtMost(symbol, 1)))
+            return say("the probability {} of class 1, for {}", symbol, And(AtMost(0, symbol), AtMost(symbol, 1)))
         return say("{} in the simplex", symbol)
     if size is None:
         return say("{}", AtLeast(symbol, 0)) if kind is Kind.GENERATOR else say("a real {}", symbol)
