@@ -4,7 +4,7 @@ MAX_TEXT_LENGTH = 20_000
 """Characters in a definition, a claim or a matrix."""
 MAX_NESTING = 60
 """Levels of brackets, and of operations inside each other."""
-MAX_TERMS = 100_000
+MAX_TERMS = 20_000
 """Nodes in a definition once its abbreviations are written out."""
 MAX_NUMBER_DIGITS = 2_000
 """Digits in the numerator or the denominator of a number, typed or computed."""

@@ -1,0 +1,64 @@
+"""The catalog as data. Reading it imports no SymPy, so that the shell can complete names quickly."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
+
+_TRAILING_WORDS = ("loss", "entropy", "divergence", "distance", "score")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One table of entries.toml, which explains the fields."""
+
+    name: str
+    definition: str
+    multiclass: str | None = None
+    aliases: Sequence[str] = ()
+    parameters: Sequence[str] = ()
+    admissible: str | None = None
+    limits: Sequence[str] = ()
+
+
+@cache
+def entries() -> tuple[Entry, ...]:
+    tables = tomllib.loads(files(__package__).joinpath("entries.toml").read_text(encoding="utf-8"))
+    return tuple(Entry(name, **fields) for name, fields in tables.items())
+
+
+def names() -> list[str]:
+    return [entry.name for entry in entries()]
+
+
+def find(name: str) -> Entry | None:
+    """By its name or an alias, in any case, with `_`, `-` and space alike; `hinge loss` is `hinge`."""
+    key = _key(name)
+    stem, _, last = key.rpartition("-")
+    if key not in _by_key() and last in _TRAILING_WORDS and stem in _by_key():
+        entry = _by_key()[stem]
+        return entry if _is_a(entry, last) else None
+    return _by_key().get(key)
+
+
+def closest(name: str) -> str | None:
+    return next(iter(get_close_matches(_key(name), _by_key(), n=1, cutoff=0.72)), None)
+
+
+def _is_a(entry: Entry, word: str) -> bool:
+    heads = {"loss": "pLS", "entropy": "H", "score": "S"}.get(word, "f")
+    return entry.definition[0] in heads
+
+
+def _key(name: str) -> str:
+    letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.sub(r"[-_\s–]+", "-", letters.strip().casefold())
+
+
+@cache
+def _by_key() -> dict[str, Entry]:
+    return {key: entry for entry in entries() for key in (entry.name, *entry.aliases)}

@@ -1,0 +1,72 @@
+"""A catalog name, with its parameters, as the definition that it stands for."""
+
+import re
+
+from symfdiv.catalog.entries import Entry, closest, find
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Place
+from symfdiv.syntax import read_definition, read_point
+from symfdiv.syntax.parser import parse_value
+from symfdiv.syntax.tree import Tree
+from symfdiv.syntax.vocabulary import FUNCTIONS
+
+_WHERE = re.compile(r"\swhere\s")
+
+
+def definition_of(text: str, k: int | None, kind: Kind | None, multiclass: bool, textbook: bool) -> Definition:
+    operand, *clauses = _WHERE.split(text, maxsplit=1)
+    name, bracket, _ = operand.partition("(")
+    entry = find(name) if "=" not in name and (not bracket or operand.rstrip().endswith(")")) else None
+    if entry is not None and (entry.parameters or not bracket):
+        many = multiclass if k is None else k > 2
+        values = _values(entry, " " * len(name) + operand[len(name) :], text) if bracket else {}
+        return read_definition(_text_of(entry, many, values, clauses), k=k, kind=kind)
+    try:
+        return read_definition(text, k=k, kind=kind, textbook=textbook)
+    except BadInput:
+        if not re.fullmatch(r"\s*[^\W\d][-\w ]{2,60}", name) or "=" in operand or name.strip() in FUNCTIONS:
+            raise
+        place = Place(text, 0, len(name.rstrip()))
+        if entry is not None:
+            raise BadInput(f"'{entry.name}' has no parameters", place) from None
+        if (close := closest(name)) is None and (bracket or " " in name.strip()):
+            raise
+        hint = f"did you mean '{close}'?" if close else 'type its definition, such as "phi(t) = exp(-t)"'
+        raise BadInput(f"'{name.strip()}' is not in the catalog", place, hint) from None
+
+
+def _values(entry: Entry, bracket: str, text: str) -> dict[str, str]:
+    """The text of each parameter's value, given in order or by name. `bracket` keeps the positions of `text`."""
+    written = parse_value(bracket)
+    given = written.parts if written.type == "list" else (written,)
+    values: dict[str, Tree] = {}
+    for position, item in enumerate(given):
+        named = item.matches("compare", "=")
+        name = item.parts[0].text if named else [*entry.parameters, ""][min(position, len(entry.parameters))]
+        value = item.parts[1] if named else item
+        place = Place(text, item.place.start, item.place.end)
+        if name not in entry.parameters or name in values:
+            raise BadInput("there is no such parameter", place, f"write {entry.name}({', '.join(entry.parameters)})")
+        head = re.findall(r"\w+", entry.definition.partition("=")[0])[1:]
+        if clash := {*head, "k"} & set(value.names()):
+            raise BadInput(f"'{clash.pop()}' has a meaning in {entry.definition}", place, "choose another letter")
+        values[name] = value
+    typed = {name: text[value.place.start : value.place.end] for name, value in values.items()}
+    return {name: typed[name] for name, value in values.items() if not value.matches("NAME", name)}
+
+
+def _text_of(entry: Entry, many: bool, values: dict[str, str], clauses: list[str]) -> str:
+    formula = entry.multiclass if many and entry.multiclass else entry.definition
+    said = [f"{name} = {value}" for name, value in values.items()]
+    first = values.get(entry.parameters[0], "") if entry.parameters else ""
+    if first and not set(parse_value(first).names()) - {"oo"} and _is_limit(entry, first):
+        said = [f"{entry.parameters[0]} -> {first}", *said[1:]]
+    elif entry.admissible:
+        said.append(entry.admissible)
+    said += clauses
+    return f"{formula} where {', '.join(said)}" if said else formula
+
+
+def _is_limit(entry: Entry, value: str) -> bool:
+    (point,), _ = read_point(value)
+    return not point.is_finite or any(read_point(limit)[0] == (point,) for limit in entry.limits)

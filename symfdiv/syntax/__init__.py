@@ -1,0 +1,14 @@
+"""Text, LaTeX, Unicode, array code and SymPy's expressions, read into the model. Nothing that a user types is run.
+
+characters, scanner, context      any spelling -> one set of tokens
+grammar.lark, parser, products    tokens -> one syntax tree
+functions, clauses, indexing      the tree with primitive functions, given values and explicit indices
+builder, arithmetic, ranges       the tree -> a term, and where it is real
+signature, sizes, assembly        arguments and k -> a `Definition`
+"""
+
+from symfdiv.syntax.claims import read_claim
+from symfdiv.syntax.definitions import read_definition
+from symfdiv.syntax.points import read_matrix, read_names, read_point
+
+__all__ = ["read_claim", "read_definition", "read_matrix", "read_names", "read_point"]

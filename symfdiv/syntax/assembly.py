@@ -1,0 +1,203 @@
+"""A signature and its clauses, put together as a `Definition`."""
+
+from dataclasses import dataclass
+
+from sympy import Expr, Integer, Symbol, oo
+
+from symfdiv.model.conditions import FALSE, And, AtLeast, Condition, Greater, conjuncts
+from symfdiv.model.definition import Argument, Definition, Kind, Limit
+from symfdiv.model.errors import BadInput
+from symfdiv.model.limits import MAX_CLASSES
+from symfdiv.model.nodes import K
+from symfdiv.syntax.builder import Builder, Names
+from symfdiv.syntax.clauses import INDEX_LETTERS, Clauses, plain_name
+from symfdiv.syntax.indexing import Indexer, is_bound
+from symfdiv.syntax.ranges import Ranges
+from symfdiv.syntax.sets import index_range, membership
+from symfdiv.syntax.signature import Signature
+from symfdiv.syntax.sizes import checked_k, implied_length, whole_number
+from symfdiv.syntax.tree import Tree
+
+_PROBABILITIES = (Kind.ENTROPY, Kind.REGULARISER, Kind.SCORE)
+
+
+@dataclass(frozen=True)
+class Sizes:
+    k: Expr | None
+    """What the name k stands for; None where it is a name like any other."""
+    length: Expr | None
+    """Of the vector argument."""
+
+
+def assemble(signature: Signature, clauses: Clauses, k: int | Sizes | None) -> Definition:
+    """`k` is the number that the user gave, or the sizes that a claim must have."""
+    return _Assembly(signature, clauses).definition(k)
+
+
+class _Assembly:
+    def __init__(self, signature: Signature, clauses: Clauses) -> None:
+        self.signature, self.clauses = signature, clauses
+        self.lengths: list[Tree] = []
+        """From `x in R^n`."""
+        self.declared = signature.parameters | _declared(clauses, signature.variables)
+        self.indexer = Indexer(signature.variables, signature.vectors, self.declared)
+        self.body = self.indexer.formula(clauses.body, {})
+        self.conditions = [part for tree in clauses.conditions for part in self._indexed(tree)]
+        self.trees = [self.body, *self.conditions]
+        self.extra = int(signature.kind is Kind.GENERATOR)
+        """Classes that the argument has no entry for."""
+
+    def _indexed(self, condition: Tree) -> list[Tree]:
+        if condition.type == "in":
+            element, collection = condition.parts
+            if element.matches("NAME", *INDEX_LETTERS, self.signature.label or "") and index_range(collection):
+                return []
+            member = membership(condition)
+            if member.size is not None and element.text in self.signature.vectors:
+                self.lengths.append(self.indexer.upper_limit(member.size, {}))
+            if member.simplex and self.signature.kind in _PROBABILITIES:
+                return []
+        return self.indexer.conditions(condition, {})
+
+    def definition(self, k: int | Sizes | None) -> Definition:
+        signature = self.signature
+        sizes = k if isinstance(k, Sizes) else self._sizes(k)
+        builder = self._builder(sizes)
+        body = builder.value(self.body)
+        domain, assumptions = self._conditions(builder, sizes)
+        probability = signature.kind in _PROBABILITIES
+        arguments = (
+            Argument(Symbol(name), sizes.length if name in signature.vectors else None, probability)
+            for name in signature.arguments
+        )
+        real = And(*builder.guards)
+        return Definition(
+            kind=signature.kind,
+            name=signature.name,
+            arguments=tuple(arguments),
+            body=body,
+            label=Symbol(signature.label) if signature.label else None,
+            classes=None if signature.kind is Kind.PLAIN else sizes.k,
+            domain=domain,
+            real=real,
+            assumptions=assumptions,
+            limit=self._limit(builder, body),
+            least_size=builder.ranges.least,
+            size_name=next((name for name, value in self._size_names(sizes).items() if value == K), "k"),
+        )
+
+    def _sizes(self, given: int | None) -> Sizes:
+        signature, stated = self.signature, self.clauses.k
+        plain = signature.kind is Kind.PLAIN
+        if not signature.vectors:
+            return self._scalar_sizes(given)
+        fixed = [signature.length, *(whole_number(size) for size in self.lengths if size.type == "NUMBER")]
+        options = [given, stated and whole_number(stated), *(length and length + self.extra for length in fixed)]
+        known = list(dict.fromkeys(option for option in options if option is not None))
+        if len(known) > 1:
+            raise BadInput(f"k is given both as {known[0]} and as {known[1]}", stated and stated.place)
+        if known:
+            k = checked_k(known[0], 1 if plain else 2, stated and stated.place)
+        elif self.lengths or (length := implied_length(self.trees, signature.vectors, signature.label)) is None:
+            k = K
+        else:
+            k = checked_k(max(length + self.extra, 1 if plain else 2), 1, self.body.place)
+        return Sizes(k, k - self.extra)
+
+    def _scalar_sizes(self, given: int | None) -> Sizes:
+        if self.signature.kind is Kind.PLAIN:
+            return Sizes(None, None)
+        if given is not None and checked_k(given, 2) != 2:
+            name = self.signature.arguments[0]
+            message = f"k is {given}, but a function of the one number {name} is about 2 classes"
+            raise BadInput(message, hint="a function of more classes has a vector argument, with indices")
+        return Sizes(Integer(2), None)
+
+    def _size_names(self, sizes: Sizes) -> dict[str, Expr]:
+        """Each free upper limit stands for k. In a generator, one that is not called k may be the vector's length."""
+        limits = [limit for limit in self.indexer.size_names if sizes.length is not None]
+        for limit in limits:
+            if limit.text != limits[0].text:
+                raise limit.refusal(f"both '{limits[0].text}' and '{limit.text}' would be the number of classes")
+        whole = [limit.text for limit in limits if limit.parts[0].type == "NAME" and limit.text not in ("k", "K")]
+        return {limit.text: sizes.length if limit.text in whole else sizes.k for limit in limits}
+
+    def _builder(self, sizes: Sizes) -> Builder:
+        signature = self.signature
+        marked = {name for tree in self.trees for name in tree.names() if is_bound(name)}
+        indices = {name.partition("#")[0] for name in marked} - {"k"}
+        names = Names(self._size_names(sizes), self.declared, indices)
+        ranges = Ranges(sizes.length, signature.variables)
+        builder = Builder(names, ranges)
+        if sizes.length is not None:
+            names.values["k"] = sizes.k
+            ranges.ends[K] = K, K
+        elif self.clauses.k is not None:
+            names.values["k"] = builder.value(self.indexer.formula(self.clauses.k, {}))
+        elif sizes.k is not None:
+            self._refuse_k_as_parameter()
+            names.values["k"] = sizes.k
+        names.values.update({name: Symbol(name) for name in signature.variables})
+        if signature.label:
+            ranges.ends[Symbol(signature.label)] = Integer(1), sizes.k
+        return builder
+
+    def _refuse_k_as_parameter(self) -> None:
+        """With one number as the argument, k is 2: but the author of exp(-k*t) means a parameter."""
+        trees = self.trees if self.signature.kind is Kind.MARGIN else self.conditions
+        for tree in (inner for tree in trees for inner in tree.walk()):
+            if tree.matches("NAME", "k") and "k" not in self.signature.variables:
+                raise tree.refusal("k is the number of classes, which is 2 here", "give a parameter another name")
+
+    def _conditions(self, builder: Builder, sizes: Sizes) -> tuple[Condition, Condition]:
+        """Those on the arguments, and those on the parameters. `k >= 3` sets the least k."""
+        domain, assumptions = [], []
+        arguments = {Symbol(name) for name in self.signature.arguments}
+        for tree in self.conditions:
+            for condition in conjuncts(builder.condition(tree)):
+                symbols = condition.free_symbols
+                if condition == FALSE:
+                    raise tree.refusal(f"'{tree.typed}' never holds, so the domain is empty")
+                if symbols & arguments:
+                    domain.append(condition)
+                elif self.signature.label in map(str, symbols):
+                    raise tree.refusal("the label runs over the classes 1, ..., k, and takes no condition")
+                elif sizes.length is not None and symbols == {K}:
+                    builder.ranges.least = max(builder.ranges.least, _least_k(tree, condition))
+                else:
+                    assumptions.append(condition)
+        return And(*domain), And(*assumptions)
+
+    def _limit(self, builder: Builder, body: Expr) -> Limit | None:
+        tree = self.clauses.limit
+        if tree is None:
+            return None
+        (written, target), side = tree.parts, tree.text
+        name = plain_name(written)
+        if name is None or name in {"k", *self.signature.variables} or Symbol(name) not in body.free_symbols:
+            raise written.refusal(f"a limit is taken in a parameter of the formula, and '{written.typed}' is none")
+        if target.type == "neg" and target.parts[0].type == "side":
+            target = target.parts[0].make("side", target.make("neg", *target.parts[0].parts), text=target.parts[0].text)
+        if target.type == "side":
+            target, side = target.parts[0], target.text
+        point = builder.value(self.indexer.formula(target, {}))
+        if {symbol.name for symbol in point.free_symbols} & {name, *self.signature.variables}:
+            raise target.refusal("the point of a limit cannot depend on an argument or on its own parameter")
+        return Limit(Symbol(name), point, {"+": 1, "-": -1}.get(side, 0) if point not in (oo, -oo) else 0)
+
+
+def _least_k(tree: Tree, condition: Condition) -> int:
+    if not isinstance(condition, AtLeast | Greater) or condition.lhs != K or not condition.rhs.is_Integer:
+        raise tree.refusal("k is the number of classes", "write k = 3 or k >= 3, or give a parameter another name")
+    if condition.rhs > MAX_CLASSES:
+        raise tree.refusal(f"k is past the limit of {MAX_CLASSES} classes")
+    return int(condition.rhs) + isinstance(condition, Greater)
+
+
+def _declared(clauses: Clauses, variables: set[str]) -> set[str]:
+    """The formula's names that `where` mentions. `pi` and `e` stay constants unless a condition is about them alone."""
+    declared = set(clauses.limit.parts[0].names() if clauses.limit else ())
+    for condition in clauses.conditions:
+        names = set(condition.names()) - {"oo", "R", "True", "False"}
+        declared |= names - {"pi", "e"} if len(names) > 1 else names
+    return (declared & set(clauses.body.names())) - variables

@@ -1,0 +1,104 @@
+"""What brackets mean: grouping, lists, absolute values, norms, inner products, subscripts, cases and matrices.
+
+`group` and `applied` trees remember their brackets for as long as the product around them is being read.
+"""
+
+from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
+
+
+def group(opener: Tree, items: list[Tree], closer: Tree) -> Tree:
+    whole = span(opener, closer, text=opener.text + closer.text)
+    if opener.text == "cases":
+        return _cases(whole, _rows(items))
+    if opener.text == "matrix":
+        rows = [whole.make("list", *_values(row), text="[]") for row in _rows(items)]
+        if all(len(row.parts) == 1 for row in rows):
+            rows = [row.parts[0] for row in rows]
+        return rows[0] if len(rows) == 1 else whole.make("list", *rows, text="[]")
+    for position, item in enumerate(items):
+        doubled = position == 0 or items[position - 1].type == "SEPARATOR"
+        if item.type == "SEPARATOR" and (doubled or item.text not in (",", ":", ";", "\\\\")):
+            raise item.refusal(f"unexpected '{item.typed}' inside brackets")
+    whole = whole.make("group", *_values(items), text=whole.text)
+    if opener.text == "<":
+        if len(whole.parts) != 2:
+            raise whole.refusal("an inner product has two vectors", "write <p, c>")
+        return whole.make("dot", *whole.parts)
+    if "|" not in opener.text:
+        return whole
+    inner = single(whole)
+    if opener.text == "||":
+        return whole.make("call", inner, text="norm")
+    if inner.matches("call", "abs") and inner.typed.startswith("|") and opener.touches(inner) and inner.touches(closer):
+        return whole.make("call", *inner.parts, text="norm")
+    return whole.make("call", inner, text="abs")
+
+
+def bare(tree: Tree) -> Tree:
+    """The tree without brackets that only group."""
+    if tree.type == "applied":
+        return tree.parts[0]
+    if tree.type != "group":
+        return tree
+    if len(tree.parts) != 1 or tree.text == "[]":
+        return tree.make("list", *tree.parts, text=tree.text)
+    return tree.parts[0]
+
+
+def contents(tree: Tree) -> tuple[Tree, ...]:
+    """A function's arguments: what is in its bracket."""
+    return tree.parts if tree.type == "group" else (tree,)
+
+
+def single(tree: Tree) -> Tree:
+    if len(contents(tree)) != 1:
+        raise tree.refusal("these brackets must hold one value")
+    return contents(tree)[0]
+
+
+def subscripted(base: Tree, script: Tree) -> Tree:
+    """`a_i`, `C_{y,j}`, the sorted `a_(i)`, and the norm `||x||_p`."""
+    indices = contents(script)
+    if not indices:
+        raise script.refusal("the subscript is empty")
+    if base.matches("call", "norm") and len(base.parts) == 1:
+        return span(base, script, "call", *base.parts, single(script), text="norm")
+    inner = script.place.source[script.place.start + 1 : script.place.end].lstrip()
+    ranked = script.text in ("()", "[]") or (script.text == "{}" and inner.startswith(("(", "[", "₍", "\\left")))
+    ranked = (ranked or script.typed.startswith("₍")) and len(indices) == 1
+    if ranked and indices[0].type == "list":
+        indices = indices[0].parts
+    return span(base, script, "sub", bare(base), *indices, text="sorted" if ranked else "")
+
+
+def is_condition(tree: Tree) -> bool:
+    return tree.type == "group" and len(tree.parts) == 1 and tree.parts[0].type in CONDITIONS
+
+
+def _values(items: list[Tree]) -> list[Tree]:
+    return [item for item in items if item.type != "SEPARATOR"]
+
+
+def _rows(items: list[Tree]) -> list[list[Tree]]:
+    rows: list[list[Tree]] = [[]]
+    for item in items:
+        if item.matches("SEPARATOR", "\\\\"):
+            rows.append([])
+        else:
+            rows[-1].append(item)
+    return [row for row in rows if _values(row)]
+
+
+def _cases(whole: Tree, rows: list[list[Tree]]) -> Tree:
+    parts: list[Tree] = []
+    for row in rows:
+        value, *conditions = _values(row)
+        if conditions:
+            parts += [value, joined("and", conditions)]
+        elif row is rows[-1] and any(item.matches("SEPARATOR", "else") for item in row):
+            parts.append(value)
+        else:
+            raise value.refusal("this case has no condition", "only the last case may say 'otherwise'")
+    if not parts:
+        raise whole.refusal("there are no cases here")
+    return whole.make("cases", *parts)

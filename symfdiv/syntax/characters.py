@@ -1,0 +1,71 @@
+"""Unicode mathematics, rewritten as the LaTeX that means the same."""
+
+import unicodedata
+from itertools import groupby
+
+from symfdiv.syntax.vocabulary import GREEK, NAMES
+
+_SYMBOLS = {
+    **dict.fromkeys("−–‐‑﹣", "-"),
+    **dict.fromkeys("·⋅×∙∗", "*"),
+    **dict.fromkeys("÷∕⁄", "/"),
+    **dict.fromkeys("≤⩽≦", "<="),
+    **dict.fromkeys("≥⩾≧", ">="),
+    **dict.fromkeys("≔≜≡≝", "="),
+    **dict.fromkeys("∑Σ", r"\sum "),
+    **dict.fromkeys("∏Π", r"\prod "),
+    **dict.fromkeys("‖∥", r"\|"),
+    **dict.fromkeys("⟨〈〈", r"\langle "),
+    **dict.fromkeys("⟩〉〉", r"\rangle "),
+    **dict.fromkeys("𝟙𝟏𝕀", r"\indicator "),
+    **dict.fromkeys("′’", "'"),
+    **dict.fromkeys("\u200b\u2060\u2061\u2062\ufeff", " "),
+    "≠": "!=",
+    "√": r"\surd ",
+    "∞": r"\infty ",
+    "∈": r"\in ",
+    "→": "->",
+    "↓": r"\downarrow ",
+    "↑": r"\uparrow ",
+    "↦": r"\mapsto ",
+    "∧": r"\land ",
+    "∨": r"\lor ",
+    "¬": r"\neg ",
+    "∀": r"\forall ",
+    "ℓ": r"\ell ",
+    "∣": "|",
+    "⊤": r"\top ",
+    "⋆": r"\star ",
+    "⟦": "[",
+    "⟧": "]",
+}
+
+
+def _form(character: str) -> str:
+    """'<super>', '<sub>', '<fraction>' and so on, as Unicode files it."""
+    return unicodedata.decomposition(character).partition(" ")[0]
+
+
+def _spelled(character: str) -> str:
+    if character.isascii():
+        return character
+    if character in _SYMBOLS:
+        return _SYMBOLS[character]
+    plain = unicodedata.normalize("NFKC", character)
+    if plain != character:
+        text = "".join(map(_spelled, plain))
+        return f"({text})" if _form(character) == "<fraction>" else text
+    title = unicodedata.name(character, "")
+    letter = title.rpartition(" ")[2].lower()
+    letter = NAMES.get(letter, letter)
+    name = letter.capitalize() if "CAPITAL" in title else letter
+    return f"\\{name} " if title.startswith("GREEK") and name in GREEK else character
+
+
+def in_latex(source: str) -> tuple[str, list[int]]:
+    """The text, and for each of its characters the position in the source that it comes from."""
+    pieces: list[tuple[int, str]] = []
+    for mark, group in groupby(enumerate(source), lambda at: {"<super>": "^{", "<sub>": "_{"}.get(_form(at[1]))):
+        run = [(position, _spelled(character)) for position, character in group]
+        pieces += [(run[0][0], mark), *run, (run[-1][0], "}")] if mark else run
+    return "".join(text for _, text in pieces), [position for position, text in pieces for _ in text]

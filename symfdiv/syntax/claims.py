@@ -1,0 +1,99 @@
+"""A claimed formula for a result, read in the result's own variables."""
+
+from dataclasses import replace
+
+from sympy import Basic, Expr, Integer, Symbol
+
+from symfdiv.model.conditions import And
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import Entry
+from symfdiv.model.terms import substitute, write_out
+from symfdiv.syntax.assembly import Sizes, assemble
+from symfdiv.syntax.clauses import Clauses
+from symfdiv.syntax.definitions import read_text, within_nesting
+from symfdiv.syntax.head import Head
+from symfdiv.syntax.signature import Signature, free_letters, head_names, listed_length, used_as_vectors
+from symfdiv.syntax.sizes import whole_number
+
+
+def read_claim(text: str, like: Definition) -> Definition:
+    """The claim, with the arguments, label, sizes, kind and assumptions of `like`. It may add assumptions."""
+    with within_nesting():
+        head, clauses = read_text(text, frozenset(_variables(like)))
+        signature = _signature(head, clauses, like)
+        sizes = _sizes(signature, clauses, like)
+        claim = assemble(signature, clauses, sizes)
+    own = {Symbol(name) for name in signature.variables}
+    for parameter in claim.parameters:
+        if parameter not in {*like.parameters, *own, *(like.size.free_symbols if like.size else ())}:
+            raise BadInput(f"the claim uses '{parameter}', which is no variable or parameter of the result")
+    vector, values = _correspondence(signature, like)
+
+    def put(term: Basic) -> Basic:
+        if vector:
+            term = write_out(term, {claim.variable: tuple(Symbol(f"#{n}") for n in range(len(vector)))})
+        return substitute(term, {**values, **{Symbol(f"#{n}"): entry for n, entry in enumerate(vector)}})
+
+    return replace(
+        like,
+        name=head.name if head.arguments else like.name,
+        body=put(claim.body),
+        domain=put(claim.domain),
+        real=put(claim.real),
+        assumptions=And(like.assumptions, claim.assumptions),
+        limit=claim.limit,
+        least_size=max(like.least_size, claim.least_size),
+    )
+
+
+def _variables(like: Definition) -> list[str]:
+    return [argument.symbol.name for argument in like.arguments] + ([like.label.name] if like.label else [])
+
+
+def _signature(head: Head, clauses: Clauses, like: Definition) -> Signature:
+    parameters = {parameter.name for parameter in like.parameters}
+    names, wanted = head_names(head), _variables(like)
+    if not names:
+        letters = [letter for letter in free_letters(clauses) if letter not in parameters]
+        names = letters if len(letters) == len(wanted) == 1 else list(wanted)
+    spread = like.size is not None and like.size.is_Integer and len(names) == len(wanted) + like.size - 1
+    if len(names) != len(wanted) and not spread:
+        message = f"the claim has {len(names)} argument{'s' * (len(names) > 1)}, and the result has {len(wanted)}"
+        raise BadInput(message, hint=f"write {like.name}({', '.join(wanted)}) = ...")
+    label = names.pop() if like.label else None
+    signature = Signature(Kind.PLAIN, head.name, names, label=label, parameters=parameters)
+    signature.length = listed_length(head)
+    signature.vectors = used_as_vectors(clauses, names) | set(names[:1] if signature.length else ())
+    return signature
+
+
+def _sizes(signature: Signature, clauses: Clauses, like: Definition) -> Sizes:
+    k = like.classes if like.classes is not None else like.size
+    length = like.size
+    if length is None and signature.vectors:
+        length = Integer(2 if like.arguments[0].probability else 1)
+    stated = whole_number(clauses.k) if clauses.k is not None and k is not None else None
+    if stated not in (None, k) or signature.length not in (None, length):
+        hint = "set k for the result with -k" if k is not None and not k.is_Integer else None
+        raise BadInput(f"the claim is for another size than the result, whose vector has {length} entries", hint=hint)
+    return Sizes(k if k is not None else length, length)
+
+
+def _correspondence(signature: Signature, like: Definition) -> tuple[tuple[Expr, ...], dict[Basic, Basic]]:
+    """The entries for the claim's vector, where the result has a scalar; and what the claim's other names stand for."""
+    own = [Symbol(name) for name in signature.arguments]
+    values = {Symbol(signature.label): like.label} if signature.label else {}
+    first, *others = like.arguments
+    values.update(zip(reversed(own), (argument.symbol for argument in reversed(others)), strict=False))
+    leading, is_vector = own[: len(own) - len(others)], signature.arguments[0] in signature.vectors
+    if signature.vectors - {signature.arguments[0]} or (is_vector and len(leading) > 1):
+        raise BadInput("the claim uses a number as a vector")
+    if first.size is None and is_vector:
+        return (first.symbol, 1 - first.symbol) if first.probability else (first.symbol,), values
+    if first.size is None or is_vector:
+        return (), {**values, leading[0]: first.symbol}
+    binary = first.probability and first.size == 2
+    if len(leading) == first.size or binary:
+        return (), {**values, **{name: Entry(first.symbol, n + 1) for n, name in enumerate(leading)}}
+    return (), values

@@ -1,0 +1,154 @@
+"""What follows `where`: conditions, values, equations that a name solves, and a limit."""
+
+from dataclasses import dataclass, field
+
+from symfdiv.syntax.functions import rewritten
+from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts, span
+
+INDEX_LETTERS = ("i", "j", "l", "m", "y")
+
+
+@dataclass
+class Clauses:
+    """A formula and its conditions, with every value that `where` gives put in."""
+
+    body: Tree
+    conditions: list[Tree] = field(default_factory=list)
+    limit: Tree | None = None
+    k: Tree | None = None
+    """What `where k = ...` says."""
+
+    @property
+    def trees(self) -> list[Tree]:
+        return [self.body, *self.conditions]
+
+
+def read_clauses(items: list[Tree], assignments: list[Tree], variables: set[str]) -> Clauses:
+    """Sort out the parsed items. `variables` are the arguments and the label, which take no value."""
+    body, *rest = items
+    if body.type == "SEPARATOR":
+        raise body.refusal(f"a formula must come before '{body.typed}'")
+    if body.type in CONDITIONS:
+        raise body.refusal("this is a condition, not a formula", "write g(x) = ..., or [condition] for its indicator")
+    if body.type == "cases" and len(body.parts) == 2:
+        body, rest = body.parts[0], [body.parts[1], *rest]
+    values = _Values(variables)
+    clauses = Clauses(rewritten(body))
+    for assignment in assignments:
+        if not values.add(rewritten(assignment)):
+            raise assignment.refusal("a statement before 'return' must give a value to a new name")
+    for item in _statements(rest):
+        if item.type == "limit":
+            if clauses.limit is not None:
+                raise item.refusal("only one limit can be taken")
+            clauses.limit = item
+        elif not values.add(item):
+            clauses.conditions.append(item)
+    clauses.k = values.known.pop("k", None)
+    clauses.body = values.expanded(clauses.body)
+    clauses.conditions = [values.expanded(condition) for condition in clauses.conditions]
+    if clauses.limit is not None:
+        name, point = clauses.limit.parts
+        clauses.limit = clauses.limit.make("limit", name, values.expanded(point), text=clauses.limit.text)
+    return clauses
+
+
+def plain_name(tree: Tree) -> str | None:
+    """`c` or `c_1` as one word."""
+    if tree.type == "NAME":
+        return tree.text
+    if tree.matches("sub", "") and tree.parts[0].type == "NAME" and all(not part.parts for part in tree.parts):
+        return f"{tree.parts[0].text}_{''.join(part.text for part in tree.parts[1:])}"
+    return None
+
+
+def _statements(items: list[Tree]) -> list[Tree]:
+    """One tree for each thing said. `a, b > 0` says two things; `for all i` and `i = 1, ..., k` say nothing."""
+    done: list[Tree] = []
+    waiting: list[Tree] = []
+    after_for = in_range = False
+    for item in items:
+        if item.type == "SEPARATOR":
+            after_for = item.text == "for" or (after_for and item.text == ",")
+        elif item.matches("NAME", "...") and done and done[-1].matches("compare", "="):
+            del done[-1], waiting[:]
+            in_range = True
+        elif in_range or (after_for and item.matches("NAME", *INDEX_LETTERS)):
+            in_range = False
+        elif item.type in ("NAME", "sub", "NUMBER"):
+            waiting.append(item)
+        elif after_for and done and done[-1].type == "solves" and len(done[-1].parts) == 2:
+            done[-1] = span(done[-1], item, "solves", *done[-1].parts, rewritten(item))
+        else:
+            if done and _is_split_chain(done[-1], item):
+                first, second = done[-1], item
+                both = f"{first.typed} {second.text} {second.parts[1].typed}"
+                raise span(first, second).two_readings(f"{first.typed} and {second.typed}", f"{both}, ...")
+            done += (rewritten(part) for tree in _shared(waiting, item) for part in conjuncts(tree))
+            waiting = []
+    for item in (*waiting, *done):
+        if item.type not in CONDITIONS | {"limit", "solves"} and not item.matches("over", "all"):
+            raise item.refusal(f"'{item.typed}' is no condition", "write for example where x > 0, alpha = 2")
+    return done
+
+
+def _shared(names: list[Tree], item: Tree) -> list[Tree]:
+    if names and item.type not in ("compare", "in"):
+        raise names[0].refusal(f"'{names[0].typed}' is no condition")
+    return [*(span(name, item, item.type, name, item.parts[1], text=item.text) for name in names), item]
+
+
+def _is_split_chain(first: Tree, second: Tree) -> bool:
+    """`0 < a, b < 1` may bound both names on both sides."""
+    if not (first.matches("compare", "<", "<=") and second.matches("compare", "<", "<=")):
+        return False
+    (low, one), (other, high) = first.parts, second.parts
+    chained = first.place.start > 0 and first.place.source[: first.place.start].rstrip()[-1:] in "<="
+    names = plain_name(one), plain_name(other)
+    return not (chained or low.names() or high.names()) and all(names) and names[0] != names[1]
+
+
+class _Values:
+    def __init__(self, variables: set[str]) -> None:
+        self.variables = variables
+        self.known: dict[str, Tree] = {}
+        self.finished: dict[str, Tree] = {}
+        self.pending: list[str] = []
+
+    def add(self, item: Tree) -> bool:
+        """Take `name = value` or `name solves equation`, if the name is free for it."""
+        if item.type != "solves" and not item.matches("compare", "="):
+            return False
+        left, value = item.parts[:2]
+        name = plain_name(left)
+        base = left.parts[0] if left.type == "sub" else left
+        indexed = left.type == "sub" and len(left.parts) == 2 and left.parts[1].matches("NAME", *INDEX_LETTERS)
+        name = base.text if indexed else name
+        if name is None or name in self.known or base.text in self.variables or base.text == "oo":
+            if item.type == "solves":
+                raise left.refusal(f"'{left.typed}' cannot be solved for", "choose a name that is not in use")
+            return False
+        if item.type == "solves":
+            value = item
+        elif value.type == "list" and (len(value.parts) > 1 or value.parts and value.parts[0].type == "list"):
+            value = value.make("data", value, text=name)
+        self.known[name] = value.make("vector", left.parts[1], value) if indexed else value
+        return True
+
+    def expanded(self, tree: Tree) -> Tree:
+        name = plain_name(tree)
+        if name is None or name not in self.known:
+            return tree.mapped(self.expanded)
+        if name in self.pending:
+            if self.known[name].type == "solves":
+                return tree.make("NAME", text=name)
+            if not any(self.known[later].type == "solves" for later in self.pending[self.pending.index(name) :]):
+                raise tree.refusal(f"'{name}' is defined by itself", f"write {name} solves ... = ...")
+        if not self.pending and name in self.finished:
+            return self.finished[name]
+        self.pending.append(name)
+        value = self.expanded(self.known[name])
+        self.pending.pop()
+        if not self.pending:
+            self.finished[name] = value
+        return value

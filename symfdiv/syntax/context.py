@@ -1,0 +1,161 @@
+"""Tokens whose meaning depends on their neighbours: which bars open, what `&` is, how far a sum reaches.
+
+This also pairs the brackets, so that a missing one is reported where it was opened.
+"""
+
+from symfdiv.model.limits import MAX_NESTING
+from symfdiv.syntax.scanner import is_code
+from symfdiv.syntax.tree import Tree, span
+from symfdiv.syntax.vocabulary import REDUCTIONS
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "<": ">"}
+_ENDS_OPERAND = {"NAME", "NUMBER", "CLOSE", "POSTFIX"}
+_STARTS_OPERAND = {"NAME", "NUMBER", "OPEN", "BAR", "FUNCTION", "REDUCER", "FRACTION", "ROOT"}
+
+
+def settled(tokens: list[Tree]) -> list[Tree]:
+    """The tokens as the grammar takes them."""
+    pairing = _Pairing()
+    tokens = _with_transposes(tokens)
+    for token, following in zip(tokens, [*tokens[1:], *(last.make("END") for last in tokens[-1:])], strict=True):
+        pairing.take(token, following)
+    if pairing.open:
+        opener = pairing.open[-1]
+        closer = _CLOSERS.get(opener.text, opener.text if "|" in opener.text else f"\\end{{{opener.text}}}")
+        raise opener.refusal(f"this '{opener.typed}' is never closed", f"add the missing '{closer}'")
+    return [_with_reach(pairing.done, position) for position in range(len(pairing.done))]
+
+
+def after_atom(tokens: list[Tree], position: int) -> int:
+    """The position after the token there, or after the whole bracket that it opens."""
+    depth = 0
+    while position < len(tokens):
+        depth += (tokens[position].type == "OPEN") - (tokens[position].type == "CLOSE")
+        position += 1
+        if depth <= 0:
+            break
+    return position
+
+
+def _with_transposes(tokens: list[Tree]) -> list[Tree]:
+    """`x^T y` is a transpose, unless T also occurs in some other way."""
+    texts = [token.text for token in tokens]
+    found: dict[int, int] = {}
+    for position in (position for position, token in enumerate(tokens) if token.matches("NAME", "T")):
+        braced = texts[position - 2 : position + 2] == ["^", "{", "T", "}"]
+        start, end = position - 1 - braced, position + 1 + braced
+        if start < 0 or texts[start] != "^" or end == len(tokens):
+            return tokens
+        if tokens[end].type not in _STARTS_OPERAND and texts[end] not in ("*", "@"):
+            return tokens
+        found[start] = end
+    for start, end in reversed(found.items()):
+        tokens = [*tokens[:start], span(tokens[start], tokens[end - 1], "POSTFIX", text="T"), *tokens[end:]]
+    return tokens
+
+
+def _with_reach(tokens: list[Tree], position: int) -> Tree:
+    """`max(...)` and `sum_i(...)` end at their bracket; `\\sum_i` and `sum_i (...)` reach over a product."""
+    token = tokens[position]
+    if token.type not in ("FUNCTION", "REDUCER") or token.text not in REDUCTIONS:
+        return token
+    end = position + 1
+    for _ in range(2):
+        if end < len(tokens) and tokens[end].type in ("SUB", "POWER"):
+            end = after_atom(tokens, end + 1)
+    bracket = end < len(tokens) and tokens[end].type == "OPEN"
+    if end == position + 1:
+        called = bracket and (token.type == "FUNCTION" or token.text in ("max", "min"))
+    else:
+        called = (
+            bracket and token.type == "FUNCTION" and tokens[end].text == "(" and tokens[end - 1].touches(tokens[end])
+        )
+    return token.make("FUNCTION" if called else "REDUCER", text=token.text)
+
+
+class _Pairing:
+    def __init__(self) -> None:
+        self.done: list[Tree] = []
+        self.open: list[Tree] = []
+        self.intervals: set[Tree] = set()
+        self.after_arrow = False
+
+    @property
+    def inside(self) -> str:
+        return self.open[-1].text if self.open else ""
+
+    @property
+    def after_operand(self) -> bool:
+        return bool(self.done) and self.done[-1].type in _ENDS_OPERAND
+
+    def take(self, token: Tree, following: Tree) -> None:
+        type, text = self._meaning(token, following)
+        if not type:
+            return
+        token = token.make(type, text=text)
+        if type == "OPEN":
+            if self.done and self.done[-1].type == "IN":
+                self.intervals.add(token)
+            self.open.append(token)
+            if len(self.open) > MAX_NESTING:
+                raise token.refusal(f"the brackets are nested past the limit of {MAX_NESTING} levels")
+        elif type == "CLOSE":
+            self._close(token)
+        self.after_arrow |= type == "ARROW"
+        self.done.append(token)
+
+    def _close(self, token: Tree) -> None:
+        if not self.open:
+            raise token.refusal(f"this '{token.typed}' closes nothing")
+        opener = self.open.pop()
+        wanted = _CLOSERS.get(opener.text, opener.text)
+        half_open = opener in self.intervals and opener.text + token.text in ("[)", "(]")
+        if token.text not in (wanted, ".") and opener.text + token.text != "casesarray" and not half_open:
+            raise token.refusal(f"'{opener.typed}' is closed by '{token.typed}'", f"a '{wanted}' is missing before it")
+
+    def _meaning(self, token: Tree, following: Tree) -> tuple[str, str]:
+        """The token's type and text; no type for one that means nothing."""
+        type, text = token.type, token.text
+        previous = self.done[-1] if self.done else token.make("START")
+        in_table = self.inside in ("cases", "matrix")
+        if type == "BAR":
+            return self._bar(token, previous, following), text
+        if type in ("IF", "ELSE") and self.inside == "cases":
+            return "SEPARATOR", text
+        if type == "GAP":
+            parts = self.after_operand and following.type in _STARTS_OPERAND and (in_table or not self.open)
+            return "SEPARATOR" if parts else "", ","
+        if type == "TILDE":
+            return ("POSTFIX", "~") if len(self.done) == 1 else ("NOT" if is_code(token.place.source) else "", "")
+        if type == "SIGN" and self.after_arrow and self.after_operand and following.type in ("SEPARATOR", "AND", "END"):
+            return "POSTFIX", text
+        if type == "FUNCTION" and following.matches("COMPARE", "="):
+            return "NAME", text
+        if type == "ROOT" and following.matches("OPEN", "["):
+            return "NTH_ROOT", ""
+        if token.matches("COMPARE", "<") and not self.after_operand and previous.text != "{":
+            return "OPEN", text
+        if token.matches("COMPARE", ">") and self.inside == "<":
+            return "CLOSE", text
+        if token.matches("OPEN", "array"):
+            return type, "cases" if previous.text == "\\{" else "matrix"
+        if token.matches("CLOSE", "array") and self.inside == "matrix":
+            return type, "matrix"
+        if type != "SEPARATOR" or in_table:
+            return type, text
+        if text == "&":
+            return "AND" if self.after_operand and following.type in _STARTS_OPERAND else "", "and"
+        if text == "where" and following.text == "(" and not self.after_operand and previous.type != "SEPARATOR":
+            return "FUNCTION", text
+        return "" if (text == "\\\\" and not self.open) or (text == "\n" and self.open) else type, text
+
+    def _bar(self, token: Tree, previous: Tree, following: Tree) -> str:
+        if not self.after_operand:
+            return "OPEN"
+        if self.inside == token.text:
+            return "CLOSE"
+        if previous.text == ")" and following.text == "(" and is_code(token.place.source):
+            return "OR"
+        if following.type == "SIGN" and any(earlier.matches("CLOSE", "|") for earlier in self.done):
+            raise token.refusal("these bars can be paired in two ways", "write abs(...)")
+        return "OPEN"

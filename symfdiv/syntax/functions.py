@@ -1,0 +1,159 @@
+"""Named functions, rewritten into the few that the model has. Most are defined in the language itself."""
+
+from functools import cache
+
+from symfdiv.syntax.parser import parse_value
+from symfdiv.syntax.tree import CONDITIONS, Tree
+from symfdiv.syntax.vocabulary import REDUCTIONS, words
+
+PRIMITIVE = words("exp log abs sign erf sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh LambertW")
+
+_OF_ONE = {
+    "sqrt": "x^(1/2)",
+    "cbrt": "sign(x)*abs(x)^(1/3)",
+    "square": "x^2",
+    "reciprocal": "1/x",
+    "log2": "log(x)/log(2)",
+    "log10": "log(x)/log(10)",
+    "log1p": "log(1 + x)",
+    "expm1": "exp(x) - 1",
+    "exp2": "2^x",
+    "erfc": "1 - erf(x)",
+    "cot": "cos(x)/sin(x)",
+    "sec": "1/cos(x)",
+    "csc": "1/sin(x)",
+    "coth": "cosh(x)/sinh(x)",
+    "sech": "1/cosh(x)",
+    "csch": "1/sinh(x)",
+    "asec": "acos(1/x)",
+    "acsc": "asin(1/x)",
+    "acoth": "atanh(1/x)",
+    "asech": "acosh(1/x)",
+    "acsch": "asinh(1/x)",
+    "relu": "max(0, x)",
+    "softplus": "log(1 + exp(x))",
+    "sigmoid": "1/(1 + exp(-x))",
+    "logsigmoid": "-log(1 + exp(-x))",
+    "logit": "log(x/(1 - x))",
+    "entr": "-x*log(x)",
+    "Heaviside": "(1 + sign(x))/2",
+    "logsumexp": "log(sum(exp(x)))",
+    "softmax": "exp(x)/sum(exp(x))",
+    "log_softmax": "x - log(sum(exp(x)))",
+    "norm": "sqrt(sum(x^2))",
+    "mean": "sum(x)/len(x)",
+    "array": "x",
+    "zeros_like": "0",
+    "ones_like": "1",
+    "Not": "not x",
+}
+_OF_TWO = {
+    "log": "log(x)/log(y)",
+    "pow": "x^y",
+    "Rational": "x/y",
+    "logaddexp": "log(exp(x) + exp(y))",
+    "xlogy": "x*log(y)",
+    "xlog1py": "x*log(1 + y)",
+    "rel_entr": "x*log(x/y)",
+    "kl_div": "x*log(x/y) - x + y",
+    "softplus": "log(1 + exp(y*x))/y",
+    "norm": "(sum(abs(x)^y))^(1/y)",
+    "dot": "x @ y",
+    "clamp_min": "max(x, y)",
+    "clamp_max": "min(x, y)",
+    "Eq": "x = y",
+    "Ne": "x != y",
+}
+_OF_THREE = {"clip": "min(max(x, y), z)", "where": "y if x else z"}
+_TEMPLATES = {1: _OF_ONE, 2: _OF_TWO, 3: _OF_THREE}
+
+_ALONG_AN_AXIS = words("sum prod max min mean logsumexp softmax log_softmax norm")
+_AXIS_OPTIONS = words("axis dim keepdims keepdim")
+_SECOND_ARGUMENT = {"norm": ("ord", "p"), "softplus": ("beta",), "LambertW": ("k",), "log": ("base",)}
+
+
+def rewritten(tree: Tree) -> Tree:
+    """The tree with only primitive functions, and reductions, `maximum`, `minimum`, `largest` and `len`."""
+    if tree.type == "call" and tree.text in ("sum", "prod") and len(tree.parts) == 2 and len(tree.parts[1].parts) == 3:
+        body, (index, low, high) = tree.parts[0], tree.parts[1].parts  # SymPy's Sum(body, (i, 1, k))
+        tree = tree.make("over", body, tree.make("compare", index, low, text="="), high, text=tree.text)
+    tree = tree.mapped(rewritten)
+    return _call(tree, tree.text, _positional(tree)) if tree.type == "call" else tree
+
+
+@cache
+def _template(text: str) -> Tree:
+    return rewritten(parse_value(text))
+
+
+def _filled(call: Tree, text: str, arguments: list[Tree]) -> Tree:
+    values = dict(zip("xyz", arguments, strict=False))
+
+    def moved(tree: Tree) -> Tree:
+        return (
+            values[tree.text] if tree.type == "NAME" else call.make(tree.type, *map(moved, tree.parts), text=tree.text)
+        )
+
+    return moved(_template(text))
+
+
+def _is_axis(tree: Tree) -> bool:
+    return tree.typed in ("0", "1", "-1")
+
+
+def _positional(call: Tree) -> list[Tree]:
+    """The arguments, with the keywords of array libraries put in their places."""
+    name, arguments = call.text, list[Tree]()
+    bounds: dict[str, Tree] = {}
+    for part in call.parts:
+        key = part.parts[0].text if part.matches("compare", "=") and part.parts[0].type == "NAME" else ""
+        if not key or name in ("indicator", "where", "And", "Or", "Not", "array"):
+            arguments.append(part)
+        elif key in _SECOND_ARGUMENT.get(name, ()):
+            arguments.append(part.parts[1])
+        elif name == "clip" and key in ("min", "max"):
+            bounds[key] = part.parts[1]
+        elif name not in _ALONG_AN_AXIS or key not in _AXIS_OPTIONS:
+            raise part.refusal(f"'{name}' has no option '{key}' here")
+    if bounds:
+        arguments += [bounds.get(key, call.make("NAME", text="None")) for key in ("min", "max")[len(arguments) - 1 :]]
+    if len(arguments) == 2 and name in _ALONG_AN_AXIS - {"norm"} and _is_axis(arguments[1]):
+        if name not in ("max", "min"):
+            return arguments[:1]
+        if f".{name}(" in call.place.source[call.place.start : call.place.end].replace(arguments[0].typed, ""):
+            first, second = (argument.typed for argument in arguments)
+            raise call.two_readings(f"{name}imum({first}, {second})", f"{name}({first}, axis={second})")
+    return arguments
+
+
+def _call(call: Tree, name: str, arguments: list[Tree]) -> Tree:
+    count = len(arguments)
+    if name in ("max", "min") and count == 1 and arguments[0].type == "list" and len(arguments[0].parts) > 1:
+        return _call(call, name, list(arguments[0].parts))
+    if name in ("max", "min", "maximum", "minimum") and count > 1:
+        return call.make("call", *arguments, text=f"{name[:3]}imum")
+    if name in ("And", "Or") and count:
+        return call.make(name.lower(), *arguments)
+    if name == "indicator" and count == 1 and arguments[0].type in CONDITIONS:
+        return call.make("list", *arguments, text="[]")
+    if name == "Piecewise" and count and all(pair.type == "list" and len(pair.parts) == 2 for pair in arguments):
+        return call.make("cases", *(part for pair in arguments for part in pair.parts))
+    if name == "acot":
+        raise call.two_readings("atan(1/x)", "pi/2 - atan(x)")
+    if name == "kl_div" and call.typed.startswith(("F.", "torch.", "nn.")):
+        raise call.refusal("PyTorch's kl_div is not supported", "write its formula out")
+    if name == "clip" and count == 3:
+        ends = (call.make("neg", call.make("NAME", text="oo")), call.make("NAME", text="oo"))
+        arguments[1:] = (end if typed.text == "None" else typed for typed, end in zip(arguments[1:], ends, strict=True))
+    if name == "norm" and count == 2:
+        special = {"1": "sum(abs(x))", "2": "sqrt(sum(x^2))", "0": "sum([x != 0])", "oo": "max(abs(x))"}
+        if arguments[1].type in ("NUMBER", "NAME") and arguments[1].text in special:
+            return _filled(call, special[arguments[1].text], arguments)
+    if name in _TEMPLATES.get(count, ()):
+        return _filled(call, _TEMPLATES[count][name], arguments)
+    fits = {"LambertW": count in (1, 2), "largest": count > 1, "len": count <= 1}
+    if fits.get(name, count == 1 and (name in PRIMITIVE or name in REDUCTIONS)):
+        return call.make("call", *arguments, text=name)
+    if name in ("indicator", "Piecewise"):
+        raise call.refusal(f"'{name}' needs a condition", "write [x > 0], or Piecewise((x, x > 0), (0, True))")
+    raise call.refusal(f"'{name}' does not take {count} argument{'s' * (count != 1)}")

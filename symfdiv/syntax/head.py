@@ -1,0 +1,115 @@
+"""The head of a definition: `H(p) =`, `lambda x:`, `def f(x): return`, `x \\mapsto`, or none."""
+
+import re
+from dataclasses import dataclass, field
+
+from symfdiv.model.definition import Kind
+from symfdiv.syntax.context import after_atom
+from symfdiv.syntax.parser import parse
+from symfdiv.syntax.tree import Tree, span
+
+_KINDS = {"H": Kind.ENTROPY, "Omega": Kind.REGULARISER, "phi": Kind.MARGIN, "f": Kind.GENERATOR}
+
+
+@dataclass
+class Head:
+    name: str = "g"
+    arguments: list[Tree] = field(default_factory=list)
+    """Names, or entries such as `x_1`. There are none if the variable must be inferred."""
+    parameters: list[str] = field(default_factory=list)
+    """Those after a semicolon: `f(u; alpha)`."""
+    assignments: list[Tree] = field(default_factory=list)
+    """Default values of arguments, and the statements before a `return`."""
+
+    def kind(self, arguments: int) -> Kind:
+        """What the name says. A digit or subscript keeps the kind; a star, prime or tilde does not."""
+        letter = re.sub(r"[0-9]*(_.*)?$", "", self.name) if self.name[-1] not in "*'~" else ""
+        if letter in ("L", "l", "ell"):
+            return Kind.MARGIN if arguments == 1 else Kind.LOSS
+        if letter == "S" and arguments > 1:
+            return Kind.SCORE
+        return _KINDS.get(letter, Kind.PLAIN)
+
+
+def split_head(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
+    """The head, and the tokens after it."""
+    texts = [token.text for token in tokens]
+    if texts[0] == "def" and "return" in texts:
+        return _python_function(tokens, texts.index("return"))
+    if texts[0] == "lambda" and ":" in texts and "where" not in texts[: texts.index(":")]:
+        colon = texts.index(":")
+        if colon > 1 and after_atom(tokens, 1) == 2 and texts[2] in (":", ",", "="):
+            return _with_arguments(Head(), tokens[1:colon]), _after(tokens, colon)
+    for position, token in enumerate(tokens):
+        if token.type == "MAPSTO":
+            colon = texts.index(":") if ":" in texts[:position] else -1
+            head = Head(_name(tokens[:colon])) if colon > 0 else Head()
+            names = [name for name in tokens[colon + 1 : position] if name.type not in ("OPEN", "CLOSE")]
+            return _with_arguments(head, names), _after(tokens, position)
+    return _equation(tokens)
+
+
+def _after(tokens: list[Tree], position: int) -> list[Tree]:
+    if position + 1 == len(tokens):
+        raise tokens[position].refusal(f"a formula must follow '{tokens[position].typed}'")
+    return tokens[position + 1 :]
+
+
+def _equation(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
+    end = 1
+    while end < len(tokens) and (tokens[end].type in ("SUB", "POWER", "POSTFIX") or tokens[end].text == "*"):
+        end = after_atom(tokens, end + 1) if tokens[end].type in ("SUB", "POWER") else end + 1
+    sign = after_atom(tokens, end) if end < len(tokens) and tokens[end].matches("OPEN", "(") else end
+    if (
+        tokens[0].type not in ("NAME", "FUNCTION")
+        or sign >= len(tokens)
+        or not tokens[sign].matches("COMPARE", "=", "==")
+    ):
+        return Head(), tokens
+    name, rest = _name(tokens[:end]), _after(tokens, sign)
+    if sign > end:
+        return _with_arguments(Head(name), tokens[end + 1 : sign - 1], tokens[end]), rest
+    head, rest = split_head(rest) if rest[0].text == "lambda" else (Head(), rest)
+    head.name = name
+    return head, rest
+
+
+def _name(tokens: list[Tree]) -> str:
+    letter = tokens[0].text.rstrip("~")
+    script = "".join(token.text for token in tokens[1:] if token.type in ("NAME", "NUMBER", "FUNCTION"))
+    marks = "".join(token.text for token in tokens[1:] if token.text in ("*", "'", "~")) + tokens[0].text[len(letter) :]
+    if any(token.matches("SIGN", "-") for token in tokens) and script == "1":
+        script, marks = "", "'"  # an inverse is no function of the letter's kind
+    return letter + (f"_{script}" if script.isalnum() else "") + marks
+
+
+def _python_function(tokens: list[Tree], last: int) -> tuple[Head, list[Tree]]:
+    opener = next((position for position, token in enumerate(tokens[:last]) if token.text == "("), 0)
+    end = after_atom(tokens, opener)
+    colon = next((position for position in range(end, last) if tokens[position].text == ":"), 0)
+    if opener < 2 or not colon:
+        raise span(tokens[0], tokens[last]).refusal("this is no function", "write def f(x): return ...")
+    head = _with_arguments(Head(_name(tokens[1:opener])), tokens[opener + 1 : end - 1], tokens[opener])
+    head.assignments += (item for item in parse(tokens[colon:last]) if item.type != "SEPARATOR")
+    return head, _after(tokens, last)
+
+
+def _with_arguments(head: Head, tokens: list[Tree], bracket: Tree | None = None) -> Head:
+    if not tokens and bracket is not None:
+        raise bracket.refusal("the function has no argument", f"write {head.name}(x) = ...")
+    separator, declared = ",", False
+    for item in parse(tokens) if tokens else ():
+        if item.type == "SEPARATOR":
+            separator = item.text
+            declared |= separator == ";"
+        elif item.matches("compare", "=") and separator == ",":
+            head.assignments.append(item)
+        elif item.type != "NAME" and [part.type for part in item.parts] != ["NAME", "NUMBER"] * (item.type == "sub"):
+            raise item.refusal(f"an argument is a name, and '{item.typed}' is not")
+        elif item.type not in ("NAME", "sub") or item.text in ("oo", "e"):
+            raise item.refusal(f"'{item.typed}' cannot be the name of an argument")
+        elif declared:
+            head.parameters.append(item.text)
+        else:
+            head.arguments.append(item)
+    return head

@@ -1,0 +1,158 @@
+"""Tokens to a syntax tree: the grammar's rules, each with the tree that it builds."""
+
+from functools import cache
+from typing import Any, cast
+
+from lark import Lark, Token, Transformer, UnexpectedToken, v_args
+
+from symfdiv.model.errors import BadInput
+from symfdiv.syntax import brackets, products
+from symfdiv.syntax.brackets import bare
+from symfdiv.syntax.context import settled
+from symfdiv.syntax.scanner import is_latex, scan
+from symfdiv.syntax.tree import Tree, joined, span
+
+
+def tokenize(source: str) -> list[Tree]:
+    tokens = scan(source)
+    return settled(tokens) if tokens else []
+
+
+def parse(tokens: list[Tree]) -> list[Tree]:
+    """The items that the tokens spell, with the separators between them. There is at least one token."""
+    parser = _grammar().parse_interactive()
+    try:
+        for token in tokens:
+            parser.feed_token(cast(Token, token))  # the parser looks only at a token's type
+    except UnexpectedToken:
+        raise _unexpected(token) from None
+    try:
+        return cast(list[Tree], parser.feed_eof())
+    except UnexpectedToken:
+        raise tokens[-1].refusal(f"the formula ends after '{tokens[-1].typed}'", "something must follow it") from None
+
+
+def parse_value(source: str) -> Tree:
+    """The text as one value, with no head and no `where`."""
+    tokens = tokenize(source)
+    if not tokens:
+        raise BadInput("a value is missing")
+    items = parse(tokens)
+    for item in items:
+        if item.type == "SEPARATOR":
+            raise _unexpected(item)
+    return items[0]
+
+
+def _unexpected(token: Tree) -> BadInput:
+    hint = "a value is missing before it" if token.type in ("CLOSE", "SEPARATOR", "TIMES", "POWER") else None
+    return token.refusal(f"unexpected '{token.typed}'", hint)
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark.open("grammar.lark", rel_to=__file__, start="items", parser="lalr", lexer="basic", transformer=_Rules())
+
+
+@v_args(inline=True)
+class _Rules(Transformer[Token, Any]):
+    def items(self, *parts: Tree) -> list[Tree]:
+        return list(parts)
+
+    def limit(self, name: Tree, arrow: Tree, point: Tree) -> Tree:
+        return span(name, point, "limit", name, point, text=arrow.text)
+
+    def solves(self, name: Tree, _: Tree, equation: Tree) -> Tree:
+        return span(name, equation, "solves", name, equation)
+
+    def choice(self, value: Tree, _: Tree, condition: Tree, *rest: Tree) -> Tree:
+        others = () if not rest else rest[1].parts if rest[1].type == "cases" else rest[1:]
+        return span(value, rest[1] if rest else condition, "cases", value, condition, *others)
+
+    def either(self, *parts: Tree) -> Tree:
+        return joined("or", list(parts[::2]))
+
+    def both(self, *parts: Tree) -> Tree:
+        return joined("and", list(parts[::2]))
+
+    def negated(self, word: Tree, condition: Tree) -> Tree:
+        return span(word, condition, "not", condition)
+
+    def comparison(self, *parts: Tree) -> Tree:
+        links = zip(parts[::2], parts[1::2], parts[2::2], strict=False)
+        return joined("and", [span(a, b, "compare", a, b, text=sign.text.replace("==", "=")) for a, sign, b in links])
+
+    def member(self, element: Tree, _: Tree, collection: Tree) -> Tree:
+        return span(element, collection, "in", element, collection)
+
+    def sum(self, *parts: Tree) -> Tree:
+        terms: list[Tree] = []
+        signs: list[Tree] = []
+        for part in parts:
+            if part.type == "SIGN":
+                signs.append(part)
+            else:
+                terms.append(products.signed(signs, part))
+                signs = []
+        return terms[0] if len(terms) == 1 else span(parts[0], parts[-1], "add", *terms)
+
+    def product(self, *pieces: Tree) -> Tree:
+        return products.product(list(pieces))
+
+    def operator(self, name: Tree, *scripts: Tree) -> Tree:
+        return span(name, scripts[-1] if scripts else name, "operator", name, *scripts, text=name.text)
+
+    def script(self, mark: Tree, *parts: Tree) -> Tree:
+        value = products.signed(list(parts[:-1]), bare(parts[-1]))
+        return span(mark, parts[-1], "below" if mark.type == "SUB" else "above", value)
+
+    def applied(self, operator: Tree, group: Tree) -> Tree:
+        return span(operator, group, "applied", products.apply(operator, group))
+
+    def method(self, subject: Tree, name: Tree, group: Tree) -> Tree:
+        return span(subject, group, "call", bare(subject), *brackets.contents(group), text=name.text)
+
+    def raised(self, base: Tree, mark: Tree, *rest: Tree) -> Tree:
+        *signs, exponent = rest
+        last = exponent
+        if base.type == "applied" and base.parts[0].type == "over" and mark.text == "^":
+            operator, _, body = base.typed.partition("(")
+            power = f"^{span(rest[0], last).typed}"
+            raise span(base, last).two_readings(f"({base.typed}){power}", f"{operator}(({body}{power})")
+        if exponent.type == "sub" and mark.text == "^" and _scripts_share_a_base(base, exponent):
+            base = span(base, last, "sub", bare(base), *exponent.parts[1:], text=exponent.text)
+            exponent = exponent.parts[0]
+        form = "unbracketed" if mark.text == "^" and exponent.type == "NUMBER" else ""
+        return span(base, last, "pow", bare(base), products.signed(signs, bare(exponent)), text=form)
+
+    def subscript(self, base: Tree, _: Tree, script: Tree) -> Tree:
+        return brackets.subscripted(base, script)
+
+    def postfix(self, base: Tree, mark: Tree) -> Tree:
+        if mark.text in ("T", ".T"):
+            return span(base, mark, "transpose", bare(base), text=mark.text)
+        if mark.text == "*" and base.type == "NAME":
+            return span(base, mark, "NAME", text=f"{base.text}star")
+        if mark.text in ("*", "'", "~"):
+            raise _unexpected(mark)
+        if base.type == "applied":
+            raise span(base, mark).two_readings(f"max(0, {base.typed})", "max(0, ...) inside the function")
+        return span(base, mark, "side", bare(base), text=mark.text)
+
+    def fraction(self, word: Tree, top: Tree, bottom: Tree) -> Tree:
+        return span(word, bottom, "mul", bare(top), bottom.make("inv", bare(bottom)), text="fraction")
+
+    def root(self, word: Tree, *parts: Tree) -> Tree:
+        degree = brackets.single(parts[0]) if len(parts) == 2 else word.number(2)
+        return span(word, parts[-1], "pow", bare(parts[-1]), degree.make("inv", degree))
+
+    def group(self, opener: Tree, items: list[Tree], closer: Tree) -> Tree:
+        return brackets.group(opener, items, closer)
+
+
+def _scripts_share_a_base(base: Tree, exponent: Tree) -> bool:
+    """`p^2_i` is the square of p_i, and so is it with any exponent in LaTeX; but `e^a_i` is e to the a_i."""
+    if base.type == "NUMBER" or base.matches("NAME", "e"):
+        return False
+    inner = exponent.parts[0]
+    return inner.type != "NAME" or inner.place.start > exponent.place.start or is_latex(base.place.source)

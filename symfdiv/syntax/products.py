@@ -1,0 +1,207 @@
+"""A run of factors: how far a function without brackets, a sum and a division reach.
+
+Where two readings are natural, the run is refused and both are shown.
+"""
+
+from symfdiv.syntax.brackets import bare, contents, is_condition
+from symfdiv.syntax.scanner import is_code
+from symfdiv.syntax.tree import Tree, joined, span
+from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTIONS, REDUCTIONS, did_you_mean, is_letter
+
+
+def signed(signs: list[Tree], value: Tree) -> Tree:
+    return span(signs[0], value, "neg", value) if sum(sign.text == "-" for sign in signs) % 2 else value
+
+
+def product(pieces: list[Tree]) -> Tree:
+    return _Run(_with_indexing(pieces)).product()
+
+
+def apply(operator: Tree, operand: Tree) -> Tree:
+    """The function or reduction, with its scripts, of the operand."""
+    name, arguments, whole = operator.text, contents(operand), span(operator, operand)
+    scripts = {script.type: script.parts[0] for script in operator.parts[1:]}
+    if len(scripts) < len(operator.parts) - 1:
+        raise operator.refusal("this has two subscripts or two superscripts")
+    below, above = scripts.get("below"), scripts.get("above")
+    if name in REDUCTIONS and scripts:
+        if name in ("max", "min") and len(arguments) > 1:
+            raise whole.refusal(f"'{operator.typed}' takes one formula", f"write {operator.typed}({name}(..., ...))")
+        if len(arguments) != 1 or below is None:
+            raise whole.refusal(f"'{operator.typed}' needs an index and one formula", f"write {name}_i(...)")
+        return whole.make("over", arguments[0], below, above or whole.make("none"), text=name)
+    if below is not None:
+        if name not in ("log", "LambertW"):
+            raise operator.refusal(f"'{name}' takes no subscript")
+        arguments = (*arguments, below)
+    if above is None:
+        return whole.make("call", *arguments, text=name)
+    if above.type != "neg":
+        return whole.make("pow", whole.make("call", *arguments, text=name), above)
+    if name not in CIRCULAR or not above.parts[0].matches("NUMBER", "1"):
+        raise whole.two_readings(f"{name}(...)^({above.typed})", "the inverse function by its name")
+    return whole.make("call", *arguments, text=f"a{name}")
+
+
+def _with_indexing(pieces: list[Tree]) -> list[Tree]:
+    """Join `a[y]`, and an indicator to its condition: `1_{x > 0}`, `I(x > 0)`."""
+    done: list[Tree] = []
+    for piece in pieces:
+        before = done[-1] if done else piece.make("none")
+        bracket = piece.parts[0] if piece.type == "pow" else piece
+        if piece.matches("operator", "indicator") and [part.type for part in piece.parts[1:]] == ["below"]:
+            done.append(piece.make("call", *piece.parts[1].parts, text="indicator"))
+        elif is_condition(piece) and (before.matches("NAME", "I") or before.matches("NUMBER", "1")):
+            done[-1] = span(before, piece, "call", *piece.parts, text="indicator")
+        elif _is_index(before, bracket):
+            entry = span(before, bracket, "sub", bare(before), *map(_from_one, bracket.parts))
+            done[-1] = entry if bracket is piece else span(before, piece, "pow", entry, piece.parts[1])
+        else:
+            done.append(piece)
+    return done
+
+
+def _is_index(before: Tree, bracket: Tree) -> bool:
+    if bracket.type not in ("group", "list") or bracket.text != "[]" or not before.touches(bracket):
+        return False
+    if before.type == "pow" and before.parts[1].type == "NAME" and is_code(before.place.source):
+        raise span(before, bracket).refusal("an indexed exponent needs brackets", "write x**(a[i])")
+    simple = all(part.type in ("NAME", "NUMBER") or part.typed[1:].isdigit() for part in bracket.parts)
+    return simple and bool(bracket.parts) and before.type in ("NAME", "sub", "applied", "call", "group")
+
+
+def _from_one(index: Tree) -> Tree:
+    """Code counts from 0, and from the end with a minus sign."""
+    if index.type == "NAME":
+        return index
+    if not index.typed.lstrip("-").isdigit() or len(index.typed) > 9:
+        raise index.refusal("an index is a whole number")
+    position, source = int(index.typed), index.place.source
+    if position < 0:
+        return index.make("add", index.make("call", text="len"), index.number(1), index)
+    if not is_code(source) and "[0]" not in source:
+        raise index.two_readings(f"the subscript _{position}", f"_{position + 1}, as in code that counts from 0")
+    return index.number(position + 1)
+
+
+class _Run:
+    def __init__(self, pieces: list[Tree]) -> None:
+        self.pieces = pieces
+        self.position = 0
+
+    @property
+    def next(self) -> Tree | None:
+        return self.pieces[self.position] if self.position < len(self.pieces) else None
+
+    @property
+    def juxtaposed(self) -> Tree | None:
+        """The next piece, if no operator comes before it."""
+        return None if self.next is None or self.next.type == "TIMES" else self.next
+
+    def take(self) -> Tree:
+        self.position += 1
+        return self.pieces[self.position - 1]
+
+    def product(self) -> Tree:
+        first = self.pieces[self.position]
+        factors = [self.factor()]
+        starred = False
+        while self.next is not None:
+            before = self.pieces[self.position - 1]
+            mark = self.take().text if self.next.type == "TIMES" else ""
+            starred |= mark == "*"
+            start = self.next
+            factor = self.factor()
+            if mark == "/":
+                self._check_divisor(first, before, span(start, self.pieces[self.position - 1]), factor)
+                factors.append(factor.make("inv", factor))
+            elif mark == "@":
+                factors = [span(first, factor, "dot", joined("mul", factors), factor)]
+            else:
+                if not mark:
+                    factors[-1] = _neighbour(factors[-1], before, start)
+                factors.append(factor)
+        if len(factors) == 1:
+            return factors[0]
+        return span(first, self.pieces[-1], "mul", *factors, text="*" if starred else "")
+
+    def factor(self) -> Tree:
+        signs = []
+        while (piece := self.take()).type == "SIGN":
+            signs.append(piece)
+        if piece.type != "operator":
+            return signed(signs, bare(piece))
+        if self.juxtaposed is None:
+            raise piece.refusal(f"'{piece.typed}' needs an argument", f"write {piece.typed}(...)")
+        operand = self._summand(piece) if piece.parts[0].type == "REDUCER" else self._argument(piece)
+        return signed(signs, apply(piece, span(operand, self.pieces[self.position - 1], "group", *contents(operand))))
+
+    def _summand(self, operator: Tree) -> Tree:
+        """A reduction covers one product, but stops at its bracket if nothing after that uses its index."""
+        first, *rest = self.pieces[self.position :]
+        indices = {name for script in operator.parts[1:2] for name in script.names()[:1]}
+        if first.type == "group" and not any(indices & set(piece.names()) for piece in rest) and (indices or not rest):
+            return self.take()
+        return self.product()
+
+    def _argument(self, function: Tree) -> Tree:
+        """`log x` and `log 2x`. The next function ends the argument: `log x log y`."""
+        first = self.pieces[self.position]
+        factors = [self.factor()]
+        leading = first.type == "NUMBER" and function.text != "sqrt"
+        while (following := self.juxtaposed) is not None and not _starts_with_function(following):
+            if not leading or following.type == "group" or following.typed.startswith("("):
+                raise self._reach(function, first, following, "*")
+            factors.append(self.factor())
+        if self.next is not None and self.next.text == "/" and function.text != "sqrt":
+            divisor = self.pieces[self.position + 1]
+            if not _starts_with_function(divisor):
+                raise self._reach(function, first, divisor, "/")
+        return joined("mul", factors)
+
+    def _reach(self, function: Tree, first: Tree, following: Tree, mark: str) -> Exception:
+        name, inside, rest = function.typed, span(first, self.pieces[self.position - 1]).typed, following.typed
+        return span(function, following).two_readings(f"{name}({inside}){mark}{rest}", f"{name}({inside}{mark}{rest})")
+
+    def _check_divisor(self, first: Tree, before: Tree, written: Tree, divisor: Tree) -> None:
+        if before.matches("pow", "unbracketed") and before.parts[1].matches("NUMBER", "1"):
+            base = before.parts[0].typed
+            raise span(before, written).two_readings(f"{base}^(1/{written.typed})", f"{base}/{written.typed}")
+        following = self.juxtaposed
+        if following is None or (before.type == divisor.type == "NUMBER" and not written.touches(following)):
+            return
+        top, bottom, rest = span(first, before).typed, written.typed, span(following, self.pieces[-1]).typed
+        raise span(first, self.pieces[-1]).two_readings(f"({top}/{bottom})*{rest}", f"{top}/({bottom}*{rest})")
+
+
+def _starts_with_function(piece: Tree) -> bool:
+    inner = piece.parts[0] if piece.type == "pow" else piece
+    return piece.type in ("operator", "applied") or (inner.type == "call" and inner.typed[:1].isalpha())
+
+
+def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
+    """The factor before a juxtaposed piece. A letter before a round bracket is marked, since it may be a function."""
+    both = span(before, piece)
+    if piece.type == "NUMBER":
+        raise both.refusal("an operator is missing before this number", f"write {before.typed}*{piece.typed}")
+    if is_condition(piece) and piece.text == "()":
+        raise both.two_readings(f"...*[{piece.parts[0].typed}]", f"... where {piece.parts[0].typed}")
+    if before.matches("pow", "unbracketed") and piece.type in ("NAME", "sub", "pow") and piece.typed[0] != "(":
+        base, exponent = before.parts
+        if base.type == "NUMBER" or base.matches("NAME", "e"):
+            product = f"{exponent.typed}*{piece.typed}"
+            raise both.two_readings(f"{base.typed}^({product})", f"{base.typed}^{product}")
+    if factor.type != "NAME" or not piece.typed.startswith(("(", "\\left(")):
+        return factor
+    inside = piece.parts[0] if piece.type in ("group", "pow", "side") and len(piece.parts) >= 1 else piece
+    needless = inside.type != "add" and piece.type == "group"
+    if len(contents(piece)) != 1 or (needless and not is_letter(factor.text)):
+        raise unknown_function(factor)
+    if needless and inside.text != "fraction":
+        return factor.make("called", factor, text="name" if inside.type == "NAME" else "term")
+    return factor.make("called", factor)
+
+
+def unknown_function(name: Tree) -> Exception:
+    hint = f"for a product, write {name.typed}*(...)" if is_letter(name.text) else did_you_mean(name.text, [*FUNCTIONS])
+    return name.refusal(f"unknown function '{name.typed}'", hint)

@@ -1,0 +1,205 @@
+"""Text in any spelling, cut into one set of tokens."""
+
+import re
+from collections.abc import Iterator
+
+from symfdiv.model.errors import BadInput, Place
+from symfdiv.model.limits import MAX_TEXT_LENGTH
+from symfdiv.syntax.characters import in_latex
+from symfdiv.syntax.tree import Tree
+from symfdiv.syntax.vocabulary import COMMANDS, FUNCTIONS, GREEK, KEYWORDS, NAMES, REDUCTIONS, did_you_mean
+
+NUMBER = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_MODULE = r"(?:(?:np|numpy|jnp|jax|lax|torch|tf|nn|functional|F|math|sp|sympy|sym|scipy|special|linalg)\.(?=[A-Za-z]))+"
+_END = r"(?![A-Za-z])"
+_WORD = "|".join([*(name + r"(?=\s*\()" for name in FUNCTIONS if "_" in name), "log1p", "xlog1py"])
+_WORD += r"|(?:log2|log10|exp2|expm1)(?![0-9.])|[A-Za-z]+"
+_FONT = "text|textrm|textit|textbf|textnormal|mbox|mathrm|mathit|mathbf|mathsf|mathcal|mathbb|mathop|boldsymbol|bm"
+_DISPLAY = r"(?:equation|align|aligned|gather|gathered|split|multline|displaymath|math|eqnarray)\*?"
+_SIZE = rf"(?:left|right|[bB]igg?[lr]?){_END}"
+
+_PATTERNS = {
+    "newline": r"\n",
+    "blank": rf"""[^\S\n]+|[$`]|\#.*|\\[,;:!>\ \n()\[\]]|\\(?:begin|end)\s*\{{{_DISPLAY}\}}|\\(?:label|tag)\{{[^{{}}]*\}}
+        |\\(?:displaystyle|textstyle|limits|nolimits|nonumber|notag|substack|middle){_END}|\\left\s*\.|\"\"\"[^"]*\"\"\" """,
+    "annotation": r"(?::|->)\s*(?:float|int|(?:\w+\.)?(?:ndarray|Tensor|Array|ArrayLike))(?=\s*[,)=:])",
+    "nonnegative": r"_\s*\{\s*(?:\\geq?|>=)\s*0\s*\}",
+    "positive": r"_\s*\{\s*>\s*0\s*\}",
+    "environment": r"\\(?:begin\s*\{array\}\s*\{[lcr|\ ]*\}|(?:begin|end)\s*\{(?:d?cases\*?|[pb]?matrix|array)\})",
+    "row": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?",
+    "indicator": r"\\(?:mathbb|mathbbm|mathds|mathbf)\s*(?:\{\s*[1I]\s*\}|[1I])|1(?=_)",
+    "transpose": r"\^\s*(?:\\(?:top|intercal)|\{\s*\\(?:top|intercal|math(?:sf|rm)\s*\{?T\}?)\s*\})",
+    "star": rf"[_^]\s*(?:\*|\\(?:star|ast){_END}|\{{\s*(?:\*|\\star|\\ast)\s*\}})",
+    "prime": r"'|\^\s*(?:\\prime|\{\s*\\prime\s*\})",
+    "side": r"[_^]\s*\{\s*(?:\+\+?|-)\s*\}|_(?:\+\+?|-)|\^\+(?![\w(])|\^-(?=\s*(?:[,)$]|\Z))",
+    "font": rf"\\(?:{_FONT}|operatorname\*?)\s*\{{|\{{\s*\\(?:rm|bf|it|cal){_END}",
+    "unbraced_font": rf"\\(?:{_FONT}){_END}",
+    "accent": r"\\(?:wide)?(?:hat|tilde|bar)(?:\s*\{\s*\\?[A-Za-z]+\s*\}|\s*\\[A-Za-z]+|\s+[A-Za-z])",
+    "short": r"\\(?:[dt]?frac(?:\s*[0-9]|\s+[A-Za-z])(?:\s*[0-9A-Za-z])?|sqrt\s*[0-9])",
+    "bar": rf"(?:\\{_SIZE}\s*)?(?:\\\||\|)|\\(?:left|right)\s*\\[vV]ert{_END}",
+    "invisible": r"\\right\s*\.",
+    "size": rf"\\{_SIZE}",
+    "command": r"\\[A-Za-z]+",
+    "phrase": rf"(?:s\.t\.|such\s+that|subject\s+to|for\s+(?:all|every|each)){_END}",
+    "infinity": rf"""float\(\s*["']\+?inf["']\s*\)|{_MODULE}inf{_END}|inf(?![A-Za-z]|\s*(?:_|\\limits))""",
+    "dots": r"\.\.\.?",
+    "number": NUMBER,
+    "qualified": rf"{_MODULE}(?:{_WORD})",
+    "method": rf"\.(?:(?:{_WORD})(?=\()|T{_END})",
+    "word": _WORD,
+    "symbol": r"\*\*|<=|>=|==|!=|:=|->|&&|\\[{}]|[-+*/@^_<>=,;:&~.(){}\[\]]",
+}
+_TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.VERBOSE)
+_CODE = re.compile(rf"\*\*|\b{_MODULE}|\blambda\s[^:]*:|\bdef\s")
+_SYMBOLS = {
+    **{text: ("OPEN", text) for text in ("(", "[", "{", "\\{")},
+    **{text: ("CLOSE", text) for text in (")", "]", "}", "\\}")},
+    **{text: ("COMPARE", text) for text in ("<", ">", "<=", ">=", "!=", "=", "==")},
+    **{text: ("SEPARATOR", text) for text in ",;:&."},
+    **{text: ("SIGN", text) for text in "+-"},
+    **{text: ("TIMES", text) for text in "*/@"},
+    **{text: ("POWER", text) for text in ("^", "**")},
+    ":=": ("COMPARE", "="),
+    "->": ("ARROW", ""),
+    "&&": ("AND", "and"),
+    "_": ("SUB", ""),
+    "~": ("TILDE", "~"),
+}
+_FIXED = {
+    "row": ("SEPARATOR", "\\\\"),
+    "indicator": ("FUNCTION", "indicator"),
+    "transpose": ("POSTFIX", "T"),
+    "nonnegative": ("POSTFIX", "+"),
+    "positive": ("POSTFIX", "++"),
+    "star": ("POSTFIX", "*"),
+    "prime": ("POSTFIX", "'"),
+    "invisible": ("CLOSE", "."),
+    "phrase": ("SEPARATOR", "for"),
+    "infinity": ("NAME", "oo"),
+    "dots": ("NAME", "..."),
+}
+
+
+def is_code(source: str) -> bool:
+    return _CODE.search(source) is not None
+
+
+def is_latex(source: str) -> bool:
+    return re.search(r"\\[A-Za-z]", source) is not None
+
+
+def scan(source: str) -> list[Tree]:
+    if len(source) > MAX_TEXT_LENGTH:
+        raise BadInput(f"the text has {len(source)} characters, past the limit of {MAX_TEXT_LENGTH}")
+    return list(_Scanner(source).tokens())
+
+
+class _Scanner:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.text, self.origin = in_latex(source)
+        self.latex = is_latex(source)
+        self.statements = re.match(r"\s*def\s", source) is not None
+        self.position = 0
+        self.braces: list[bool] = []
+        """For each open brace, whether it groups; that of a font does not."""
+
+    def tokens(self) -> Iterator[Tree]:
+        while self.position < len(self.text):
+            start = self.position
+            match = _TOKEN.match(self.text, start)
+            if match is not None:
+                self.position = match.end()
+                yield from self._read(str(match.lastgroup), match.group(), start)
+            elif self.latex and self.text[start] == "%":
+                self.position += len(self.text[start:].partition("\n")[0])
+            else:
+                self.position += 1
+                token = self._token("", "", start)
+                raise token.refusal(f"unexpected character {token.typed!r}")
+
+    def _token(self, type: str, text: str, start: int) -> Tree:
+        return Tree(type, Place(self.source, self.origin[start], self.origin[self.position - 1] + 1), text)
+
+    def _read(self, pattern: str, text: str, start: int) -> Iterator[Tree]:
+        token = self._token("", text, start)
+        if pattern == "short":
+            command, arguments = text[1:].replace("frac", "frac ").replace("sqrt", "sqrt ").split(maxsplit=1)
+            yield token.make(COMMANDS[command][0])
+            yield from (token.make("NUMBER" if c.isdigit() else "NAME", text=c) for c in arguments if c.isalnum())
+        elif (meaning := self._meaning(pattern, token, start)) is not None:
+            yield self._token(*meaning, start)
+
+    def _meaning(self, pattern: str, token: Tree, start: int) -> tuple[str, str] | None:
+        text = token.text
+        match pattern:
+            case "symbol":
+                if text == "{":
+                    self.braces.append(True)
+                elif text == "}" and self.braces and not self.braces.pop():
+                    return None
+                return _SYMBOLS[text]
+            case "font":
+                self.braces.append(False)
+            case "number":
+                return "NUMBER", text
+            case "word":
+                return self._word(text, start)
+            case "command":
+                return _command(token)
+            case "qualified":
+                return _qualified(token, text.rpartition(".")[2])
+            case "method":
+                return ("POSTFIX", ".T") if text == ".T" else ("METHOD", _qualified(token, text[1:])[1])
+            case "side":
+                return "POSTFIX", re.sub(r"[^+-]", "", text)
+            case "accent":
+                accent, letter = re.findall(r"[A-Za-z]+", text.replace("wide", "", 1))
+                return "NAME", NAMES.get(letter, letter) + ("~" if accent == "tilde" else accent)
+            case "bar":
+                side = "OPEN" if re.match(r"\\(left|[bB]igg?l)", text) else "BAR"
+                side = "CLOSE" if re.match(r"\\(right|[bB]igg?r)", text) else side
+                return side, "||" if text.endswith(("\\|", "Vert")) else "|"
+            case "environment":
+                name = next(name for name in ("cases", "matrix", "array") if name in text)
+                return "OPEN" if "begin" in text else "CLOSE", name
+            case "newline" if self.statements:
+                return "SEPARATOR", "\n"
+        return _FIXED.get(pattern)
+
+    def _word(self, word: str, start: int) -> tuple[str, str]:
+        if word in KEYWORDS:
+            return KEYWORDS[word]
+        if word in FUNCTIONS:
+            return "FUNCTION", FUNCTIONS[word]
+        if self.latex and word not in {*GREEK, *NAMES} and self.text[start - 1 : start] in ("_", "^"):
+            self.position = start + 1  # TeX gives a script one letter: p_ip_j
+            return "NAME", word[0]
+        if word == "E" and self.text.startswith("**", self.position):
+            return "NAME", "e"
+        digits = re.match(r"[0-9]*", self.text[self.position : self.position + 12])
+        if digits and self.text[start - 1 : start] not in ("_", "^"):
+            self.position += digits.end()
+        return "NAME", NAMES.get(word, word) + self.text[start + len(word) : self.position]
+
+
+def _command(token: Tree) -> tuple[str, str]:
+    name = token.text[1:]
+    if name in COMMANDS or name in KEYWORDS:
+        return COMMANDS.get(name) or KEYWORDS[name]
+    if name in FUNCTIONS:
+        return "REDUCER" if name in REDUCTIONS else "FUNCTION", FUNCTIONS[name]
+    if name in GREEK or name in NAMES:
+        return "NAME", NAMES.get(name, name)
+    if name == "R":
+        return "NAME", name
+    known = [f"\\{word}" for word in (*FUNCTIONS, *COMMANDS, *sorted(GREEK))]
+    raise token.refusal(f"unknown command '{token.typed}'", did_you_mean(token.text, known))
+
+
+def _qualified(token: Tree, name: str) -> tuple[str, str]:
+    if name == "where" or name in FUNCTIONS:
+        return "FUNCTION", FUNCTIONS.get(name, name)
+    if name in ("e", "E", "pi", "oo", "infty"):
+        return "NAME", NAMES.get(name, name.lower())
+    raise token.refusal(f"unknown function '{token.typed}'", did_you_mean(name, list(FUNCTIONS)))

@@ -1,0 +1,106 @@
+"""What stands below and above a reduction: its index, its filter and its upper limit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from symfdiv.syntax.clauses import INDEX_LETTERS
+from symfdiv.syntax.sets import index_range, membership
+from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts
+
+SIZE_LETTERS = ("k", "K", "n", "N", "d")
+
+
+@dataclass
+class Script:
+    indices: list[Tree]
+    filters: list[Tree] = field(default_factory=list)
+    upper: Tree | None = None
+    real: bool = False
+    """The variable is no index: it runs over real numbers, or over vectors of them."""
+    vector: bool = False
+
+
+def subscripts(tree: Tree) -> set[str]:
+    """The names that serve as subscripts, or in the limits of reductions."""
+    found: set[str] = set()
+    for inner in tree.walk():
+        if inner.type in ("sub", "over"):
+            found.update(name for part in inner.parts[1:] for name in part.names())
+    return found | {letter for name in found if len(name) == 2 for letter in name}
+
+
+def subscripted(tree: Tree) -> set[str]:
+    """The names that carry a subscript. `x_0` is a name of its own."""
+    bases = (
+        inner.parts[0] for inner in tree.walk() if inner.type == "sub" and not inner.parts[1].matches("NUMBER", "0")
+    )
+    return {name for base in bases for name in base.names()}
+
+
+def read_script(over: Tree, taken: Callable[[str], bool]) -> Script:
+    """`taken` says whether a name means something already, outside this reduction."""
+    body, below, above = over.parts
+    items = [part for item in (below.parts if below.type == "list" else (below,)) for part in conjuncts(item)]
+    indices = _indices(over, items, taken)
+    script = Script(indices, upper=None if above.type == "none" else above)
+    index = indices[0].text
+    for item in items:
+        _read_item(script, item, index, taken)
+    if over.text in ("sup", "inf"):
+        script.real |= index not in subscripts(body)
+    if script.real:
+        script.vector |= index in subscripted(body)
+        if over.text in ("sum", "prod", "all") or len(indices) > 1:
+            raise below.refusal(f"'{over.text}' cannot run over '{below.typed}'")
+    elif over.text in ("max", "min") and index not in {*subscripts(body), *INDEX_LETTERS} and script.upper is None:
+        optimum = "sup" if over.text == "max" else "inf"
+        raise over.refusal(f"'{index}' indexes nothing", f"for a real {index}, write {optimum}_{index}(...)")
+    return script
+
+
+def _indices(over: Tree, items: list[Tree], taken: Callable[[str], bool]) -> list[Tree]:
+    """The names that the reduction binds: one, or two as in `sum_{i,j}` and `sum_{i<j}`."""
+    body, below, _ = over.parts
+    listed = [item for item in items if item.type == "NAME"]
+    if listed:
+        return listed
+    if items[0].type == "in" or (items[0].matches("compare", "=") and items[0].parts[1].type == "NUMBER"):
+        return [_name(items[0].parts[0])]
+    vectors = subscripted(below)
+    names = {tree.text: tree for tree in below.walk() if tree.type == "NAME" and tree.text not in vectors}
+    free = [tree for name, tree in names.items() if not taken(name)]
+    used = [tree for tree in free if tree.text in subscripts(body) - {"K", "n"}]
+    return used[:2] or free[:1] or [_name(next(iter(names.values()), below))]
+
+
+def _name(tree: Tree) -> Tree:
+    if tree.type != "NAME":
+        raise tree.refusal(f"an index is a letter, and '{tree.typed}' is not")
+    return tree
+
+
+def _read_item(script: Script, item: Tree, index: str, taken: Callable[[str], bool]) -> None:
+    if item.type == "NAME":
+        return
+    if item.type not in CONDITIONS:
+        raise item.refusal(f"'{item.typed}' is neither an index nor a condition")
+    left, right = item.parts[0], item.parts[-1]
+    own = left.type == "NAME" and left.text in [name.text for name in script.indices]
+    if item.type == "in" and own:
+        if (upper := index_range(right)) is not None:
+            script.upper = upper
+        elif right.matches("list", "{}", "\\{\\}"):
+            script.filters.append(membership(item).condition)
+        else:
+            member = membership(item)
+            script.real, script.vector, script.upper = True, member.vector, member.size
+            script.filters.append(member.condition)
+    elif item.matches("compare", "=") and own and (script.upper is not None or right.matches("NUMBER", "0", "1")):
+        if right.matches("NUMBER", "0"):
+            raise item.refusal("indices count from 1", f"write {index}=1")
+        if not right.matches("NUMBER", "1"):
+            script.filters.append(item.make("compare", left, right, text=">="))
+    elif item.matches("compare", "<=") and own and right.matches("NAME", *SIZE_LETTERS) and not taken(right.text):
+        script.upper = right
+    elif not (item.matches("compare", "<=") and left.matches("NUMBER", "1") and right.matches("NAME", index)) or index not in INDEX_LETTERS:
+        script.filters.append(item)

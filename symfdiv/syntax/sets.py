@@ -1,0 +1,55 @@
+"""`x in S`, for intervals, finite sets, R, its orthants and powers, and the simplex."""
+
+from dataclasses import dataclass
+
+from symfdiv.syntax.tree import Tree
+
+
+@dataclass(frozen=True)
+class Membership:
+    condition: Tree
+    vector: bool = False
+    size: Tree | None = None
+    simplex: bool = False
+
+
+def index_range(collection: Tree) -> Tree | None:
+    """The k of `[k]` or `{1, ..., k}`."""
+    parts = collection.parts
+    if collection.matches("list", "[]") and len(parts) == 1:
+        return parts[0]
+    listed = collection.type == "list" and len(parts) > 2 and parts[-2].matches("NAME", "...")
+    return parts[-1] if listed and [part.text for part in parts[:-2]] in (["1"], ["1", "2"]) else None
+
+
+def membership(tree: Tree) -> Membership:
+    element, collection = tree.parts
+    base = collection.parts[0] if collection.type in ("pow", "sub") else collection
+    if base.matches("NAME", "simplex", "Delta"):
+        total = tree.make("compare", tree.make("call", element, text="sum"), tree.number(1), text="=")
+        condition = tree.make("and", tree.make("compare", element, tree.number(0), text=">="), total)
+        size = collection.parts[1] if collection.type == "sub" else None
+        return Membership(condition, vector=True, size=size, simplex=True)
+    if collection.type == "side" and collection.parts[0].type == "pow":
+        (base, size), sign = collection.parts[0].parts, collection.text
+    elif collection.type == "pow" and collection.parts[1].type == "side":
+        size, sign = collection.parts[1].parts[0], collection.parts[1].text
+    elif collection.type == "pow":
+        return Membership(_scalar(tree, element, base), vector=True, size=collection.parts[1])
+    else:
+        return Membership(_scalar(tree, element, collection))
+    return Membership(_scalar(tree, element, base.make("side", base, text=sign)), vector=True, size=size)
+
+
+def _scalar(tree: Tree, element: Tree, collection: Tree) -> Tree:
+    if collection.matches("NAME", "R"):
+        return tree.make("and")
+    if collection.type == "side" and collection.parts[0].matches("NAME", "R"):
+        return tree.make("compare", element, tree.number(0), text={"+": ">=", "++": ">", "-": "<="}[collection.text])
+    if collection.matches("list", "[]", "()", "[)", "(]") and len(collection.parts) == 2:
+        (low, high), (left, right) = collection.parts, collection.text
+        above = tree.make("compare", low, element, text="<=" if left == "[" else "<")
+        return tree.make("and", above, tree.make("compare", element, high, text="<=" if right == "]" else "<"))
+    if collection.matches("list", "{}", "\\{\\}") and "..." not in collection.names():
+        return tree.make("or", *(tree.make("compare", element, part, text="=") for part in collection.parts))
+    raise collection.refusal(f"'{collection.typed}' is no set that can be read", "write an interval, R^k or simplex")

@@ -1,0 +1,130 @@
+"""Which names are the arguments, which of them are vectors, and which is the label."""
+
+from dataclasses import dataclass, field
+
+from symfdiv.model.definition import Kind
+from symfdiv.syntax.clauses import Clauses
+from symfdiv.syntax.head import Head
+from symfdiv.syntax.scripts import subscripted, subscripts
+from symfdiv.syntax.sets import index_range, membership
+from symfdiv.syntax.tree import Tree, span
+from symfdiv.syntax.vocabulary import GREEK, REDUCTIONS, is_letter, words
+
+LABELLED = (Kind.LOSS, Kind.SCORE)
+_USUAL_VARIABLES = words("x t u v y z p q")
+
+
+@dataclass
+class Signature:
+    kind: Kind
+    name: str
+    arguments: list[str]
+    vectors: set[str] = field(default_factory=set)
+    label: str | None = None
+    length: int | None = None
+    """Where the head lists the entries: `g(x_1, x_2)`."""
+    parameters: set[str] = field(default_factory=set)
+    """Those that the head declares."""
+
+    @property
+    def variables(self) -> set[str]:
+        return {*self.arguments, *([self.label] if self.label else [])}
+
+
+def head_names(head: Head) -> list[str]:
+    """The head's arguments, with `x_1, x_2` as the one vector x."""
+    return list(dict.fromkeys(argument.names()[0] for argument in head.arguments))
+
+
+def listed_length(head: Head) -> int | None:
+    entries = [argument for argument in head.arguments if argument.type == "sub"]
+    expected = [(head.arguments[0].names()[0], str(position + 1)) for position in range(len(entries))]
+    repeated = len(head_names(head)) != len(head.arguments) - max(len(entries) - 1, 0)
+    if repeated or [(entry.parts[0].text, entry.parts[1].text) for entry in entries] != expected:
+        whole = span(head.arguments[0], head.arguments[-1])
+        raise whole.refusal("the arguments must be different names, or the entries x_1, x_2, ... in order")
+    return len(entries) or None
+
+
+def used_as_vectors(clauses: Clauses, names: list[str]) -> set[str]:
+    """Any argument with a subscript; and the first, if it stands bare in a reduction, norm or inner product."""
+    found = {name for tree in clauses.trees for name in subscripted(tree)}
+    for tree in (inner for tree in clauses.trees for inner in tree.walk()):
+        reduces = tree.type == "call" and (tree.text in REDUCTIONS or tree.text == "len")
+        if (reduces or tree.type in ("dot", "transpose")) and names[0] in tree.names():
+            found.add(names[0])
+        elif tree.type == "in" and index_range(tree.parts[1]) is None and membership(tree).vector:
+            found.update(tree.parts[0].names())
+    return found & set(names)
+
+
+def used_as_indices(clauses: Clauses) -> set[str]:
+    return {name for tree in clauses.trees for name in subscripts(tree)}
+
+
+def read_signature(head: Head, clauses: Clauses, kind: Kind | None) -> Signature:
+    names = head_names(head) or _inferred(clauses, kind or head.kind(1 + ("y" in used_as_indices(clauses))))
+    signature = Signature(kind or head.kind(len(names)), head.name, names, parameters=set(head.parameters))
+    signature.length = listed_length(head)
+    signature.vectors = used_as_vectors(clauses, names) | set(names[:1] if signature.length else ())
+    whole = span(head.arguments[0], head.arguments[-1]) if head.arguments else clauses.body
+    if signature.kind is Kind.GENERATOR and kind is None and not set(names[1:]) <= GREEK:
+        signature.kind = Kind.PLAIN
+    if signature.kind in LABELLED:
+        _take_label(signature, whole)
+    elif signature.kind is Kind.PLAIN:
+        if len(names) > 1 and names[-1] not in signature.vectors and names[-1] in {"i", "j", *used_as_indices(clauses)}:
+            signature.label = names.pop()
+            signature.vectors.add(names[0])
+    else:
+        signature.parameters.update(names[1:])
+        signature.vectors -= set(names[1:])
+        del names[1:]
+    if signature.kind is Kind.MARGIN and signature.vectors:
+        hint = f"for a loss of several scores, write L({names[0]}, y) = ..."
+        raise whole.refusal(f"a margin loss takes one number, but '{names[0]}' is used as a vector", hint)
+    return signature
+
+
+def _take_label(signature: Signature, whole: Tree) -> None:
+    names = signature.arguments
+    if len(names) < 2:
+        raise whole.refusal("this kind of function also takes the label", f"write L({names[0]}, y) = ...")
+    if names[1] in signature.vectors and names[0] not in signature.vectors:
+        names[:2] = names[1], names[0]
+    if signature.vectors != {names[0]}:
+        hint = f"write {names[0]}_{names[1]} for the entry at the label, or phi(t) = ... for a margin loss"
+        raise whole.refusal(
+            f"'{names[0]}' must be a vector with an entry for each class, and '{names[1]}' a class", hint
+        )
+    signature.label = names[1]
+    signature.parameters.update(names[2:])
+    del names[1:]
+
+
+def free_letters(clauses: Clauses) -> list[str]:
+    """The letters of the formula that could be its variable."""
+    body = clauses.body
+    other = subscripts(body) - subscripted(body) | {"e", "k", "pi"}
+    other |= {tree.parts[0].text for tree in body.walk() if tree.type == "solves"}
+    other |= {name for tree in body.walk() if tree.type == "over" for name in tree.parts[1].names()[:1]}
+    return [name for name in body.names() if is_letter(name) and name not in other]
+
+
+def _inferred(clauses: Clauses, kind: Kind) -> list[str]:
+    """The only letter, or the only one with an index, or the only one that usually names a variable."""
+    body, letters = clauses.body, free_letters(clauses)
+    label = ["y"] * (kind in LABELLED)
+    letters = [letter for letter in letters if letter not in label]
+    letters += ["pi"] * ("pi" in subscripted(body) or (not letters and "pi" in body.names()))
+    usual = [letter for letter in letters if letter in _USUAL_VARIABLES]
+    if "x" in usual:
+        usual = [letter for letter in usual if letter not in "pq"]
+    indexed = {tree.parts[0].text for tree in body.walk() if tree.type == "sub" and tree.parts[1].type == "NAME"}
+    for choice in (letters, [n for n in letters if n in indexed], usual or [n for n in letters if n not in GREEK]):
+        if len(choice) == 1:
+            return [choice[0], *label]
+    if not letters:
+        longer = [name for name in body.names() if not is_letter(name) and name != "oo"]
+        return [longer[0] if len(longer) == 1 and longer[0].isalpha() and "." in body.place.source else "x", *label]
+    raise body.refusal(f"the variable could be any of {', '.join(letters)}", f"add a head: g({letters[0]}) = ...")

@@ -1,0 +1,129 @@
+"""The words of the language, and what each spelling calls them."""
+
+from difflib import get_close_matches
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _table(text: str) -> dict[str, str]:
+    """Each line is a word followed by its other spellings."""
+    return {spelling: line.split()[0] for line in text.strip().splitlines() for spelling in line.split()}
+
+
+GREEK = words("""
+    alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon phi chi
+    psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell
+""")
+
+NAMES = _table("""
+    epsilon varepsilon
+    theta vartheta
+    phi varphi
+    rho varrho
+    kappa varkappa
+    lambda lamda
+    oo infty Inf infinity Infinity
+""")
+
+CIRCULAR = words("sin cos tan cot sec csc sinh cosh tanh coth sech csch")
+REDUCTIONS = words("sum prod max min sup inf all")
+
+FUNCTIONS = {
+    **{name: name for name in CIRCULAR | REDUCTIONS},
+    **{f"{prefix}{name}": f"a{name}" for name in CIRCULAR for prefix in ("a", "arc", "ar")},
+    **{
+        name: name
+        for name in words("""
+            sqrt cbrt log2 log10 log1p expm1 exp2 erf erfc square reciprocal relu softplus softmax log_softmax logit
+            logaddexp xlogy xlog1py entr rel_entr kl_div norm mean len clamp_min clamp_max largest zeros_like ones_like
+            Rational Piecewise Heaviside
+        """)
+    },
+    **_table("""
+        exp Exp
+        log ln Log
+        abs Abs fabs absolute
+        sign sgn Sign
+        sum Sum
+        prod Product
+        max amax
+        min amin
+        maximum Max fmax
+        minimum Min fmin
+        pow power Pow
+        LambertW lambertw
+        sigmoid expit
+        logsigmoid log_sigmoid log_expit
+        logsumexp LogSumExp lse LSE
+        dot inner matmul vdot
+        clip clamp
+        array asarray tensor as_tensor float Integer
+        indicator Indicator
+        And logical_and
+        Or logical_or
+        Not logical_not
+        Eq
+        Ne
+    """),
+}
+
+KEYWORDS = {
+    **dict.fromkeys(("where", "with", "when", "st"), ("SEPARATOR", "where")),
+    **dict.fromkeys(("for", "forall"), ("SEPARATOR", "for")),
+    **dict.fromkeys(("else", "otherwise", "elsewhere"), ("ELSE", "else")),
+    **{word: (word.upper(), word) for word in ("if", "and", "or", "not", "in", "solves")},
+}
+
+COMMANDS = {
+    **dict.fromkeys(("le", "leq", "leqslant"), ("COMPARE", "<=")),
+    **dict.fromkeys(("ge", "geq", "geqslant"), ("COMPARE", ">=")),
+    **dict.fromkeys(("ne", "neq"), ("COMPARE", "!=")),
+    **dict.fromkeys(("coloneqq", "coloneq", "triangleq", "equiv", "doteq"), ("COMPARE", "=")),
+    **dict.fromkeys(("cdot", "times", "ast"), ("TIMES", "*")),
+    **dict.fromkeys(("to", "rightarrow", "longrightarrow"), ("ARROW", "")),
+    **dict.fromkeys(("downarrow", "searrow"), ("ARROW", "+")),
+    **dict.fromkeys(("uparrow", "nearrow"), ("ARROW", "-")),
+    **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac", "nicefrac"), ("FRACTION", "")),
+    **dict.fromkeys(("land", "wedge"), ("AND", "and")),
+    **dict.fromkeys(("lor", "vee"), ("OR", "or")),
+    **dict.fromkeys(("neg", "lnot"), ("NOT", "not")),
+    **dict.fromkeys(("dots", "ldots", "cdots", "dotsc"), ("NAME", "...")),
+    **dict.fromkeys(("quad", "qquad"), ("GAP", "")),
+    **dict.fromkeys(("colon", "mid"), ("SEPARATOR", ":")),
+    "lt": ("COMPARE", "<"),
+    "gt": ("COMPARE", ">"),
+    "div": ("TIMES", "/"),
+    "mapsto": ("MAPSTO", ""),
+    "sqrt": ("ROOT", ""),
+    "surd": ("FUNCTION", "sqrt"),
+    "langle": ("OPEN", "<"),
+    "rangle": ("CLOSE", ">"),
+    "lbrace": ("OPEN", "\\{"),
+    "rbrace": ("CLOSE", "\\}"),
+    "lbrack": ("OPEN", "["),
+    "rbrack": ("CLOSE", "]"),
+    "llbracket": ("OPEN", "["),
+    "rrbracket": ("CLOSE", "]"),
+    "lvert": ("OPEN", "|"),
+    "rvert": ("CLOSE", "|"),
+    "lVert": ("OPEN", "||"),
+    "rVert": ("CLOSE", "||"),
+    "vert": ("BAR", "|"),
+    "Vert": ("BAR", "||"),
+}
+
+FUNCTION_LETTERS = words("f g h phi psi Phi Psi Gamma sigma zeta W H L ell Omega")
+"""Letters that papers use for functions: before a bracket, they are not taken for a factor."""
+
+
+def is_letter(name: str) -> bool:
+    """A name that may be a parameter without being declared."""
+    return len(name) == 1 or name in GREEK
+
+
+def did_you_mean(word: str, options: list[str]) -> str | None:
+    close = [option for option in options if sorted(option) == sorted(word.lower())]
+    close += get_close_matches(word.lower(), options, n=1, cutoff=0.65)
+    return f"did you mean '{close[0]}'?" if close else None
