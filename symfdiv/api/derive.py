@@ -80,7 +80,8 @@ def _read_operands(request: Request) -> list[Definition]:
     if request.kind is not None and request.kind not in list(Kind):
         raise BadInput(say("unknown kind '{}'", request.kind), hint=f"the kinds are {', '.join(Kind)}")
     kind = None if request.kind is None else Kind(request.kind)
-    definitions = [_read(operand, request.k, kind) for operand in request.operands]
+    textbook = _VERBS[request.verb][0] == "calculus"
+    definitions = [_read(operand, request.k, kind, textbook=textbook) for operand in request.operands]
     if len(definitions) > 1 and any(d.classes not in (None, 2) for d in definitions):
         return [
             _read(operand, request.k, kind, multiclass=True) if definition.classes == 2 else definition
@@ -89,7 +90,7 @@ def _read_operands(request: Request) -> list[Definition]:
     return definitions
 
 
-def _read(operand: Operand, k: int | None = None, kind: Kind | None = None, multiclass: bool = False) -> Definition:
+def _read(operand: Operand, k: int | None = None, kind: Kind | None = None, **reading: bool) -> Definition:
     if isinstance(operand, Printed):
         return read_definition(operand.text, k=k, kind=kind or Kind(operand.kind))
     if isinstance(operand, Given):
@@ -99,7 +100,7 @@ def _read(operand: Operand, k: int | None = None, kind: Kind | None = None, mult
         return from_sympy(
             operand.expr, *operand.variables, kind=kind or Kind(operand.kind), where=operand.where, k=size
         )
-    return resolve(operand, k=k, kind=kind, multiclass=multiclass)
+    return resolve(operand, k=k, kind=kind, **reading)
 
 
 def _text(operand: Operand) -> str:

@@ -31,7 +31,7 @@ class Value(NamedTuple):
 class Glossary:
     """`lift` gives a term with names in place of these nodes, and `entries` then says what each name is.
 
-    A root that depends on the index of a sum is a vector, x_i. A bound variable that would hide another is renamed.
+    A name that depends on the index of a sum is a vector, x_i. A bound variable that would hide another is renamed.
     """
 
     def __init__(self, terms: Iterable[Basic], free: Iterable[Symbol] = ()) -> None:
@@ -77,7 +77,7 @@ class Glossary:
 
     def _lift_name(self, term: Root | Named, indices: tuple[Symbol, ...]) -> Basic:
         used = tuple(index for index in indices if index in term.free_symbols)
-        if isinstance(term, Named) and (used or term.free_symbols & self._optimised):
+        if isinstance(term, Named) and (len(used) > 1 or term.free_symbols & self._optimised):
             return self.lift(term.args[1], indices)
         index = used[0] if len(used) == 1 else None
         key = self._key(term, index)
@@ -93,11 +93,11 @@ class Glossary:
     def _key(self, term: Root | Named, index: Symbol | None) -> Basic:
         """The same for two nodes that differ only in their index, or in whether a root inside is named already."""
         neutral: dict[Basic, Basic] = {} if index is None else {index: _INDEX}
-        if isinstance(term, Named):
-            return term
         for inner in term.atoms(Root) - {term}:
             if not inner.free_symbols - self._free:
                 neutral[inner] = self.lift(inner)
+        if isinstance(term, Named):
+            return substitute(term, neutral)
         return Tuple(*(substitute(part, {term.variable: _OWN, **neutral}) for part in term.args[1:]))
 
     def _claim(self, key: Basic, wanted: Symbol) -> Symbol:

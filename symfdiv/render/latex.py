@@ -23,6 +23,7 @@ _FUNCTIONS = {
 }
 _TALL = re.compile(r"\\(frac|sum|prod|begin|left)(?![a-z])")
 _SHORT_EXPONENT = 9
+_OPEN_ROWS, _CLOSE_ROWS = "\\begin{aligned} &", " \\end{aligned}"
 
 
 def _fenced(text: str, left: str, right: str) -> str:
@@ -80,7 +81,7 @@ class LatexPrinter(Printer):
         lines = [" ".join(parts)] if self.flat else rows(parts, LINE - 14)
         if len(lines) == 1:
             return lines[0]
-        return "\\begin{aligned} &" + " \\\\ &\\quad ".join(lines) + " \\end{aligned}"
+        return _OPEN_ROWS + " \\\\\n&\\qquad ".join(lines) + _CLOSE_ROWS
 
     def _juxtaposed(self, factors: Sequence[Piece]) -> str:
         """An operator such as log or a sum reaches to the right, so it goes unbracketed only at the end."""
@@ -115,8 +116,8 @@ class LatexPrinter(Printer):
             if width(exponent) <= _SHORT_EXPONENT and not _TALL.search(exponent) and "e^" not in exponent:
                 return Piece(f"e^{{{exponent}}}", Level.POWER)
         if name == "LambertW":
-            branch = f"_{{{self.script(arguments[1])}}}" if len(arguments) > 1 else "_{0}"
-            return Piece(f"W{branch}{self.bracket(self.text(arguments[0]))}")
+            branch = f"_{{{self.script(arguments[1])}}}" if len(arguments) > 1 else ""
+            return Piece(f"\\operatorname{{LambertW}}{branch}{self.bracket(self.text(arguments[0]))}")
         inside = self.listed([self.text(argument) for argument in arguments])
         if name == "sqrt":
             return Piece(f"\\sqrt{{{inside}}}", Level.POWER)
@@ -125,9 +126,7 @@ class LatexPrinter(Printer):
         if name in ("max", "min"):
             return Piece(f"\\{name}" + _fenced(inside, "\\{", "\\}"))
         command = _FUNCTIONS.get(name, f"\\operatorname{{{name}}}")
-        argument = arguments[0]
-        bare = argument.is_Symbol or argument.is_Integer or isinstance(argument, Entry | Sorted)
-        if name == "log" and bare:
+        if name == "log" and (inside.isdigit() or isinstance(arguments[0], Symbol | Entry | Sorted)):
             return Piece(f"{command} {inside}", Level.OPERATOR)
         return Piece(command + self.bracket(inside))
 
@@ -182,13 +181,12 @@ class LatexPrinter(Printer):
 def definition_latex(definition: Definition, display: bool = True) -> str:
     """The definition without math delimiters. In a display, a `where` list that does not fit gets rows of its own."""
     head, body, clauses = LatexPrinter().layout(definition)
-    if body.startswith("\\begin{aligned}") and body.endswith("\\end{aligned}"):
-        body = body.replace("\\begin{aligned}", "\\begin{aligned}[t]", 1)
-    if not clauses:
-        return f"{head} = {body}"
     items = [f"{clause},\\" for clause in clauses[:-1]] + clauses[-1:]
-    line = f"{head} = {body} \\quad \\text{{where }} {' '.join(items)}"
-    if not display or width(line) <= LINE:
+    line = f"{head} = {body}" + (f" \\quad \\text{{where }} {' '.join(items)}" if items else "")
+    broken = body.startswith(_OPEN_ROWS) and body.endswith(_CLOSE_ROWS)
+    if not display or not (broken or (items and width(line) > LINE)):
         return line
-    where = " \\\\\n&\\qquad ".join(row.removesuffix("\\") for row in rows(items, LINE - 8))
-    return f"\\begin{{aligned}}\n&{head} = {body} \\\\\n&\\text{{where }} {where}\n\\end{{aligned}}"
+    lines = [f"{head} = {body.removeprefix(_OPEN_ROWS).removesuffix(_CLOSE_ROWS) if broken else body}"]
+    for count, row in enumerate(rows(items, LINE - 8)):
+        lines.append(("\\qquad " if count else "\\text{where } ") + row.removesuffix("\\"))
+    return _OPEN_ROWS + " \\\\\n&".join(lines) + _CLOSE_ROWS

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from sympy import Basic, Expr, Integer, Pow, Rational, S, Symbol, Tuple, exp, oo
+from sympy import Basic, Expr, Integer, Rational, S, Symbol, Tuple, exp, oo
 
 from symfdiv.model.conditions import (
     TRUE,
@@ -68,7 +68,7 @@ class Layout(NamedTuple):
 
 _MIRROR = {Less: Greater, Greater: Less, AtMost: AtLeast, AtLeast: AtMost, Equal: Equal, Unequal: Unequal}
 _OPERATORS = {SumOver: ("sum", 0), ProdOver: ("prod", 1), MaxOver: ("max", -oo), MinOver: ("min", oo)}
-_LONG_NUMBER = 10**7
+_MANY_ZEROS = 7
 
 
 class Printer(ABC):
@@ -221,9 +221,16 @@ class Printer(ABC):
         """A number >= 0 as factors above and below the line. A long run of zeros becomes a power of ten."""
         if not number.is_Rational:
             return [self.constant(number)], []
-        mantissa, exponent = _scientific(number) or (number, 0)
-        above, below = ([Piece(str(part))] if part != 1 else [] for part in (mantissa.p, mantissa.q))
-        return above + ([self.power(Integer(10), Integer(exponent))] if exponent else []), below
+        if tiny := _tiny(number):
+            return [*self._whole(tiny[0]), self.power(Integer(10), Integer(-tiny[1]))], []
+        return self._whole(number.p), self._whole(number.q)
+
+    def _whole(self, number: int) -> list[Piece]:
+        digits = str(number).rstrip("0")
+        zeros = len(str(number)) - len(digits)
+        if zeros < _MANY_ZEROS:
+            return [] if number == 1 else [Piece(str(number))]
+        return [*self._whole(int(digits)), self.power(Integer(10), Integer(zeros))]
 
     def _cases(self, term: Cases) -> Piece:
         *rows, (otherwise, _) = term.branches
@@ -343,16 +350,13 @@ class Printer(ABC):
         return [f"k = {definition.size + (definition.kind is Kind.GENERATOR)}"]
 
 
-def _scientific(number: Rational) -> tuple[Rational, int] | None:
-    """(m, n) with number = m*10^n, where that saves a long run of zeros."""
-    if max(number.p, number.q) < _LONG_NUMBER:
-        return None
-    places = number.q.bit_length()
-    digits = number * Pow(10, places)
-    stripped = str(digits.p).rstrip("0")
-    mantissa = Rational(int(stripped), digits.q)
-    saved = len(f"{number.p}{number.q}") - len(f"{mantissa.p}{mantissa.q}")
-    return (mantissa, len(str(digits.p)) - len(stripped) - places) if saved >= 6 else None
+def _tiny(number: Rational) -> tuple[int, int] | None:
+    """(m, n) with number = m*10^(-n), if m has at most three digits and n is large."""
+    places = len(str(number.q)) + 2
+    digits, rest = divmod(number.p * 10**places, number.q)
+    mantissa = str(digits).rstrip("0")
+    places -= len(str(digits)) - len(mantissa)
+    return (int(mantissa), places) if not rest and 0 < len(mantissa) <= 3 and places >= _MANY_ZEROS else None
 
 
 def _mirrored(comparison: Comparison) -> Comparison:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sympy import LambertW, Symbol
+from sympy import Symbol
 
 from symfdiv.model.conditions import And, AtLeast, AtMost
 from symfdiv.model.definition import Argument, Definition, Kind
@@ -50,7 +50,7 @@ def _rows(result: Result, values: Sequence[Value], prose: Prose, steps: bool) ->
     for label, definition in (*zip(labels, result.inputs, strict=True), *(("result", d) for d in shown)):
         words = Prose(prose.format, definition.size_name)(described(definition))
         yield Row(label, words, prose.definition(definition))
-    for note in (*_notation((*result.inputs, *shown), prose.format), *result.notes):
+    for note in (*_notation((*result.inputs, *shown)), *result.notes):
         yield Row("note", prose(note))
     for value in values:
         yield Row("value", prose(_value(value, shown[0])))
@@ -99,13 +99,11 @@ def _ambient(argument: Argument, kind: Kind) -> Sentence:
     return say("the scores {}", member) if kind is Kind.LOSS else member
 
 
-def _notation(definitions: Sequence[Definition], format: Format) -> Iterator[Sentence]:
+def _notation(definitions: Sequence[Definition]) -> Iterator[Sentence]:
     parts = [part for definition in definitions for part in (definition.body, definition.domain)]
     for vector in sorted({node.args[0] for part in parts for node in part.atoms(Sorted)}, key=str):
         index = fresh("i j", [vector])
         yield say("{} is the {}-th largest entry of {}.", Sorted(vector, index), index, vector)
-    if format is not Format.TEXT and any(part.has(LambertW) for part in parts):
-        yield say("{} is branch {} of the Lambert function.", Symbol("W_n"), Symbol("n"))
 
 
 def _value(value: Value, shown: Definition) -> Sentence:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 LINE = 62
 """What fits between the margins of the article class."""
 
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}(?:\[t\])?|\\[a-zA-Z]+|\\.|\S")
+_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[a-zA-Z]+|\\.|\S")
 _WIDTHS = {
     **dict.fromkeys((r"\left", r"\right", r"\text", r"\mathrm", r"\mathbf", r"\mathbb", r"\operatorname"), 0.0),
     **dict.fromkeys(("(", ")", ",", r"\lvert", r"\rvert"), 0.8),

@@ -123,7 +123,7 @@ SAMPLES = [
     ),
     answer(
         plain(_scale * Abs(x) ** R(3, 2) + _gamma * asinh(x) + erf(x / 2) / 10**30, "ell_1", x),
-        plain(LambertW(exp(1 - y)) + 1 / LambertW(exp(1 - y)) + y - 2, "ell_1~"),
+        plain(LambertW(exp(1 - y)) + 1 / LambertW(exp(1 - y)) + y - 2, "ell~"),
         notes=(say("100% of {} & {} is #1 {{text}}, with u >= 0 and --joint.", "a_b^c\\~", _scale),),
     ),
     answer(

@@ -74,6 +74,7 @@ def loss(body, size=K, **fields):
         (Integer(-2) ** x, "(-2)^x"),
         (x / 10**30, "10^(-30)*x"),
         (x + Rational(2, 10**30), "x + 2*10^(-30)"),
+        (x + Rational(370000001, 3 * 10**9), "x + 370000001/(3*10^9)"),
         (Rational(1, 2**30), "1/1073741824"),
         (x * log(2), "x*log(2)"),
         (E * x, "e*x"),
@@ -137,6 +138,14 @@ def test_a_root_under_a_sum_is_a_vector():
     threshold = Root(t, total(i, inner(i, t)), 1, -oo, oo)
     text = loss(threshold + total(j, inner(j, threshold) ** 2))
     assert text == "L(a, y) = t + sum_j(x_j^2) where t solves sum_i(x_i) = 1, x_i solves x_i + exp(x_i) = a_i - t"
+
+
+def test_a_name_under_a_sum_is_a_vector():
+    def share(index):
+        return Named(z, Max(0, Entry(a, index)))
+
+    text = loss(total(i, share(i) ** 2) / total(j, share(j)))
+    assert text in {f"L(a, y) = sum_i(z_i^2)/sum_j(z_j) where z_{n} = max(0, a_{n})" for n in "ij"}
 
 
 def test_names_tables_and_sizes():
