@@ -7,12 +7,11 @@ import math
 from collections.abc import Sequence
 
 import sympy
-from sympy import Add, Expr, Integer, Mul, Rational, S, cos, cot, coth, exp, log, oo, sin, sinh
+from sympy import Add, Expr, Integer, Mul, Rational, S, cos, cot, coth, log, oo, sin, sinh
 
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Greater, Less, Unequal
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_EXPONENT, MAX_NUMBER_DIGITS
-from symfdiv.model.nodes import Abs, Cases, Max, Min, Reduction, Sign
+from symfdiv.model.nodes import Abs, Cases, Max, Min, Sign
 from symfdiv.syntax.tree import Tree
 
 _RADICAND_DIGITS = 200_000
@@ -123,63 +122,3 @@ def _checked(at: Tree, value: Expr, operands: Sequence[Expr]) -> Expr:
 
 def not_real(at: Tree) -> BadInput:
     return at.refusal(f"'{at.typed}' is not a real number, so the domain is empty")
-
-
-def power_guard(base: Expr, exponent: Expr, whole: bool) -> Condition:
-    """Where the power is real. `whole` says that the exponent is an integer."""
-    negative = exponent.is_number and bool(exponent.evalf(15) < 0)
-    if _is_positive(base):
-        return TRUE
-    if whole:
-        return Unequal(base, 0) if negative or exponent.could_extract_minus_sign() else TRUE
-    if negative:
-        return Greater(base, 0)
-    return TRUE if _is_nonnegative(base) else AtLeast(base, 0)
-
-
-def function_guard(name: str, arguments: Sequence[Expr]) -> Condition:
-    """Where the function is real."""
-    x = arguments[0]
-    match name:
-        case "log" if not _is_positive(x):
-            return Greater(x, 0)
-        case "asin" | "acos":
-            return And(AtMost(-1, x), AtMost(x, 1))
-        case "atanh":
-            return And(Less(-1, x), Less(x, 1))
-        case "acosh":
-            return AtLeast(x, 1)
-        case "tan":
-            return Unequal(cos(x), 0)
-        case "LambertW" if arguments[1:] and arguments[1] == -1:
-            return And(AtMost(-exp(-1), x), Less(x, 0))
-        case "LambertW" if not _is_nonnegative(x):
-            return AtLeast(x, -exp(-1))
-    return TRUE
-
-
-def _is_positive(x: Expr) -> bool:
-    """Positive by its structure alone, wherever it is real."""
-    if x.is_Rational or x.is_NumberSymbol:
-        return bool(x > 0)
-    if isinstance(x, log):
-        return bool(x.args[0].is_Rational and x.args[0] > 1)
-    if isinstance(x, Add):
-        return all(map(_is_nonnegative, x.args)) and any(map(_is_positive, x.args))
-    if isinstance(x, Mul | Min | Max):
-        return (any if isinstance(x, Max) else all)(map(_is_positive, x.args))
-    if isinstance(x, Reduction):
-        return x.condition == TRUE and _is_positive(x.body)
-    return isinstance(x, exp | sympy.cosh) or (x.is_Pow and _is_positive(x.base))
-
-
-def _is_nonnegative(x: Expr) -> bool:
-    if x.is_Rational:
-        return bool(x >= 0)
-    if isinstance(x, Add | Mul | Min | Max):
-        return (any if isinstance(x, Max) else all)(map(_is_nonnegative, x.args))
-    if isinstance(x, Reduction):
-        return x.condition == TRUE and _is_nonnegative(x.body)
-    if x.is_Pow:
-        return bool(x.exp.is_Rational and (x.exp.q > 1 or x.exp.p % 2 == 0)) or _is_nonnegative(x.base)
-    return isinstance(x, Abs) or _is_positive(x)

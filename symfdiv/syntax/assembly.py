@@ -16,7 +16,7 @@ from symfdiv.syntax.ranges import Ranges
 from symfdiv.syntax.sets import index_range, membership
 from symfdiv.syntax.signature import Signature
 from symfdiv.syntax.sizes import checked_k, implied_length, whole_number
-from symfdiv.syntax.tree import Tree
+from symfdiv.syntax.tree import Tree, walk
 
 _PROBABILITIES = (Kind.ENTROPY, Kind.REGULARISER, Kind.SCORE)
 
@@ -145,7 +145,7 @@ class _Assembly:
     def _refuse_k_as_parameter(self) -> None:
         """With one number as the argument, k is 2: but the author of exp(-k*t) means a parameter."""
         trees = self.trees if self.signature.kind is Kind.MARGIN else self.conditions
-        for tree in (inner for tree in trees for inner in tree.walk()):
+        for tree in walk(trees):
             if tree.matches("NAME", "k") and "k" not in self.signature.variables:
                 raise tree.refusal("k is the number of classes, which is 2 here", "give a parameter another name")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
-from sympy import Add, E, Expr, Integer, Mul, Symbol, Tuple, oo, pi
+from sympy import E, Expr, Integer, Symbol, Tuple, oo, pi
 
 from symfdiv.model import conditions as c
 from symfdiv.model import nodes
@@ -12,6 +12,7 @@ from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
 from symfdiv.model.nodes import Cases, ForAll, K
 from symfdiv.model.terms import fresh
 from symfdiv.syntax import arithmetic
+from symfdiv.syntax.guards import Guards, unless
 from symfdiv.syntax.indexing import indices_of, is_bound
 from symfdiv.syntax.ranges import Ranges, dimensions
 from symfdiv.syntax.tree import CONDITIONS, Tree
@@ -38,6 +39,7 @@ class Builder:
     def __init__(self, names: Names, ranges: Ranges) -> None:
         self.names = names
         self.ranges = ranges
+        self.real = Guards(ranges.ends)
         self.bound: dict[str, Symbol] = {}
         self.guards: list[Condition] = []
 
@@ -117,16 +119,11 @@ class Builder:
     def _power(self, tree: Tree, base: Expr, exponent: Expr) -> Expr:
         if base is E:
             return arithmetic.apply(tree, "exp", [exponent])
-        if base.is_Rational:
-            self._require(tree, arithmetic.power_guard(base, exponent, self._is_whole(exponent)))
+        if base.is_Rational and not base > 0:
+            self._require(tree, self.real.of_power(base, exponent))
         value = arithmetic.power(tree, base, exponent)
-        self._require(tree, arithmetic.power_guard(base, exponent, self._is_whole(exponent)))
+        self._require(tree, self.real.of_power(base, exponent))
         return value
-
-    def _is_whole(self, value: Expr) -> bool:
-        if isinstance(value, Add | Mul):
-            return all(map(self._is_whole, value.args))
-        return value.is_Integer or value in self.ranges.ends
 
     def _call(self, tree: Tree) -> Expr:
         if tree.text == "len":
@@ -137,7 +134,7 @@ class Builder:
             return nodes.Ranked(*arguments)
         if tree.text == "LambertW" and arguments[1:] not in ([], [0], [-1]):
             raise tree.refusal("the real branches of LambertW are 0 and -1")
-        self._require(tree, arithmetic.function_guard(tree.text, arguments))
+        self._require(tree, self.real.of_function(tree.text, arguments))
         return arithmetic.apply(tree, tree.text, arguments)
 
     def _comparison(self, tree: Tree) -> Condition:
@@ -159,7 +156,7 @@ class Builder:
         return join(*parts)
 
     def _unless(self, condition: Condition) -> AbstractContextManager[None]:
-        return self._guards(lambda guard: _implied(condition, guard))
+        return self._guards(lambda guard: unless(condition, guard))
 
     def _cases(self, tree: Tree) -> Expr:
         """Where no case applies, the formula has no value. A case that never applies is not built."""
@@ -237,12 +234,6 @@ class Builder:
             second = (self.value if tree.type == "root" else self.condition)(tree.parts[2])
         kind = nodes.Root if tree.type == "root" else nodes.Supremum if tree.text == "sup" else nodes.Infimum
         return kind(variable, first, second, *outside)
-
-
-def _implied(exempt: Condition, guard: Condition) -> Condition:
-    """`exempt or guard`, which always holds if the exemption is the guard's own negation."""
-    options = exempt.args if isinstance(exempt, Or) else (exempt,)
-    return TRUE if isinstance(guard, c.Comparison) and guard.negated() in options else Or(exempt, guard)
 
 
 def _hint_for(name: str) -> str:

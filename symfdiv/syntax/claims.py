@@ -37,7 +37,7 @@ def read_claim(text: str, like: Definition) -> Definition:
 
     return replace(
         like,
-        name=head.name if head.arguments else like.name,
+        name=head.name or like.name,
         body=put(claim.body),
         domain=put(claim.domain),
         real=put(claim.real),

@@ -13,7 +13,7 @@ _KINDS = {"H": Kind.ENTROPY, "Omega": Kind.REGULARISER, "phi": Kind.MARGIN, "f":
 
 @dataclass
 class Head:
-    name: str = "g"
+    name: str = ""
     arguments: list[Tree] = field(default_factory=list)
     """Names, or entries such as `x_1`. There are none if the variable must be inferred."""
     parameters: list[str] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Head:
 
     def kind(self, arguments: int) -> Kind:
         """What the name says. A digit or subscript keeps the kind; a star, prime or tilde does not."""
-        letter = re.sub(r"[0-9]*(_.*)?$", "", self.name) if self.name[-1] not in "*'~" else ""
+        letter = re.sub(r"[0-9]*(_.*)?$", "", self.name) if not self.name.endswith(("*", "'", "~")) else ""
         if letter in ("L", "l", "ell"):
             return Kind.MARGIN if arguments == 1 else Kind.LOSS
         if letter == "S" and arguments > 1:

@@ -165,11 +165,15 @@ class Indexer:
     def _called(self, tree: Tree, scope: Scope) -> Array:
         """A name before a bracket is a factor, unless it looks like a function that we do not know."""
         name = tree.parts[0]
-        if name.type == "NAME" and name.text in {*self.variables, *scope} and tree.text == "name":
+        if name.type != "NAME" or name.text in {*self.declared, "k", "pi", "e"}:
+            suspect = False
+        elif name.text in {*self.variables, *scope}:
+            suspect = tree.text == "name"
+        else:
+            known_as_function = name.text in FUNCTION_LETTERS or name.typed == "gamma"
+            suspect = bool(tree.text) or known_as_function or not is_letter(name.text)
+        if suspect:
             raise unknown_function(name)
-        if name.type == "NAME" and name.text not in {*self.variables, *self.declared, *scope, "k", "pi", "e"}:
-            if tree.text or name.text in FUNCTION_LETTERS or name.typed == "gamma" or not is_letter(name.text):
-                raise unknown_function(name)
         return self._array(name, scope)
 
     def _product(self, tree: Tree, scope: Scope) -> Array:

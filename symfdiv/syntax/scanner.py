@@ -20,8 +20,10 @@ _SIZE = rf"(?:left|right|[bB]igg?[lr]?){_END}"
 
 _PATTERNS = {
     "newline": r"\n",
-    "blank": rf"""[^\S\n]+|[$`]|\#.*|\\[,;:!>\ \n()\[\]]|\\(?:begin|end)\s*\{{{_DISPLAY}\}}|\\(?:label|tag)\{{[^{{}}]*\}}
-        |\\(?:displaystyle|textstyle|limits|nolimits|nonumber|notag|substack|middle){_END}|\\left\s*\.|\"\"\"[^"]*\"\"\" """,
+    "blank": r"[^\S\n]+|[$`]|\\[,;:!>\ \n()\[\]]",
+    "comment": r'\#.*|"""[^"]*"""',
+    "display": rf"\\(?:begin|end)\s*\{{{_DISPLAY}\}}|\\(?:label|tag)\{{[^{{}}]*\}}",
+    "style": rf"\\(?:displaystyle|textstyle|limits|nolimits|nonumber|notag|substack|middle){_END}|\\left\s*\.",
     "annotation": r"(?::|->)\s*(?:float|int|(?:\w+\.)?(?:ndarray|Tensor|Array|ArrayLike))(?=\s*[,)=:])",
     "nonnegative": r"_\s*\{\s*(?:\\geq?|>=)\s*0\s*\}",
     "positive": r"_\s*\{\s*>\s*0\s*\}",

@@ -44,10 +44,9 @@ def read_script(over: Tree, taken: Callable[[str], bool]) -> Script:
     indices = _indices(over, items, taken)
     script = Script(indices, upper=None if above.type == "none" else above)
     index = indices[0].text
+    script.real = over.text in ("sup", "inf") and index not in subscripts(body)
     for item in items:
         _read_item(script, item, index, taken)
-    if over.text in ("sup", "inf"):
-        script.real |= index not in subscripts(body)
     if script.real:
         script.vector |= index in subscripted(body)
         if over.text in ("sum", "prod", "all") or len(indices) > 1:
@@ -86,9 +85,11 @@ def _read_item(script: Script, item: Tree, index: str, taken: Callable[[str], bo
         raise item.refusal(f"'{item.typed}' is neither an index nor a condition")
     left, right = item.parts[0], item.parts[-1]
     own = left.type == "NAME" and left.text in [name.text for name in script.indices]
-    if item.type == "in" and own:
+    if script.real and item.type != "in":
+        script.filters.append(item)
+    elif item.type == "in" and own:
         if (upper := index_range(right)) is not None:
-            script.upper = upper
+            script.real, script.upper = False, upper
         elif right.matches("list", "{}", "\\{\\}"):
             script.filters.append(membership(item).condition)
         else:
@@ -102,5 +103,5 @@ def _read_item(script: Script, item: Tree, index: str, taken: Callable[[str], bo
             script.filters.append(item.make("compare", left, right, text=">="))
     elif item.matches("compare", "<=") and own and right.matches("NAME", *SIZE_LETTERS) and not taken(right.text):
         script.upper = right
-    elif not (item.matches("compare", "<=") and left.matches("NUMBER", "1") and right.matches("NAME", index)) or index not in INDEX_LETTERS:
+    elif not (item.matches("compare", "<=") and left.matches("NUMBER", "1") and right.matches("NAME", index)):
         script.filters.append(item)

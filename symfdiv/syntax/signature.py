@@ -7,10 +7,11 @@ from symfdiv.syntax.clauses import Clauses
 from symfdiv.syntax.head import Head
 from symfdiv.syntax.scripts import subscripted, subscripts
 from symfdiv.syntax.sets import index_range, membership
-from symfdiv.syntax.tree import Tree, span
+from symfdiv.syntax.tree import Tree, span, walk
 from symfdiv.syntax.vocabulary import GREEK, REDUCTIONS, is_letter, words
 
 LABELLED = (Kind.LOSS, Kind.SCORE)
+_USUAL_NAMES: dict[Kind | None, str] = dict(zip(Kind, ("H", "Omega", "L", "S", "phi", "f", "g"), strict=True))
 _USUAL_VARIABLES = words("x t u v y z p q")
 
 
@@ -49,7 +50,7 @@ def listed_length(head: Head) -> int | None:
 def used_as_vectors(clauses: Clauses, names: list[str]) -> set[str]:
     """Any argument with a subscript; and the first, if it stands bare in a reduction, norm or inner product."""
     found = {name for tree in clauses.trees for name in subscripted(tree)}
-    for tree in (inner for tree in clauses.trees for inner in tree.walk()):
+    for tree in walk(clauses.trees):
         reduces = tree.type == "call" and (tree.text in REDUCTIONS or tree.text == "len")
         if (reduces or tree.type in ("dot", "transpose")) and names[0] in tree.names():
             found.add(names[0])
@@ -64,7 +65,8 @@ def used_as_indices(clauses: Clauses) -> set[str]:
 
 def read_signature(head: Head, clauses: Clauses, kind: Kind | None) -> Signature:
     names = head_names(head) or _inferred(clauses, kind or head.kind(1 + ("y" in used_as_indices(clauses))))
-    signature = Signature(kind or head.kind(len(names)), head.name, names, parameters=set(head.parameters))
+    name = head.name or _USUAL_NAMES.get(kind, "g")
+    signature = Signature(kind or head.kind(len(names)), name, names, parameters=set(head.parameters))
     signature.length = listed_length(head)
     signature.vectors = used_as_vectors(clauses, names) | set(names[:1] if signature.length else ())
     whole = span(head.arguments[0], head.arguments[-1]) if head.arguments else clauses.body

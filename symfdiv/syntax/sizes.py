@@ -7,7 +7,7 @@ from symfdiv.model.limits import MAX_CLASSES
 from symfdiv.syntax import arithmetic
 from symfdiv.syntax.indexing import indices_of
 from symfdiv.syntax.ranges import dimensions, shape
-from symfdiv.syntax.tree import Tree
+from symfdiv.syntax.tree import Tree, walk
 
 
 def whole_number(tree: Tree) -> int:
@@ -28,7 +28,7 @@ def checked_k(k: int, least: int, place: Place | None = None) -> Expr:
 
 def implied_length(trees: list[Tree], vectors: set[str], label: str | None) -> int | None:
     """The length of the vector argument, if the indexed trees fix it."""
-    nodes = [inner for tree in trees for inner in tree.walk()]
+    nodes = list(walk(trees))
     givens = [node for node in nodes if node.type == "given"]
     if givens:
         shared = [(node.parts[0].text, node) for node in nodes if node.type == "reduce"]

@@ -13,7 +13,7 @@ Once arrays are indexed (`indexing.py`), the last three lines give way to `entry
 `reduce`, `optimum` and `root`, whose first part is the bound name.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from symfdiv.model.errors import BadInput, Place
@@ -92,6 +92,10 @@ def span(first: Tree, last: Tree, type: str = "span", *parts: Tree, text: str = 
 def joined(type: str, parts: list[Tree]) -> Tree:
     """The sum, product or junction of one part or more."""
     return parts[0] if len(parts) == 1 else span(parts[0], parts[-1], type, *parts)
+
+
+def walk(trees: Iterable[Tree]) -> Iterator[Tree]:
+    return (inner for tree in trees for inner in tree.walk())
 
 
 def conjuncts(tree: Tree) -> list[Tree]:
