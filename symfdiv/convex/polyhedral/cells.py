@@ -17,7 +17,7 @@ from symfdiv.model.conditions import And, Comparison, Condition, Or
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Abs, Cases, Extremum, Ranked, Sign
 
-MAX_CELLS = 20_000
+MAX_CELLS = 10_000
 
 Value = Form | float
 """An affine form, `inf` or `-inf`."""
@@ -32,7 +32,7 @@ def cells(reader: Reader, terms: Sequence[Expr], condition: Condition, sides: Se
     """Non-empty cells that cover the set where the condition holds and the sides are >= 0, with the terms' values."""
     splitter = _Splitter(reader)
     whole = _Branch(Polyhedron.of(reader.size, sides), {})
-    found = []
+    found: list[Cell] = []
     for inside, holds in splitter.truths(condition, whole):
         if holds:
             found += (Cell(branch.region, values) for branch, values in splitter.tuples(terms, inside))

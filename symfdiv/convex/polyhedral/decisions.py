@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, count, islice
+from functools import cache
+from itertools import chain, combinations, count
 from math import inf
+from typing import Any
 
 from flint import fmpq
 from sympy import Expr, Symbol, oo
 
 from symfdiv.convex.polyhedral.cells import Value, cells
+from symfdiv.convex.polyhedral.duality import conjugate
 from symfdiv.convex.polyhedral.epigraph import Epigraph
 from symfdiv.convex.polyhedral.reading import Reader, is_piecewise_linear, rational
 from symfdiv.exact.polyhedra.forms import Form, added, dot, scaled
@@ -19,8 +22,9 @@ from symfdiv.model.nodes import Cases
 from symfdiv.model.result import Point, Step, step
 from symfdiv.model.terms import substitute, unname
 
-_SHRINKINGS = 200
-_PAIRS = 400
+_HALVINGS = 120
+_SIMPLE_POINTS = 12
+_CONVEXITY = "piecewise-linear convexity"
 
 
 @dataclass(frozen=True)
@@ -62,37 +66,53 @@ def convexity(function: Expr, variables: Sequence[Symbol], domain: Condition) ->
     """
     if not is_piecewise_linear([function, domain], variables):
         return None
-    reader, rule = Reader(variables), "piecewise-linear convexity"
+    reader, total = Reader(variables), Cases(function, domain, oo)
     if Epigraph.of(reader, [function], domain):
-        return Finding((step(rule, "It is built from affine functions by maxima and positive sums, so it is convex."),))
-    total = Cases(function, domain, oo)
-    found = cells(reader, [total], TRUE)
+        return _convex("It is built from affine functions by maxima and positive sums, so it is convex.")
+    if chamber := reader.symmetry([total]).chamber(reader.size):
+        # The chamber has few cells. A fault on it is a fault, but a proof must also cover its mirror images.
+        finding = _convexity_on(reader, total, chamber)
+        if not finding.holds:
+            return finding
+        dual = conjugate(function, variables, domain, tuple(variables))
+        hull = dual and conjugate(dual.body, variables, dual.domain, tuple(variables))
+        same = hull and equality(total, hull.total, variables, TRUE)
+        if same and same.holds:
+            return _convex("It equals its biconjugate on every cell, so it is convex.")
+    return _convexity_on(reader, total, ())
+
+
+def _convex(text: str, *slots: str) -> Finding:
+    return Finding((step(_CONVEXITY, text, *slots),))
+
+
+def _convexity_on(reader: Reader, total: Expr, sides: Sequence[Form]) -> Finding:
+    """A convex function is the largest of the planes of its widest cells, inside the hull of its domain."""
+    found = cells(reader, [total], TRUE, sides)
     if any(values == (-inf,) for _, values in found):
         raise Undecided("the function is -oo on part of its domain")
     pieces = [(region, value) for region, (value,) in found if not isinstance(value, float)]
     if not pieces:
-        return Finding((step(rule, "The function is {} everywhere.", oo),))
+        return _convex("Its domain is empty.")
     hull = Polyhedron.hull(reader.size, (vector for region, _ in pieces for vector in region.generators))
     flat = len(hull.equalities)
-    wide = [(region, form) for region, form in pieces if len(region.equalities) == flat]
-    planes = {form: region for region, form in wide}
+    planes = {form: region for region, form in pieces if len(region.equalities) == flat}
     pairs = _pairs_below(planes, pieces)
     if pairs is None:
-        inside = hull.relative_interior
-        jumps = [
-            part for region, (value,) in found if not (part := _where_above(region, value, planes, inside)).is_empty
-        ]
+        above = (_where_above(region, value, planes, hull.relative_interior) for region, (value,) in found)
+        jumps = [region for region in above if not region.is_empty]
         if not jumps:
-            text = "Inside its domain, which is convex, the function is the largest of its {} affine pieces."
-            return Finding((step(rule, text, str(len(planes))),))
+            return _convex("Inside its convex domain it is the largest of its {} affine pieces.", str(len(planes)))
         pairs = _pairs_around(jumps, [region.inner_point for region, _ in pieces], hull)
-    for start, end in pairs:
+    simple = sorted({point for region, _ in pieces for point in _landmarks(region)}, key=_height)[:_SIMPLE_POINTS]
+    value = cache(lambda point: _value(total, reader.variables, point))
+    for start, end in chain(combinations(simple, 2), pairs):
         points = (start, end, _midpoint(start, end))
-        values = tuple(_value(total, variables, point) for point in points)
+        values = tuple(map(value, points))
         if 2 * values[2] > values[0] + values[1]:
             text = "The values at {} and {} are {} and {}. At their midpoint the value is {}, above the chord."
             shown = tuple(map(_point, points))
-            return Finding((step(rule, text, *shown[:2], *values),), shown, values)
+            return Finding((step(_CONVEXITY, text, *shown[:2], *values),), shown, values)
     raise Undecided("the function jumps up inside the hull of its domain, but no two points were found that show it")
 
 
@@ -127,19 +147,30 @@ def _pairs_below(
 
 
 def _pairs_around(jumps: Sequence[Polyhedron], finite: Sequence[Form], hull: Polyhedron) -> Iterator[tuple[Form, Form]]:
-    """Segments that are centred on a jump, or that may cross a hole in the domain."""
-    yield from islice(combinations(finite, 2), _PAIRS)
-    centre = _simplest(jumps)
-    directions = [added(point, centre, -1) for point in finite[:_PAIRS]] + [line[:-1] for line in hull.lines]
-    for n in range(_SHRINKINGS):
-        for direction in directions[: _PAIRS // 20]:
-            yield added(centre, direction, fmpq(1, 2**n)), added(centre, direction, fmpq(-1, 2**n))
+    """Segments that may show a jump or a hole in the domain: between cells, and through a point of the jump."""
+    ends = finite[:_SIMPLE_POINTS]
+    yield from combinations(ends, 2)
+    centre = jumps[0].inner_point
+    directions = [added(point, centre, -1) for point in ends] + [line[:-1] for line in hull.lines]
+    for n in range(_HALVINGS):
+        for direction in directions:
+            for length in (fmpq(1, 2**n), fmpq(2**n)):
+                yield added(centre, direction, length), added(centre, direction, -length)
+
+
+def _landmarks(region: Polyhedron) -> Iterator[Form]:
+    """Points of a region that are likely to have small numbers."""
+    vertices = region.vertices
+    steps = (added(vertices[0], vector[:-1]) for vector in region.generators if not vector[-1])
+    return filter(region.contains, (*vertices, *steps, region.inner_point))
+
+
+def _height(point: Form) -> Any:
+    return max(entry.denominator for entry in point), dot(point, point), point
 
 
 def _simplest(regions: Iterable[Polyhedron]) -> Form:
-    """A point of one of the regions, with small numbers."""
-    points = (point for region in regions for point in (*region.vertices, region.inner_point) if region.contains(point))
-    return min(points, key=lambda point: (max(entry.denominator for entry in point), dot(point, point)))
+    return min((point for region in regions for point in _landmarks(region)), key=_height)
 
 
 def _midpoint(start: Form, end: Form) -> Form:

@@ -24,7 +24,7 @@ class _NotConvex(Exception):
 
 
 class Epigraph:
-    """Constraints and outputs such that the outputs reach every value at or above the terms, where a condition holds."""
+    """Linear constraints for a condition, under which the outputs are at least the terms and can equal them."""
 
     def __init__(self, reader: Reader, terms: Sequence[Expr], condition: Condition) -> None:
         self._reader = reader

@@ -4,19 +4,19 @@ The set of optimisers is the same throughout each face of the optimal value's gr
 of finitely many candidates. At any point, the answer is the first candidate, by rising norm, that is optimal there.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import groupby
 
-from sympy import Expr, Integer, Symbol, Tuple
+from sympy import Expr, Symbol, Tuple
 
 from symfdiv.convex.polyhedral.duality import Polyhedral
 from symfdiv.convex.polyhedral.epigraph import Epigraph
 from symfdiv.convex.polyhedral.reading import Reader, is_piecewise_linear, rational
 from symfdiv.convex.polyhedral.writing import Notation
 from symfdiv.exact.polyhedra.envelope import Symmetry, lifted
-from symfdiv.exact.polyhedra.forms import Form, Generator, added, dot, hull_oracle, scaled, unit
+from symfdiv.exact.polyhedra.forms import Form, Generator, Row, added, dot, hull_oracle, primitive, scaled, unit
 from symfdiv.exact.polyhedra.nearest import least_norm
 from symfdiv.exact.polyhedra.polyhedron import Polyhedron
 from symfdiv.exact.polyhedra.simplex import Program
@@ -26,8 +26,7 @@ from symfdiv.model.nodes import Cases, Entry, Given, Named, Sign
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import fresh, substitute, unname
 
-MAX_CANDIDATES = 1500
-MAX_PROGRAMS = 400
+MAX_PROGRAMS = 2000
 
 
 @dataclass(frozen=True)
@@ -73,15 +72,15 @@ def least_slope(function: Polyhedral) -> Optimiser:
     """
     envelope = function.notation.envelope
     _check_finite(function)
-    size, hypograph = envelope.size, envelope.hypograph
     # A tie between sorted entries widens the set of slopes as a wall does, and the least slope is the same.
-    members = [*envelope.generators, *(Generator(side, True) for side in envelope.symmetry.chamber(size))]
-    candidates = []
-    for active in hypograph.tight_sets([lifted(member) for member in members]):
-        if not all(members[index].is_ray for index in active):
-            plane = least_norm(hull_oracle(members[index] for index in active), size, size + 1)
-            candidates.append((scaled(plane[:-1], function.notation.sign), plane))
-    return _first_optimal(function.notation, candidates, "slopes")
+    members = [*envelope.generators, *(Generator(side, True) for side in envelope.symmetry.chamber(envelope.size))]
+
+    def solve(active: list[int]) -> tuple[Form, Form]:
+        plane = least_norm(hull_oracle(members[index] for index in active), envelope.size, envelope.size + 1)
+        return scaled(plane[:-1], function.notation.sign), plane
+
+    rows = [primitive(lifted(member)) for member in members]
+    return _first_optimal(function.notation, _candidates(envelope.hypograph, rows, solve), "slopes")
 
 
 def least_scores(
@@ -99,22 +98,38 @@ def least_scores(
     if not reader.is_symmetric(Symmetry.PERMUTATIONS, [constraint], losses):
         notation = replace(notation, envelope=notation.envelope.unfolded())
     hypograph, width = notation.envelope.hypograph, len(epigraph.outputs[0])
-    rows = hypograph.rows
-    faces = [[rows[index] for index in face] for face in hypograph.tight_sets(rows)]
-    faces = [face for face in faces if any(row[-2] for row in face)]
-    if len(faces) > MAX_PROGRAMS:
-        raise Undecided(f"the best scores change on more than {MAX_PROGRAMS} faces of the entropy")
-    candidates = []
-    for face in faces:
-        *p, value = reduce(Polyhedron.cut, (scaled(row, -1) for row in face), hypograph).inner_point
+
+    def solve(active: list[int]) -> tuple[Form, Form]:
+        face = reduce(Polyhedron.cut, (scaled(hypograph.rows[index], -1) for index in active), hypograph)
+        *p, value = face.inner_point
         slack = scaled(unit(width - 1, width), value)
         for weight, output in zip(p, epigraph.outputs, strict=True):
             slack = added(slack, output, -weight)
         best = least_norm(Program([*epigraph.constraints, slack], epigraph.variables).lowest, len(scores), len(scores))
         values = dict(zip(scores, map(rational, best), strict=True))
-        plane = tuple(reader.split(substitute(unname(loss), values)).form[-1] for loss in (*losses, Integer(0)))
-        candidates.append((best, plane))
-    return _first_optimal(notation, candidates, "best scores")
+        return best, (*(reader.split(substitute(unname(loss), values)).form[-1] for loss in losses), 0)
+
+    return _first_optimal(notation, _candidates(hypograph, hypograph.rows, solve), "best scores")
+
+
+def _candidates(
+    hypograph: Polyhedron, rows: Sequence[Row], solve: Callable[[list[int]], tuple[Form, Form]]
+) -> dict[Form, Form]:
+    """The vector and plane that `solve` gives for each set of rows that is tight at a point of the graph.
+
+    Fewer tight rows mean fewer optimisers, so a candidate remains the least for as long as it is optimal.
+    """
+    planes = sum(1 << index for index, row in enumerate(rows) if row[-2])
+    found: dict[Form, Form] = {}
+    ranges: list[tuple[int, int]] = []
+    for face in hypograph.tight_sets(rows):
+        if face & planes and not any(face & least == least and face & most == face for least, most in ranges):
+            if len(ranges) == MAX_PROGRAMS:
+                raise Undecided(f"the optimiser of least norm needs more than {MAX_PROGRAMS} quadratic programs")
+            vector, plane = solve([index for index in range(len(rows)) if face >> index & 1])
+            found[vector] = plane
+            ranges.append((hypograph.cut(scaled(lifted(Generator(plane)), -1)).vanishing(rows), face))
+    return found
 
 
 def _check_finite(function: Polyhedral) -> None:
@@ -122,10 +137,8 @@ def _check_finite(function: Polyhedral) -> None:
         raise Undecided("the optimal value is infinite everywhere, so there is no optimiser")
 
 
-def _first_optimal(notation: Notation, candidates: Iterable[tuple[Form, Form]], name: str) -> Optimiser:
-    ordered = sorted(dict(candidates).items(), key=lambda pair: (dot(pair[0], pair[0]), pair[0]))
-    if len(ordered) > MAX_CANDIDATES:
-        raise Undecided(f"the optimiser of least norm has more than {MAX_CANDIDATES} cases")
+def _first_optimal(notation: Notation, candidates: dict[Form, Form], name: str) -> Optimiser:
+    ordered = sorted(candidates.items(), key=lambda pair: (dot(pair[0], pair[0]), pair[0]))
     text = "The set of {} is constant on each face of the graph of {}. Its point of least norm is one of {} vectors{}, "
     text += "found in exact fractions: the first of them, by rising norm, that is optimal."
     order = "" if notation.envelope.symmetry is Symmetry.NONE else " up to symmetry"

@@ -124,7 +124,7 @@ class Reader:
 
 
 class _Shapes:
-    """Keys that are equal only for equal terms, after variable |move[i]| becomes variable i + 1, with move[i]'s sign."""
+    """Keys that are equal only for equal terms, once variable |move[i]| is renamed i + 1 and given move[i]'s sign."""
 
     def __init__(self, reader: Reader, move: Form) -> None:
         self._reader, self._move = reader, move
@@ -132,11 +132,11 @@ class _Shapes:
 
     def of(self, term: Basic, sign: int = 1) -> Hashable:
         if isinstance(term, And | Or):
-            return type(term), frozenset(map(self.of, term.args))
+            return type(term).__name__, frozenset(map(self.of, term.args))
         if isinstance(term, Comparison):
             gap = self._reader.split(term.lhs).plus(self._reader.split(term.rhs), -1)
             if isinstance(term, Equal | Unequal):
-                return type(term), frozenset((self._sum(gap, 1), self._sum(gap, -1)))
+                return type(term).__name__, frozenset((self._sum(gap, 1), self._sum(gap, -1)))
             return isinstance(term, Less | Greater), self._sum(gap, 1 if isinstance(term, Greater | AtLeast) else -1)
         return self._sum(self._reader.split(term), sign)
 
@@ -147,12 +147,12 @@ class _Shapes:
 
     def _atom_key(self, atom: Expr) -> Hashable:
         if isinstance(atom, Abs):
-            return Abs, frozenset((self.of(atom.args[0]), self.of(atom.args[0], -1)))
+            return "Abs", frozenset((self.of(atom.args[0]), self.of(atom.args[0], -1)))
         if isinstance(atom, Ranked):
-            return Ranked, atom.args[0], _bag(map(self.of, atom.args[1:]))
+            return "Ranked", atom.args[0], _bag(map(self.of, atom.args[1:]))
         if isinstance(atom, Extremum | Mul):
-            return type(atom), _bag(map(self.of, atom.args))
-        return type(atom), tuple(map(self.of, atom.args))
+            return type(atom).__name__, _bag(map(self.of, atom.args))
+        return type(atom).__name__, tuple(map(self.of, atom.args))
 
 
 def _bag(keys: Iterable[Hashable]) -> Hashable:

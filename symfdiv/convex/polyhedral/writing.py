@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from math import gcd
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import fmpq
 from sympy import Basic, Expr, Integer, Symbol, oo
 
 from symfdiv.convex.polyhedral.reading import affine, rational
 from symfdiv.exact.polyhedra.envelope import Envelope, Symmetry
-from symfdiv.exact.polyhedra.forms import Form, Number, added, echelon, primitive, scaled
+from symfdiv.exact.polyhedra.forms import Form, Number, added, echelon, primitive, scaled, unit
 from symfdiv.exact.polyhedra.polyhedron import Polyhedron
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal
 from symfdiv.model.nodes import Abs, Entry, ForAll, Max, MaxOver, Min, MinOver, Ranked, Sorted, SumOver
 from symfdiv.model.terms import fresh, write_out
 
-Variables = Symbol | tuple[Expr, ...]
+Variables: TypeAlias = Symbol | tuple[Expr, ...]
 """What a result is written in: a vector, through its entries and sorted entries; or one expression a coordinate."""
 
 _LONGEST_PLAIN_SUM = 3
@@ -53,12 +53,16 @@ class Notation:
         for wall in sorted(walls, key=self._order):
             slopes, side, level = _normalised(wall)
             bounds.setdefault(slopes, {})[side] = level
-        parts = [self._bounded(slopes, levels) for slopes, levels in bounds.items()]
+        parts = [self._bounds_on_entries(bounds)]
+        parts += (_between(self._linear(slopes, not any(slopes[1:-2])), levels) for slopes, levels in bounds.items())
         known = Polyhedron.of(self.envelope.size, self.envelope.ambient).equalities
         for equality in self._equalities:
             if len(echelon([*known, equality])) > len(known):
                 slopes, _, level = _normalised(self._shortest(equality, known))
-                parts.append(Equal(self._linear(slopes, True), rational(level)))
+                right = tuple(max(-slope, 0) * (not level) for slope in slopes)
+                parts.append(
+                    Equal(self._linear(added(slopes, right), True), self._linear(right, True) + rational(level))
+                )
                 known = [*known, equality]
         return self.finished(And(*parts))
 
@@ -130,13 +134,16 @@ class Notation:
     def _length(self, form: Form) -> tuple[int, ...]:
         terms = 1 if self._is_sum(form) else sum(map(bool, form[:-1]))
         if self.envelope.symmetry is Symmetry.NONE:
-            return terms + bool(form[-1]), sum(entry < 0 for entry in form)
+            # A row of costs reads best with one sign and no constant; a bound reads best against a constant.
+            mixed = min(sum(entry < 0 for entry in form), sum(entry > 0 for entry in form))
+            places = (place for place, entry in enumerate(form) if entry)
+            return terms + bool(form[-1]) + mixed, mixed, bool(form[-1]) != bool(mixed), *places
         return terms + bool(form[-1]), terms, sum(map(bool, form[1:-2])), sum(entry < 0 for entry in form)
 
     def _order(self, form: Form) -> Any:
         """Constants first; then planes in sorted entries by how deep they reach, and others by their first entries."""
         places = [place for place, entry in enumerate(form[:-1]) if entry]
-        return (len(places), places) if self.envelope.symmetry is Symmetry.NONE else (places[::-1], form)
+        return (len(places), places, form) if self.envelope.symmetry is Symmetry.NONE else (places[::-1], form)
 
     def _linear(self, form: Form, extremes: bool) -> Expr:
         size, index = self.envelope.size, self._index
@@ -149,13 +156,14 @@ class Notation:
             return affine(form[run - 1 :], [top, *coordinates[run:]])
         return affine(form, coordinates)
 
-    def _bounded(self, slopes: Form, levels: dict[int, Number]) -> Condition:
-        """Bounds on a linear form: from below under the key 1, and from above under -1."""
-        size, symmetric = self.envelope.size, self.envelope.symmetry is not Symmetry.NONE
-        extreme = {-1: 0, 1: size - 1}
-        if symmetric and sum(map(bool, slopes)) == 1 and all(slopes[extreme[side]] for side in levels):
-            return ForAll(self._index, _between(self.entry(self._index), levels), size)
-        return _between(self._linear(slopes, not any(slopes[1:-2])), levels)
+    def _bounds_on_entries(self, bounds: dict[Form, dict[int, Number]]) -> Condition:
+        """Take out a lower bound on the least entry and an upper bound on the largest, as bounds on every entry."""
+        size = self.envelope.size
+        if self.envelope.symmetry is Symmetry.NONE:
+            return TRUE
+        ends = {1: unit(size - 1, size + 1), -1: unit(0, size + 1)}
+        levels = {side: bounds[end].pop(side) for side, end in ends.items() if side in bounds.get(end, {})}
+        return ForAll(self._index, _between(self.entry(self._index), levels), size)
 
 
 def _normalised(form: Form) -> tuple[Form, int, Number]:
@@ -167,6 +175,9 @@ def _normalised(form: Form) -> tuple[Form, int, Number]:
 
 
 def _between(term: Expr, levels: dict[int, Number]) -> Condition:
+    """Bounds on the term: from below under the key 1, and from above under -1."""
+    if not levels:
+        return TRUE
     if len(levels) == 1:
         [(side, level)] = levels.items()
         return (AtLeast if side > 0 else AtMost)(term, rational(level))

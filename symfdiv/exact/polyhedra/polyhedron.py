@@ -17,7 +17,7 @@ from symfdiv.exact.polyhedra.forms import Form, Row, added, dot, echelon, primit
 from symfdiv.model.errors import Undecided
 
 MAX_VERTICES = 6000
-MAX_FACES = 8000
+MAX_FACES = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,10 +148,13 @@ class Polyhedron:
             if face == everything or (face in largest and touched.index(face) == index)
         ]
 
-    def tight_sets(self, forms: Sequence[Form]) -> list[list[int]]:
-        """For forms that are >= 0 on the polyhedron: each set of their indices that vanishes, alone, at some point."""
-        rows = [primitive(form) for form in forms]
-        zeros = [(ray, sum(1 << index for index, row in enumerate(rows) if not dot(row, ray))) for ray, _ in self.rays]
+    def vanishing(self, rows: Sequence[Row]) -> int:
+        """The mask of the given rows, all >= 0 on the polyhedron, that are 0 on all of it."""
+        return _zeros(rows, primitive((*self.inner_point, 1)))
+
+    def tight_sets(self, rows: Sequence[Row]) -> list[int]:
+        """For rows that are >= 0 on the polyhedron: each mask of those that vanish at one point, largest first."""
+        zeros = [(ray, _zeros(rows, ray)) for ray, _ in self.rays]
         masks = {mask for _, mask in zeros}
         fresh = found = {mask for ray, mask in zeros if ray[-1]}
         while fresh:
@@ -159,7 +162,11 @@ class Polyhedron:
             found = found | fresh
             if len(found) > MAX_FACES:
                 raise Undecided(f"a polyhedron in this problem has more than {MAX_FACES} faces")
-        return [[index for index in range(len(rows)) if face >> index & 1] for face in sorted(found)]
+        return sorted(found, key=lambda face: (-face.bit_count(), face))
+
+
+def _zeros(rows: Sequence[Row], vector: Row) -> int:
+    return sum(1 << index for index, row in enumerate(rows) if not dot(row, vector))
 
 
 def _meet(high: Row, above: int, low: Row, below: int) -> Row:
