@@ -17,7 +17,7 @@ from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.render.report import Value
 from symfdiv.render.text import definition_text
-from symfdiv.syntax import read_claim, read_definition, read_names, read_point
+from symfdiv.syntax import from_sympy, read_claim, read_definition, read_names, read_point
 
 Announce = Callable[[str], None]
 
@@ -94,8 +94,6 @@ def _read(operand: Operand, k: int | None = None, kind: Kind | None = None, **re
     if isinstance(operand, Printed):
         return read_definition(operand.text, k=k, kind=kind or Kind(operand.kind))
     if isinstance(operand, Given):
-        from symfdiv.syntax import from_sympy
-
         size = operand.k if k is None else k
         return from_sympy(
             operand.expr, *operand.variables, kind=kind or Kind(operand.kind), where=operand.where, k=size

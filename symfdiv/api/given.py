@@ -1,30 +1,36 @@
 """SymPy expressions as definitions. They are read in the worker process, under the time limit."""
 
+import re
 from typing import Any, ClassVar
 
 
 class Given:
-    """An expression and its variables. `where` is a SymPy condition, and `k` the number of classes."""
+    """An expression and its variables. A vector is a list of symbols or an `IndexedBase`, and a label comes last.
+
+    `where` is a SymPy condition or text, and `k` is the number of classes.
+    """
 
     kind: ClassVar[str]
 
     def __init__(self, expr: Any, *variables: Any, where: Any = None, k: int | None = None) -> None:
         self.expr, self.variables, self.where, self.k = expr, variables, where, k
 
-    @property
-    def symbols(self) -> dict[str, Any]:
-        """The user's own symbols, with their assumptions, by name."""
+    def symbols(self, vector: str) -> dict[str, Any]:
+        """The user's own symbols by their names in a result, where a list of variables has become this vector."""
         from sympy import Basic, Symbol, flatten
 
         parts = flatten([self.expr, self.variables, self.where])
-        return {s.name: s for part in parts if isinstance(part, Basic) for s in part.atoms(Symbol)}
+        found = (symbol for part in parts if isinstance(part, Basic) for symbol in part.atoms(Symbol))
+        listed = next((variable for variable in self.variables if isinstance(variable, list | tuple)), ())
+        entries = {f"{vector}_{index}": symbol for index, symbol in enumerate(listed, 1)}
+        return {re.sub(r"[\\{}]", "", symbol.name): symbol for symbol in found} | entries
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(repr, (self.expr, *self.variables)))})"
 
 
 class Entropy(Given):
-    """H(p), concave on the simplex: `Entropy(1 - p1**2 - p2**2, p1, p2)`, or `Entropy(p*(1 - p), p)`."""
+    """H(p), concave on the simplex: `Entropy(1 - p1**2 - p2**2, [p1, p2])`, or `Entropy(p*(1 - p), p)`."""
 
     kind = "entropy"
 

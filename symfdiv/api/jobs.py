@@ -36,6 +36,7 @@ def hold(announce: Announce, request: Request) -> Held:
         verdict=prose(result.verdict) if result.verdict else None,
         notes=tuple(map(prose, result.notes)),
         steps=tuple(StepText(**step) for step in step_records(result)),
+        vectors=tuple(definition.variable.name for definition in result.inputs),
         derived=pickle.dumps(result),
         **(
             {"form": formula.form.value, "kind": formula.shown.kind.value, **spellings(formula.shown)}

@@ -67,6 +67,8 @@ class Held:
     notes: tuple[str, ...] = ()
     steps: tuple[StepText, ...] = ()
     derived: bytes | None = None
+    vectors: tuple[str, ...] = ()
+    """The name of each input's first argument."""
     form: str | None = None
     kind: str | None = None
     text: str | None = None

@@ -62,11 +62,11 @@ def _ask(
     except Undecided as blocked:
         reason = str(blocked.reason)
         held = Held(Status.UNDECIDED, {format: undecided(reason, format) for format in Format}, reason)
-    sources = (
-        value._symbols if isinstance(value, Result) else {} if isinstance(value, str) else value.symbols
-        for value in inputs
-    )
-    return Result(held, timeout, {name: symbol for source in sources for name, symbol in source.items()})
+    symbols: dict[str, Any] = {}
+    for value, vector in zip(inputs, held.vectors, strict=False):
+        if not isinstance(value, str):
+            symbols |= value._symbols if isinstance(value, Result) else value.symbols(vector)
+    return Result(held, timeout, symbols)
 
 
 def conjugate(definition: Input, **options: Unpack[FormulaOptions]) -> Result:

@@ -1,6 +1,7 @@
 """The command line: options and printing only. The worker process alone imports SymPy."""
 
 import gc
+import io
 import re
 import sys
 
@@ -16,7 +17,8 @@ def main() -> None:
     if len(words) > 1 and not {"--help", "-h", "--version"} & set(words):
         worker.start()
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     from symfdiv.cli.verbs import app
 
     # A leading space makes such a word an argument.

@@ -93,7 +93,7 @@ def _source(word: str) -> str:
 
 def _answer(request: Request, format: Format, steps: bool, timeout: float) -> tuple[Status, str]:
     with ExitStack() as stack:
-        watcher = _spinner(stack) if sys.stderr.isatty() else None
+        watcher = _spinner(stack) if os.isatty(2) else None
         try:
             return worker.run("page", request, format, steps, timeout=timeout, watcher=watcher)
         except Undecided as blocked:

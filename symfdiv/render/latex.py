@@ -7,7 +7,9 @@ from sympy import E, Expr, Symbol, Tuple, oo, pi
 
 from symfdiv.model.definition import Definition, Limit
 from symfdiv.model.nodes import Entry, Sorted
-from symfdiv.render.printer import Level, Piece, Printer
+from symfdiv.render.layout import layout
+from symfdiv.render.notation import Level, Piece
+from symfdiv.render.printer import Printer
 from symfdiv.render.width import LINE, rows, width
 
 _GREEK = set(
@@ -180,7 +182,7 @@ class LatexPrinter(Printer):
 
 def definition_latex(definition: Definition, display: bool = True) -> str:
     """The definition without math delimiters. In a display, a `where` list that does not fit gets rows of its own."""
-    head, body, clauses = LatexPrinter().layout(definition)
+    head, body, clauses = layout(LatexPrinter, definition)
     items = [f"{clause},\\" for clause in clauses[:-1]] + clauses[-1:]
     line = f"{head} = {body}" + (f" \\quad \\text{{where }} {' '.join(items)}" if items else "")
     broken = body.startswith(_OPEN_ROWS) and body.endswith(_CLOSE_ROWS)

@@ -1,15 +1,12 @@
 """The layout of formulas, which text and LaTeX share. A subclass supplies the notation."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any
 
-from sympy import Basic, Expr, Integer, Rational, S, Symbol, Tuple, exp, oo
+from sympy import Expr, Integer, Rational, S, Symbol, exp, oo
 
 from symfdiv.model.conditions import (
     TRUE,
-    And,
     AtLeast,
     AtMost,
     Comparison,
@@ -21,7 +18,6 @@ from symfdiv.model.conditions import (
     Unequal,
     conjuncts,
 )
-from symfdiv.model.definition import Definition, Kind, Limit
 from symfdiv.model.nodes import (
     Cases,
     Entry,
@@ -39,44 +35,14 @@ from symfdiv.model.nodes import (
     Supremum,
 )
 from symfdiv.render import order
-from symfdiv.render.glossary import Glossary, Solution, Value
-
-
-class Level(IntEnum):
-    """How tightly a printed piece holds together."""
-
-    CASES = 0
-    SUM = 1
-    PRODUCT = 2
-    OPERATOR = 3
-    POWER = 4
-    ATOM = 5
-
-
-class Piece(NamedTuple):
-    text: str
-    level: Level = Level.ATOM
-
-
-class Layout(NamedTuple):
-    """A printed definition: `head = body where clauses`."""
-
-    head: str
-    body: str
-    clauses: list[str]
-
+from symfdiv.render.notation import Level, Notation, Piece
 
 _MIRROR = {Less: Greater, Greater: Less, AtMost: AtLeast, AtLeast: AtMost, Equal: Equal, Unequal: Unequal}
 _OPERATORS = {SumOver: ("sum", 0), ProdOver: ("prod", 1), MaxOver: ("max", -oo), MinOver: ("min", oo)}
 _MANY_ZEROS = 7
 
 
-class Printer(ABC):
-    relations: dict[str, str]
-    """The spelling of `<=` and the other signs, where it is not that of `Comparison.symbol`."""
-    may_end_in_cases = False
-    """Whether cases need no brackets as the last term of a sum."""
-
+class Printer(Notation):
     def __init__(self, size_name: str = "k") -> None:
         self.size_name = size_name
         self.size: Expr | None = None
@@ -84,65 +50,6 @@ class Printer(ABC):
         self.variables: set[Symbol] = set()
         self.flat = False
         """Whether to write on one level: a/b, as in an exponent."""
-
-    # The notation.
-
-    @abstractmethod
-    def name(self, name: str) -> str: ...
-
-    @abstractmethod
-    def head(self, name: str) -> str: ...
-
-    @abstractmethod
-    def constant(self, value: Expr) -> Piece: ...
-
-    @abstractmethod
-    def words(self, words: str) -> str: ...
-
-    @abstractmethod
-    def bracket(self, text: str) -> str: ...
-
-    @abstractmethod
-    def quotient(self, above: Sequence[Piece], below: Sequence[Piece]) -> Piece: ...
-
-    @abstractmethod
-    def power(self, base: Expr, exponent: Expr) -> Piece: ...
-
-    @abstractmethod
-    def call(self, name: str, arguments: Sequence[Expr]) -> Piece: ...
-
-    @abstractmethod
-    def indexed(self, name: Symbol, indices: Sequence[Expr], ranked: bool) -> str: ...
-
-    @abstractmethod
-    def indicator(self, condition: str) -> str: ...
-
-    @abstractmethod
-    def cases(self, rows: Sequence[tuple[Piece, str]], otherwise: Piece) -> Piece: ...
-
-    @abstractmethod
-    def operator(self, name: str, under: str, limit: Expr | None, body: Piece) -> Piece:
-        """A reduction or an optimum; with a `limit`, `under` is an index that runs from 1."""
-
-    @abstractmethod
-    def member(self, variable: str, size: Expr | None) -> str:
-        """The variable is in R^size, or in the simplex."""
-
-    @abstractmethod
-    def pairing(self, left: str, right: str) -> str: ...
-
-    @abstractmethod
-    def table(self, data: Tuple) -> str: ...
-
-    @abstractmethod
-    def limit(self, limit: Limit) -> str: ...
-
-    def series(self, parts: Sequence[str]) -> str:
-        """The signed terms of a sum, or the items of a list with their commas, one after another."""
-        return " ".join(parts)
-
-    def decimal(self, text: str) -> Piece:
-        return Piece(text)
 
     def needs_limits(self, name: str, size: Expr) -> bool:
         return not self._is_usual(size)
@@ -261,7 +168,7 @@ class Printer(ABC):
             simplex = len(parts) - len(others) == 2 and self._is_usual(size)
             under, parts = (self.member(under, None), others) if simplex else (self.member(under, size), parts)
         if parts:
-            under += ": " + self.words(" and ").join(self._conjuncts(parts, free_index=True))
+            under += ": " + self.words(" and ").join(self.conjuncts(parts, free_index=True))
         return self.operator("sup" if isinstance(term, Supremum) else "inf", under, None, self.piece(body))
 
     # Conditions.
@@ -270,7 +177,7 @@ class Printer(ABC):
         """With `free_index`, a condition on every entry is written x_i >= 0."""
         if isinstance(condition, Comparison):
             numeric = not condition.lhs.free_symbols and condition.rhs.free_symbols
-            return self._chain([_mirrored(condition) if numeric else condition])
+            return self.chain([_mirrored(condition) if numeric else condition])
         if isinstance(condition, ForAll):
             index, inner, size = condition.args
             if free_index and self._is_usual(size):
@@ -281,9 +188,9 @@ class Printer(ABC):
             return "0 = 0" if condition == TRUE else "0 = 1"
         if isinstance(condition, Or):
             return self.words(" or ").join(map(self.condition, condition.args))
-        return self.words(" and ").join(self._conjuncts(condition.args, free_index))
+        return self.words(" and ").join(self.conjuncts(condition.args, free_index))
 
-    def _conjuncts(self, parts: Iterable[Condition], free_index: bool, grouped: bool = True) -> list[str]:
+    def conjuncts(self, parts: Iterable[Condition], free_index: bool, grouped: bool = True) -> list[str]:
         """The parts in their order, with neighbours such as y >= 0 and y <= 1 joined into a chain."""
         runs: list[list[Any]] = []
         for part in parts:
@@ -295,59 +202,17 @@ class Printer(ABC):
                 runs[-1] = [link, *last]
             else:
                 runs.append([part])
-        texts = [self._chain(run) if len(run) > 1 else self.condition(run[0], free_index) for run in runs]
+        texts = [self.chain(run) if len(run) > 1 else self.condition(run[0], free_index) for run in runs]
         return [
             self.bracket(text) if grouped and _is_alternative(run[0], free_index) else text
             for text, run in zip(texts, runs, strict=True)
         ]
 
-    def _chain(self, links: Sequence[Comparison]) -> str:
+    def chain(self, links: Sequence[Comparison]) -> str:
         parts = [self.at_least(self.piece(links[0].lhs), Level.SUM)]
         for link in links:
             parts += [self.relations.get(link.symbol, link.symbol), self.at_least(self.piece(link.rhs), Level.SUM)]
         return " ".join(parts)
-
-    # Definitions.
-
-    def clause(self, entry: Solution | Value) -> str:
-        if isinstance(entry, Value):
-            value = self.table(entry.value) if isinstance(entry.value, Tuple) else self.text(entry.value)
-            return f"{self.text(entry.name)} = {value}"
-        text = self.text(entry.name) + self.words(" solves ") + self._chain([Equal(entry.lhs, entry.rhs)])
-        ends = [Greater(entry.name, entry.lo)] * (entry.lo != -oo) + [Less(entry.name, entry.hi)] * (entry.hi != oo)
-        return text + self.words(" for ") + self.condition(And(*ends)) if ends else text
-
-    def layout(self, definition: Definition) -> Layout:
-        inner = type(self)(definition.size_name)
-        inner.variables = {argument.symbol for argument in definition.arguments}
-        size = definition.classes if definition.size is None else definition.size
-        inner.size = K if definition.kind is Kind.PLAIN and size is not None and size.has(K) else size
-        parts = (definition.body, definition.domain, definition.assumptions)
-        glossary = Glossary(parts, definition.symbols)
-        body, domain, assumptions = map(glossary.lift, parts)
-        entries = glossary.entries
-        inner.variables |= {entry.name for entry in entries}
-        clauses = [inner.clause(entry) for entry in entries]
-        for condition in (domain, assumptions):
-            clauses += inner._conjuncts(conjuncts(condition), free_index=True, grouped=False)
-        clauses += [inner.limit(definition.limit)] if definition.limit else []
-        clauses += inner._size_clause(definition, Tuple(body, domain, *(part for entry in entries for part in entry)))
-        names = [argument.symbol for argument in definition.arguments] + [definition.label] * bool(definition.label)
-        head = f"{inner.head(definition.name)}({', '.join(map(inner.text, names))})"
-        return Layout(head, inner.text(body), clauses)
-
-    def _size_clause(self, definition: Definition, printed: Basic) -> list[str]:
-        """`k = 3` or `k >= 3`, unless the highest index says so."""
-        if definition.size is None:
-            return []
-        indices = {entry.args[1] for entry in printed.atoms(Entry, Sorted)}
-        highest = max((index for index in indices if index.is_Integer), default=0)
-        if not definition.size.is_Integer:
-            least = definition.least_size
-            return [self.condition(AtLeast(K, least))] if least > max(2, highest + (definition.size != K)) else []
-        if highest == definition.size and all(i.is_Integer for i in indices) and not printed.has(Reduction, Optimum):
-            return []
-        return [f"k = {definition.size + (definition.kind is Kind.GENERATOR)}"]
 
 
 def _tiny(number: Rational) -> tuple[int, int] | None:

@@ -13,6 +13,7 @@ from symfdiv.model.errors import BadInput
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.render.glossary import Glossary
 from symfdiv.render.latex import LatexPrinter, definition_latex
+from symfdiv.render.layout import clause
 from symfdiv.render.markup import Format, escape
 from symfdiv.render.printer import Printer
 from symfdiv.render.text import TextPrinter, definition_text
@@ -41,7 +42,7 @@ class Prose:
         printer = (TextPrinter if self.format is Format.TEXT else LatexPrinter)(self.size_name)
         glossary = Glossary(_terms(sentence))
         text = self._fill(sentence, printer, glossary)
-        clauses = [self._math(printer.clause(entry)) for entry in glossary.entries]
+        clauses = [self._math(clause(printer, entry)) for entry in glossary.entries]
         if not clauses:
             return text
         return f"{text.removesuffix('.')}, where {', '.join(clauses)}{'.' * text.endswith('.')}"

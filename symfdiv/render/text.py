@@ -6,7 +6,9 @@ from sympy import E, Expr, Symbol, Tuple, pi
 
 from symfdiv.model.definition import Definition, Limit
 from symfdiv.model.nodes import K
-from symfdiv.render.printer import Level, Piece, Printer
+from symfdiv.render.layout import layout
+from symfdiv.render.notation import Level, Piece
+from symfdiv.render.printer import Printer
 
 # A user may call a variable e or pi.
 _CONSTANTS = {E: ("e", "exp(1)"), pi: ("pi", "acos(-1)")}
@@ -87,5 +89,5 @@ def _script(text: str) -> str:
 
 
 def definition_text(definition: Definition) -> str:
-    head, body, clauses = TextPrinter().layout(definition)
+    head, body, clauses = layout(TextPrinter, definition)
     return f"{head} = {body} where {', '.join(clauses)}" if clauses else f"{head} = {body}"
