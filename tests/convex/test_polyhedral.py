@@ -318,6 +318,8 @@ def test_concave_hull_finds_the_compact_form_and_the_domain():
     q = coordinates(p, 4)
     hull = concave_hull(Add(*(Min(v, 1 - v) for v in q)), q, And(*(AtMost(v, Rational(3, 4)) for v in q)), p)
     assert (hull.body, hull.domain) == (Min(1, 2 - 2 * largest(4)), ForAll(i, AtMost(Entry(p, i), Rational(3, 4)), 4))
+    assert concave_hull(q[0], q, AtMost(Max(*q), Rational(1, 5)), p).total == -oo
+    assert corners(q[0], q, And(simplex(q), AtMost(Max(*q), Rational(1, 5)))) == []
 
 
 @pytest.mark.parametrize("term", [a**2, a * y, exp(a), sqrt(2) * a, Max(a, p), Cases(1, Less(a * y, 0), 0), 1 / a])

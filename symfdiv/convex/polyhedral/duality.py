@@ -101,17 +101,15 @@ def concave_hull(entropy: Expr, variables: Sequence[Symbol], domain: Condition, 
     dual = conjugate(-entropy, variables, And(simplex(variables), domain), p)
     if dual is None:
         return None
-    size, found = len(variables), dual.notation.envelope
+    size, known = len(variables), dual.notation.envelope
     sides = _simplex_sides(size)
-    if found.planes:
-        hypograph = found.hypograph.rows
-        losses = [scaled(added(unit(index, size + 2), unit(size, size + 2)), -1) for index in range(size)]
-        program = Program(hypograph, [*losses, (0,) * (size + 2)])
-        found = (
-            lower_envelope(program.lowest, size, sides, found.symmetry) if program.is_feasible else Envelope(size, ())
-        )
+    if dual.body.is_infinite:
+        found = Envelope(size, (), (), sides) if dual.body is oo else Envelope.nowhere(size, sides)
     else:
-        found = Envelope.nowhere(size, sides)
+        # On the hypograph of -(-H)*, the least value of -z - a_y is the loss (-H)*(a) - a_y.
+        losses = [scaled(added(unit(index, size + 2), unit(size, size + 2)), -1) for index in range(size)]
+        program = Program(known.hypograph.rows, [*losses, (0,) * (size + 2)])
+        found = lower_envelope(program.lowest, size, sides, known.symmetry)
     text = "The entropy is piecewise linear, and it is the infimum over a of (-H)*(a) - <p, a>, a linear program."
     return _concluded(Notation(found, 1, p), "the entropy", [step("piecewise-linear entropy", text)])
 

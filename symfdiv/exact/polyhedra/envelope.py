@@ -62,7 +62,7 @@ class Symmetry(Enum):
 class Envelope:
     """The least of the planes where every wall is >= 0, and -oo elsewhere; read at the point's image in the chamber.
 
-    No plane is redundant. Without planes the function is +oo; the wall -1 makes it -oo everywhere.
+    No plane is redundant. Without planes the function is +oo, unless the wall -1 makes it -oo everywhere.
     """
 
     size: int
@@ -74,7 +74,7 @@ class Envelope:
 
     @staticmethod
     def nowhere(size: int, ambient: tuple[Form, ...]) -> "Envelope":
-        return Envelope(size, ((0,) * (size + 1),), (scaled(unit(size, size + 1), -1),), ambient)
+        return Envelope(size, (), (scaled(unit(size, size + 1), -1),), ambient)
 
     @property
     def sides(self) -> tuple[Form, ...]:
