@@ -46,7 +46,7 @@ def find(name: str) -> Entry | None:
 
 
 def closest(name: str) -> str | None:
-    return next(iter(get_close_matches(_key(name), _by_key(), n=1, cutoff=0.72)), None)
+    return next(iter(get_close_matches(_key(name), _by_key(), n=1, cutoff=0.76)), None)
 
 
 def _is_a(entry: Entry, word: str) -> bool:

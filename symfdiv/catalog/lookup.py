@@ -23,13 +23,13 @@ def definition_of(text: str, k: int | None, kind: Kind | None, multiclass: bool,
         return read_definition(_text_of(entry, many, values, clauses), k=k, kind=kind)
     try:
         return read_definition(text, k=k, kind=kind, textbook=textbook)
-    except BadInput:
+    except BadInput as error:
         if not re.fullmatch(r"\s*[^\W\d][-\w ]{2,60}", name) or "=" in operand or name.strip() in FUNCTIONS:
             raise
         place = Place(text, 0, len(name.rstrip()))
         if entry is not None:
             raise BadInput(f"'{entry.name}' has no parameters", place) from None
-        if (close := closest(name)) is None and (bracket or " " in name.strip()):
+        if (close := closest(name)) is None and (bracket or " " in name.strip() or "did you mean" in str(error.hint)):
             raise
         hint = f"did you mean '{close}'?" if close else 'type its definition, such as "phi(t) = exp(-t)"'
         raise BadInput(f"'{name.strip()}' is not in the catalog", place, hint) from None

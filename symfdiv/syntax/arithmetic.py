@@ -44,6 +44,13 @@ def add(at: Tree, terms: Sequence[Expr]) -> Expr:
     return _checked(at, Add(*terms), terms)
 
 
+def negate(value: Expr) -> Expr:
+    """An infinite case takes the sign itself."""
+    if isinstance(value, Cases) and {oo, -oo} & set(value.args):
+        return Cases(*(part if position % 2 else -part for position, part in enumerate(value.args)))
+    return -value
+
+
 def multiply(at: Tree, factors: Sequence[Expr]) -> Expr:
     infinite = [factor for factor in factors if factor.is_Number and not factor.is_Rational]
     if len(infinite) == 1:

@@ -10,13 +10,14 @@ from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_CLASSES
 from symfdiv.model.nodes import K
 from symfdiv.syntax.builder import Builder, Names
-from symfdiv.syntax.clauses import INDEX_LETTERS, Clauses, plain_name
+from symfdiv.syntax.clauses import Clauses, plain_name
 from symfdiv.syntax.indexing import Indexer, is_bound
 from symfdiv.syntax.ranges import Ranges
 from symfdiv.syntax.sets import index_range, membership
 from symfdiv.syntax.signature import Signature
 from symfdiv.syntax.sizes import checked_k, implied_length, whole_number
 from symfdiv.syntax.tree import Tree, walk
+from symfdiv.syntax.vocabulary import INDEX_LETTERS
 
 _PROBABILITIES = (Kind.ENTROPY, Kind.REGULARISER, Kind.SCORE)
 
@@ -92,12 +93,13 @@ class _Assembly:
         if not signature.vectors:
             return self._scalar_sizes(given)
         fixed = [signature.length, *(whole_number(size) for size in self.lengths if size.type == "NUMBER")]
-        options = [given, stated and whole_number(stated), *(length and length + self.extra for length in fixed)]
+        options = [given, whole_number(stated) if stated else None, *(n + self.extra for n in fixed if n is not None)]
         known = list(dict.fromkeys(option for option in options if option is not None))
+        place = stated.place if stated else None
         if len(known) > 1:
-            raise BadInput(f"k is given both as {known[0]} and as {known[1]}", stated and stated.place)
+            raise BadInput(f"k is given both as {known[0]} and as {known[1]}", place)
         if known:
-            k = checked_k(known[0], 1 if plain else 2, stated and stated.place)
+            k = checked_k(known[0], 1 if plain else 2, place)
         elif self.lengths or (length := implied_length(self.trees, signature.vectors, signature.label)) is None:
             k = K
         else:
@@ -160,7 +162,7 @@ class _Assembly:
                     raise tree.refusal(f"'{tree.typed}' never holds, so the domain is empty")
                 if symbols & arguments:
                     domain.append(condition)
-                elif self.signature.label in map(str, symbols):
+                elif self.signature.label in {symbol.name for symbol in symbols}:
                     raise tree.refusal("the label runs over the classes 1, ..., k, and takes no condition")
                 elif sizes.length is not None and symbols == {K}:
                     builder.ranges.least = max(builder.ranges.least, _least_k(tree, condition))
@@ -176,10 +178,6 @@ class _Assembly:
         name = plain_name(written)
         if name is None or name in {"k", *self.signature.variables} or Symbol(name) not in body.free_symbols:
             raise written.refusal(f"a limit is taken in a parameter of the formula, and '{written.typed}' is none")
-        if target.type == "neg" and target.parts[0].type == "side":
-            target = target.parts[0].make("side", target.make("neg", *target.parts[0].parts), text=target.parts[0].text)
-        if target.type == "side":
-            target, side = target.parts[0], target.text
         point = builder.value(self.indexer.formula(target, {}))
         if {symbol.name for symbol in point.free_symbols} & {name, *self.signature.variables}:
             raise target.refusal("the point of a limit cannot depend on an argument or on its own parameter")

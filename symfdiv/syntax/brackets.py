@@ -3,6 +3,9 @@
 `group` and `applied` trees remember their brackets for as long as the product around them is being read.
 """
 
+import unicodedata
+from collections.abc import Sequence
+
 from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
 
 
@@ -15,6 +18,8 @@ def group(opener: Tree, items: list[Tree], closer: Tree) -> Tree:
         if all(len(row.parts) == 1 for row in rows):
             rows = [row.parts[0] for row in rows]
         return rows[0] if len(rows) == 1 else whole.make("list", *rows, text="[]")
+    if len(items) == 3 and items[1].matches("SEPARATOR", "for"):
+        return whole.make("group", whole.make("comprehension", items[0], items[2]), text=whole.text)
     for position, item in enumerate(items):
         doubled = position == 0 or items[position - 1].type == "SEPARATOR"
         if item.type == "SEPARATOR" and (doubled or item.text not in (",", ":", ";", "\\\\")):
@@ -32,6 +37,18 @@ def group(opener: Tree, items: list[Tree], closer: Tree) -> Tree:
     if inner.matches("call", "abs") and inner.typed.startswith("|") and opener.touches(inner) and inner.touches(closer):
         return whole.make("call", *inner.parts, text="norm")
     return whole.make("call", inner, text="abs")
+
+
+def with_cases_joined(items: Sequence[Tree]) -> list[Tree]:
+    """`a if c, b if d, e otherwise` is one value."""
+    done: list[Tree] = []
+    for item in items:
+        unfinished = len(done) > 1 and done[-2].type == "cases" and len(done[-2].parts) % 2 == 0
+        if unfinished and item.type in ("cases", "fallback") and done[-1].text in (",", ";", "\\\\"):
+            done[-2:] = [span(done[-2], item, "cases", *done[-2].parts, *item.parts)]
+        else:
+            done.append(item)
+    return done
 
 
 def bare(tree: Tree) -> Tree:
@@ -63,9 +80,8 @@ def subscripted(base: Tree, script: Tree) -> Tree:
         raise script.refusal("the subscript is empty")
     if base.matches("call", "norm") and len(base.parts) == 1:
         return span(base, script, "call", *base.parts, single(script), text="norm")
-    inner = script.place.source[script.place.start + 1 : script.place.end].lstrip()
-    ranked = script.text in ("()", "[]") or (script.text == "{}" and inner.startswith(("(", "[", "₍", "\\left")))
-    ranked = (ranked or script.typed.startswith("₍")) and len(indices) == 1
+    typed = unicodedata.normalize("NFKC", script.typed).replace("\\left", "").lstrip("{ ")
+    ranked = len(indices) == 1 and (script.text in ("()", "[]") or (script.text == "{}" and typed[0] in "(["))
     if ranked and indices[0].type == "list":
         indices = indices[0].parts
     return span(base, script, "sub", bare(base), *indices, text="sorted" if ranked else "")
@@ -81,8 +97,11 @@ def _values(items: list[Tree]) -> list[Tree]:
 
 def _rows(items: list[Tree]) -> list[list[Tree]]:
     rows: list[list[Tree]] = [[]]
-    for item in items:
-        if item.matches("SEPARATOR", "\\\\"):
+    for position, item in enumerate(items):
+        continued = any(
+            following.matches("SEPARATOR", "if", "else") for following in items[position + 1 : position + 2]
+        )
+        if item.matches("SEPARATOR", "\\\\") and not continued:
             rows.append([])
         else:
             rows[-1].append(item)

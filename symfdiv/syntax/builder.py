@@ -1,5 +1,6 @@
 """An indexed tree as a term of the model, with the conditions under which it is real as typed."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from symfdiv.syntax import arithmetic
 from symfdiv.syntax.guards import Guards, unless
 from symfdiv.syntax.indexing import indices_of, is_bound
 from symfdiv.syntax.ranges import Ranges, dimensions
+from symfdiv.syntax.scanner import is_code
 from symfdiv.syntax.tree import CONDITIONS, Tree
 from symfdiv.syntax.vocabulary import FUNCTIONS, GREEK, did_you_mean, is_letter
 
@@ -56,7 +58,7 @@ class Builder:
             case "mul":
                 return arithmetic.multiply(tree, self._values(tree))
             case "neg":
-                return -self.value(tree.parts[0])
+                return arithmetic.negate(self.value(tree.parts[0]))
             case "inv":
                 return self._power(tree, self.value(tree.parts[0]), Integer(-1))
             case "pow":
@@ -139,6 +141,8 @@ class Builder:
 
     def _comparison(self, tree: Tree) -> Condition:
         kind, (left, right) = _COMPARISONS[tree.text], self._values(tree)
+        if tree.parts[1].type == "NUMBER" and left in self.ranges.ends and left != K and _counts_from_zero(tree, right):
+            raise tree.refusal("classes and indices count from 1", "write subscripts, as in a_1 if y = 1 else a_2")
         finite = [side for side in (left, right) if not side.has(oo, -oo)]
         if len(finite) == 1 and {left, right} & {oo, -oo}:
             return kind(*(Integer(0) if side is finite[0] else side for side in (left, right)))
@@ -147,13 +151,14 @@ class Builder:
     def _junction(self, tree: Tree) -> Condition:
         """A later part is looked at only if the earlier ones leave the answer open."""
         parts: list[Condition] = []
-        join = And if tree.type == "and" else Or
+        settled = FALSE
         for part in tree.parts:
-            settled = And(*parts).negated() if join is And else Or(*parts)
-            if settled != TRUE:
-                with self._unless(settled):
-                    parts.append(self.condition(part))
-        return join(*parts)
+            with self._unless(settled):
+                parts.append(self.condition(part))
+            settled = Or(settled, parts[-1].negated() if tree.type == "and" else parts[-1])
+            if settled == TRUE:
+                break
+        return And(*parts) if tree.type == "and" else Or(*parts)
 
     def _unless(self, condition: Condition) -> AbstractContextManager[None]:
         return self._guards(lambda guard: unless(condition, guard))
@@ -199,7 +204,9 @@ class Builder:
         names = [name for name in binder.names() if name != marked]
         taken = {K, *(self.bound[name] for name in names if name in self.bound)}
         taken |= {Symbol(name) for name in (*names, *self.ranges.variables) if not is_bound(name)}
-        self.bound[marked] = fresh(f"{marked.partition('#')[0]} {'i j l m' * (binder.type == 'reduce')}", taken)
+        name = marked.partition("#")[0]
+        options = f"{name if is_letter(name) else ''} i j l m" if binder.type == "reduce" else name
+        self.bound[marked] = fresh(options, taken)
         return self.bound[marked]
 
     def _reduction(self, tree: Tree) -> Expr:
@@ -234,6 +241,12 @@ class Builder:
             second = (self.value if tree.type == "root" else self.condition)(tree.parts[2])
         kind = nodes.Root if tree.type == "root" else nodes.Supremum if tree.text == "sup" else nodes.Infimum
         return kind(variable, first, second, *outside)
+
+
+def _counts_from_zero(comparison: Tree, number: Expr) -> bool:
+    """Is the index compared with this number as code would, with a first class of 0?"""
+    source = comparison.place.source
+    return (number == 0 and comparison.text in ("=", "!=")) or (is_code(source) and bool(re.search(r"\w\[0\]", source)))
 
 
 def _hint_for(name: str) -> str:

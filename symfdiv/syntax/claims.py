@@ -11,10 +11,11 @@ from symfdiv.model.nodes import Entry
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.syntax.assembly import Sizes, assemble
 from symfdiv.syntax.clauses import Clauses
-from symfdiv.syntax.definitions import read_text, within_nesting
+from symfdiv.syntax.definitions import read_text
 from symfdiv.syntax.head import Head
 from symfdiv.syntax.signature import Signature, free_letters, head_names, listed_length, used_as_vectors
 from symfdiv.syntax.sizes import whole_number
+from symfdiv.syntax.tree import within_nesting
 
 
 def read_claim(text: str, like: Definition) -> Definition:
@@ -29,6 +30,12 @@ def read_claim(text: str, like: Definition) -> Definition:
         if parameter not in {*like.parameters, *own, *(like.size.free_symbols if like.size else ())}:
             raise BadInput(f"the claim uses '{parameter}', which is no variable or parameter of the result")
     vector, values = _correspondence(signature, like)
+    if (
+        not vector
+        and claim.variable not in values
+        and claim.variable in claim.body.free_symbols | claim.domain.free_symbols
+    ):
+        raise BadInput(f"the claim uses '{claim.variable}' as a number, but it stands for a vector")
 
     def put(term: Basic) -> Basic:
         if vector:

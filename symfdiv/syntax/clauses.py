@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from symfdiv.syntax.functions import rewritten
 from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts, span
-
-INDEX_LETTERS = ("i", "j", "l", "m", "y")
+from symfdiv.syntax.vocabulary import INDEX_LETTERS
 
 
 @dataclass
@@ -21,6 +20,9 @@ class Clauses:
     @property
     def trees(self) -> list[Tree]:
         return [self.body, *self.conditions]
+
+    def put(self, values: dict[str, Tree]) -> None:
+        self.body, *self.conditions = (tree.replaced(values) for tree in self.trees)
 
 
 def read_clauses(items: list[Tree], assignments: list[Tree], variables: set[str]) -> Clauses:
@@ -69,12 +71,15 @@ def _statements(items: list[Tree]) -> list[Tree]:
     after_for = in_range = False
     for item in items:
         if item.type == "SEPARATOR":
+            if waiting and item.text != ",":
+                break
             after_for = item.text == "for" or (after_for and item.text == ",")
-        elif item.matches("NAME", "...") and done and done[-1].matches("compare", "="):
-            del done[-1], waiting[:]
-            in_range = True
+        elif item.matches("NAME", "...") and done and (done[-1].matches("compare", "=") or done[-1].type == "over"):
+            done, waiting, in_range = done if done[-1].type == "over" else done[:-1], [], True
         elif in_range or (after_for and item.matches("NAME", *INDEX_LETTERS)):
             in_range = False
+        elif done and done[-1].matches("compare", "!=") and not item.names() and item.type not in CONDITIONS:
+            done.append(span(done[-1], item, "compare", done[-1].parts[0], item, text="!="))  # alpha != 0, 1
         elif item.type in ("NAME", "sub", "NUMBER"):
             waiting.append(item)
         elif after_for and done and done[-1].type == "solves" and len(done[-1].parts) == 2:
@@ -93,7 +98,7 @@ def _statements(items: list[Tree]) -> list[Tree]:
 
 
 def _shared(names: list[Tree], item: Tree) -> list[Tree]:
-    if names and item.type not in ("compare", "in"):
+    if names and (item.type not in ("compare", "in") or not all(map(plain_name, [*names, item.parts[0]]))):
         raise names[0].refusal(f"'{names[0].typed}' is no condition")
     return [*(span(name, item, item.type, name, item.parts[1], text=item.text) for name in names), item]
 
@@ -103,9 +108,8 @@ def _is_split_chain(first: Tree, second: Tree) -> bool:
     if not (first.matches("compare", "<", "<=") and second.matches("compare", "<", "<=")):
         return False
     (low, one), (other, high) = first.parts, second.parts
-    chained = first.place.start > 0 and first.place.source[: first.place.start].rstrip()[-1:] in "<="
     names = plain_name(one), plain_name(other)
-    return not (chained or low.names() or high.names()) and all(names) and names[0] != names[1]
+    return not (low.names() or high.names()) and all(names) and names[0] != names[1]
 
 
 class _Values:

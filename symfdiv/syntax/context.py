@@ -6,7 +6,7 @@ This also pairs the brackets, so that a missing one is reported where it was ope
 from symfdiv.model.limits import MAX_NESTING
 from symfdiv.syntax.scanner import is_code
 from symfdiv.syntax.tree import Tree, span
-from symfdiv.syntax.vocabulary import REDUCTIONS
+from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "<": ">"}
 _ENDS_OPERAND = {"NAME", "NUMBER", "CLOSE", "POSTFIX"}
@@ -64,12 +64,12 @@ def _with_reach(tokens: list[Tree], position: int) -> Tree:
         if end < len(tokens) and tokens[end].type in ("SUB", "POWER"):
             end = after_atom(tokens, end + 1)
     bracket = end < len(tokens) and tokens[end].type == "OPEN"
+    plain = bracket and token.type == "FUNCTION"
+    touching = plain and tokens[end].text == "(" and tokens[end - 1].touches(tokens[end])
     if end == position + 1:
-        called = bracket and (token.type == "FUNCTION" or token.text in ("max", "min"))
+        called = touching or (bracket and token.text in ("max", "min")) or (plain and is_code(token.place.source))
     else:
-        called = (
-            bracket and token.type == "FUNCTION" and tokens[end].text == "(" and tokens[end - 1].touches(tokens[end])
-        )
+        called = touching
     return token.make("FUNCTION" if called else "REDUCER", text=token.text)
 
 
@@ -78,7 +78,8 @@ class _Pairing:
         self.done: list[Tree] = []
         self.open: list[Tree] = []
         self.intervals: set[Tree] = set()
-        self.after_arrow = False
+        self.arrow: int | None = None
+        """Where the arrow stands, while the point of a limit is being read."""
 
     @property
     def inside(self) -> str:
@@ -89,6 +90,9 @@ class _Pairing:
         return bool(self.done) and self.done[-1].type in _ENDS_OPERAND
 
     def take(self, token: Tree, following: Tree) -> None:
+        if self.arrow is not None and token.text in ("+", "-") and following.type in ("SEPARATOR", "AND", "END"):
+            self.done[self.arrow].text = token.text  # alpha -> 0+
+            return
         type, text = self._meaning(token, following)
         if not type:
             return
@@ -101,7 +105,10 @@ class _Pairing:
                 raise token.refusal(f"the brackets are nested past the limit of {MAX_NESTING} levels")
         elif type == "CLOSE":
             self._close(token)
-        self.after_arrow |= type == "ARROW"
+        elif type in ("ARROW", "SOLVES") and len(self.done) > 1 and self.done[-2].type == "AND":
+            self.done[-2] = self.done[-2].make("SEPARATOR", text=",")
+        if type in ("ARROW", "SEPARATOR", "AND"):
+            self.arrow = len(self.done) if type == "ARROW" else None
         self.done.append(token)
 
     def _close(self, token: Tree) -> None:
@@ -122,18 +129,20 @@ class _Pairing:
             return self._bar(token, previous, following), text
         if type in ("IF", "ELSE") and self.inside == "cases":
             return "SEPARATOR", text
+        if type == "FORALL":
+            index = following.matches("NAME", *INDEX_LETTERS[:-1]) or following.matches("NUMBER", "1")
+            return "FORALL" if index and self.after_operand else "SEPARATOR", text
         if type == "GAP":
             parts = self.after_operand and following.type in _STARTS_OPERAND and (in_table or not self.open)
             return "SEPARATOR" if parts else "", ","
         if type == "TILDE":
             return ("POSTFIX", "~") if len(self.done) == 1 else ("NOT" if is_code(token.place.source) else "", "")
-        if type == "SIGN" and self.after_arrow and self.after_operand and following.type in ("SEPARATOR", "AND", "END"):
-            return "POSTFIX", text
-        if type == "FUNCTION" and following.matches("COMPARE", "="):
-            return "NAME", text
+        if type in ("FUNCTION", "REDUCER") and (following.text in ("=", "}") or previous.type == "SUB"):
+            return "NAME", text  # a keyword of a call, or a subscript such as that of c_max
         if type == "ROOT" and following.matches("OPEN", "["):
             return "NTH_ROOT", ""
-        if token.matches("COMPARE", "<") and not self.after_operand and previous.text != "{":
+        after_reduction = [earlier.type for earlier in self.done[-3:-1]] in (["FUNCTION", "SUB"], ["REDUCER", "SUB"])
+        if token.matches("COMPARE", "<") and (after_reduction or not self.after_operand):
             return "OPEN", text
         if token.matches("COMPARE", ">") and self.inside == "<":
             return "CLOSE", text
@@ -143,6 +152,8 @@ class _Pairing:
             return type, "matrix"
         if type != "SEPARATOR" or in_table:
             return type, text
+        if following.type == "ELSE":
+            return "", text
         if text == "&":
             return "AND" if self.after_operand and following.type in _STARTS_OPERAND else "", "and"
         if text == "where" and following.text == "(" and not self.after_operand and previous.type != "SEPARATOR":

@@ -1,16 +1,13 @@
 """A definition, from its text."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
-from symfdiv.model.limits import MAX_NESTING
 from symfdiv.syntax.assembly import assemble
 from symfdiv.syntax.clauses import Clauses, read_clauses
 from symfdiv.syntax.head import Head, split_head
 from symfdiv.syntax.parser import parse, tokenize
 from symfdiv.syntax.signature import head_names, read_signature
+from symfdiv.syntax.tree import within_nesting
 
 
 def read_definition(text: str, *, k: int | None = None, kind: Kind | None = None, textbook: bool = False) -> Definition:
@@ -29,12 +26,3 @@ def read_text(text: str, variables: frozenset[str] = frozenset()) -> tuple[Head,
         raise BadInput("the definition is empty", hint='write for example "H(p) = -sum_i(p_i*log(p_i))"')
     head, rest = split_head(tokens)
     return head, read_clauses(parse(rest), head.assignments, set(head_names(head) or variables))
-
-
-@contextmanager
-def within_nesting() -> Iterator[None]:
-    """Some nesting needs no brackets, such as `log log log ... x` or a long chain of abbreviations."""
-    try:
-        yield
-    except RecursionError:
-        raise BadInput(f"the formula is nested past the limit of {MAX_NESTING} levels") from None

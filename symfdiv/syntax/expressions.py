@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import sympy
 from sympy import Basic, Idx, Indexed, IndexedBase, Product, Rational, Sum, Symbol
@@ -14,14 +15,13 @@ from symfdiv.model.limits import MAX_NUMBER_DIGITS
 from symfdiv.model.terms import fresh
 from symfdiv.syntax.assembly import assemble
 from symfdiv.syntax.clauses import read_clauses
-from symfdiv.syntax.definitions import within_nesting
 from symfdiv.syntax.head import Head
 from symfdiv.syntax.parser import parse, tokenize
-from symfdiv.syntax.signature import head_names, read_signature
-from symfdiv.syntax.tree import Tree
+from symfdiv.syntax.signature import LABELLED, head_names, read_signature
+from symfdiv.syntax.tree import Tree, within_nesting
 from symfdiv.syntax.vocabulary import FUNCTIONS
 
-Variable = Basic | Sequence[Symbol]
+Variable: TypeAlias = Basic | Sequence[Symbol]
 
 _OPERATIONS = {
     sympy.Add: "add",
@@ -36,19 +36,27 @@ _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": 
 
 
 def from_sympy(
-    expr: Basic | int | float,
+    expr: Basic | float | Sequence[Basic],
     *variables: Variable,
     kind: Kind,
     where: str | Basic | Sequence[Basic] | None = None,
     k: int | None = None,
 ) -> Definition:
-    """A vector is an `IndexedBase` or a list of symbols, and a label comes last. Signs of symbols are conditions."""
+    """A vector is an `IndexedBase`, a list of symbols or several symbols. A symbol's sign becomes a condition.
+
+    A loss has its label as the last variable, or else is a list with a value for each label.
+    """
     conditions = [] if where is None or isinstance(where, str) else list(where) if iterable(where) else [where]
+    if kind in LABELLED and iterable(expr):
+        expr, variables = _by_label(list(expr), variables)
+    scalars = variables[: -1 if kind in LABELLED else None]
+    if len(scalars) > 1:
+        variables = (scalars, *variables[len(scalars) :])
     with within_nesting():
         terms = [_basic(term) for term in (expr, *conditions)]
         reader = _Reader(terms, variables)
         head = Head(arguments=reader.arguments(), parameters=reader.parameters())
-        items = [*map(reader.tree, reader.terms), *reader.signs(labelled=kind in (Kind.LOSS, Kind.SCORE))]
+        items = [*map(reader.tree, reader.terms), *reader.signs(labelled=kind in LABELLED)]
         tokens = tokenize(where) if isinstance(where, str) else []
         clauses = read_clauses(items + (parse(tokens) if tokens else []), [], set(head_names(head)))
         definition = assemble(read_signature(head, clauses, kind), clauses, k)
@@ -58,7 +66,16 @@ def from_sympy(
     return definition
 
 
-def _basic(term: Basic | int | float) -> Basic:
+def _by_label(values: list[Basic], variables: tuple[Variable, ...]) -> tuple[Basic, tuple[Variable, ...]]:
+    terms = list(map(_basic, values))
+    if len(terms) < 2:
+        raise BadInput("a loss needs a value for each of at least 2 classes")
+    label = fresh("y i j", sympy.Tuple(*terms).atoms(Symbol))
+    pieces = [(term, sympy.Eq(label, position + 1)) for position, term in enumerate(terms[:-1])]
+    return sympy.Piecewise(*pieces, (terms[-1], True)), (*variables, label)
+
+
+def _basic(term: object) -> Basic:
     if isinstance(term, bool) or not isinstance(term, Basic | int | float):
         raise BadInput(f"a SymPy expression is needed, and this is a {type(term).__name__}")
     basic = term if isinstance(term, Basic) else sympy.Number(term)

@@ -1,9 +1,10 @@
 """Named functions, rewritten into the few that the model has. Most are defined in the language itself."""
 
+import re
 from functools import cache
 
 from symfdiv.syntax.parser import parse_value
-from symfdiv.syntax.tree import CONDITIONS, Tree
+from symfdiv.syntax.tree import CONDITIONS, Tree, walk
 from symfdiv.syntax.vocabulary import REDUCTIONS, words
 
 PRIMITIVE = words("exp log abs sign erf sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh LambertW")
@@ -59,6 +60,10 @@ _OF_TWO = {
     "softplus": "log(1 + exp(y*x))/y",
     "norm": "(sum(abs(x)^y))^(1/y)",
     "dot": "x @ y",
+    "multiply": "x*y",
+    "divide": "x/y",
+    "subtract": "x - y",
+    "cross_entropy": "log(sum(exp(x))) - x_y",
     "clamp_min": "max(x, y)",
     "clamp_max": "min(x, y)",
     "Eq": "x = y",
@@ -77,8 +82,30 @@ def rewritten(tree: Tree) -> Tree:
     if tree.type == "call" and tree.text in ("sum", "prod") and len(tree.parts) == 2 and len(tree.parts[1].parts) == 3:
         body, (index, low, high) = tree.parts[0], tree.parts[1].parts  # SymPy's Sum(body, (i, 1, k))
         tree = tree.make("over", body, tree.make("compare", index, low, text="="), high, text=tree.text)
+    if tree.type == "call" and tree.text in REDUCTIONS and len(tree.parts) == 1:
+        inner = tree.parts[0].parts[0] if tree.parts[0].type == "list" and tree.parts[0].parts else tree.parts[0]
+        tree = _comprehension(tree, *inner.parts) if inner.type == "comprehension" else tree
     tree = tree.mapped(rewritten)
     return _call(tree, tree.text, _positional(tree)) if tree.type == "call" else tree
+
+
+def _comprehension(call: Tree, body: Tree, loop: Tree) -> Tree:
+    """Python's `sum(body for x in p)` and `sum(body for i in range(k) if condition)`."""
+    loop, *filters = loop.parts[:3] if loop.type == "cases" else (loop,)
+    if loop.type != "in" or loop.parts[0].type != "NAME" or len(filters) > 1:
+        raise loop.refusal("this loop cannot be read", "write for i in range(k), or for x in p")
+    (index, collection), upper = loop.parts, call.make("none")
+    if collection.matches("call", "range") and len(collection.parts) == 1:
+        upper = upper if collection.parts[0].matches("call", "len") else collection.parts[0]
+        for tree in walk((call.make("list", body), *filters)):
+            indexing = tree.type == "sub" or (tree.type == "compare" and all(p.type == "NAME" for p in tree.parts))
+            if not indexing and any(part.matches("NAME", index.text) for part in tree.parts):
+                raise tree.refusal(f"'{index.text}' counts from 0 here, and indices from 1", "write sum_i(...)")
+    else:
+        element, index = index, index.make("NAME", text=f"i{call.place.start}")
+        entry = {element.text: element.make("sub", collection, index)}
+        body, filters = body.replaced(entry), [part.replaced(entry) for part in filters]
+    return call.make("over", body, call.make("list", index, *filters), upper, text=call.text)
 
 
 @cache
@@ -120,7 +147,8 @@ def _positional(call: Tree) -> list[Tree]:
     if len(arguments) == 2 and name in _ALONG_AN_AXIS - {"norm"} and _is_axis(arguments[1]):
         if name not in ("max", "min"):
             return arguments[:1]
-        if f".{name}(" in call.place.source[call.place.start : call.place.end].replace(arguments[0].typed, ""):
+        opening = call.place.source[call.place.start : arguments[1].place.start]
+        if re.search(r"^[\w.]+\.a?(max|min)\(|\.a?(max|min)\(\s*$", opening):
             first, second = (argument.typed for argument in arguments)
             raise call.two_readings(f"{name}imum({first}, {second})", f"{name}({first}, axis={second})")
     return arguments

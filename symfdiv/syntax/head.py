@@ -56,15 +56,12 @@ def _after(tokens: list[Tree], position: int) -> list[Tree]:
 
 
 def _equation(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
-    end = 1
+    end = after_atom(tokens, 0) if tokens[0].text == "{" else 1
+    named = any(token.type in ("NAME", "FUNCTION") for token in tokens[: min(end, 2)])
     while end < len(tokens) and (tokens[end].type in ("SUB", "POWER", "POSTFIX") or tokens[end].text == "*"):
         end = after_atom(tokens, end + 1) if tokens[end].type in ("SUB", "POWER") else end + 1
     sign = after_atom(tokens, end) if end < len(tokens) and tokens[end].matches("OPEN", "(") else end
-    if (
-        tokens[0].type not in ("NAME", "FUNCTION")
-        or sign >= len(tokens)
-        or not tokens[sign].matches("COMPARE", "=", "==")
-    ):
+    if not named or sign >= len(tokens) or not tokens[sign].matches("COMPARE", "=", "=="):
         return Head(), tokens
     name, rest = _name(tokens[:end]), _after(tokens, sign)
     if sign > end:
@@ -75,6 +72,7 @@ def _equation(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
 
 
 def _name(tokens: list[Tree]) -> str:
+    tokens = tokens[tokens[0].type == "OPEN" :]
     letter = tokens[0].text.rstrip("~")
     script = "".join(token.text for token in tokens[1:] if token.type in ("NAME", "NUMBER", "FUNCTION"))
     marks = "".join(token.text for token in tokens[1:] if token.text in ("*", "'", "~")) + tokens[0].text[len(letter) :]

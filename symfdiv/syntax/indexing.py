@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from symfdiv.syntax.clauses import INDEX_LETTERS, plain_name
+from symfdiv.syntax.clauses import plain_name
 from symfdiv.syntax.products import unknown_function
 from symfdiv.syntax.scripts import Script, read_script
 from symfdiv.syntax.sets import membership
 from symfdiv.syntax.tree import Tree, conjuncts, joined
-from symfdiv.syntax.vocabulary import FUNCTION_LETTERS, REDUCTIONS, is_letter
+from symfdiv.syntax.vocabulary import FUNCTION_LETTERS, INDEX_LETTERS, REDUCTIONS, is_letter
 
 Scope = Mapping[str, Tree]
 """The marked name for each bound one."""
@@ -114,6 +114,8 @@ class Indexer:
         rank = max((array.rank for array in arrays), default=0)
         if any(array.rank not in (0, rank) for array in arrays):
             raise tree.refusal("this mixes a matrix with a vector", "write C @ p, or use indices")
+        if rank == 2 and tree.type == "pow":
+            raise tree.refusal("a power of a matrix cannot be read", "give its entries, or use indices")
 
         def at(*indices: Tree) -> Tree:
             return tree.make(tree.type, *(array.at(*indices[: array.rank]) for array in arrays), text=tree.text)
@@ -144,6 +146,9 @@ class Indexer:
         if len(indices) > array.rank:
             raise tree.refusal(f"'{tree.typed}' has too many indices")
         if len(indices) < array.rank:
+            if not tree.typed.endswith("]"):
+                name, index = base.text, written[0].typed
+                raise tree.two_readings(f"the row {name}_{{{index},i}}", f"the column {name}_{{i,{index}}}")
             return Array(1, lambda index: array.at(*indices, index))
         entry = array.at(*indices)
         if tree.text == "sorted" and entry.type != "entry":

@@ -1,5 +1,6 @@
 """Tokens to a syntax tree: the grammar's rules, each with the tree that it builds."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, cast
 
@@ -10,7 +11,7 @@ from symfdiv.syntax import brackets, products
 from symfdiv.syntax.brackets import bare
 from symfdiv.syntax.context import settled
 from symfdiv.syntax.scanner import is_latex, scan
-from symfdiv.syntax.tree import Tree, joined, span
+from symfdiv.syntax.tree import Tree, joined, span, within_nesting
 
 
 def tokenize(source: str) -> list[Tree]:
@@ -27,7 +28,7 @@ def parse(tokens: list[Tree]) -> list[Tree]:
     except UnexpectedToken:
         raise _unexpected(token) from None
     try:
-        return cast(list[Tree], parser.feed_eof())
+        return cast(list[Tree], parser.feed_token(Token("$END", "")))
     except UnexpectedToken:
         raise tokens[-1].refusal(f"the formula ends after '{tokens[-1].typed}'", "something must follow it") from None
 
@@ -37,7 +38,8 @@ def parse_value(source: str) -> Tree:
     tokens = tokenize(source)
     if not tokens:
         raise BadInput("a value is missing")
-    items = parse(tokens)
+    with within_nesting():
+        items = parse(tokens)
     for item in items:
         if item.type == "SEPARATOR":
             raise _unexpected(item)
@@ -57,7 +59,10 @@ def _grammar() -> Lark:
 @v_args(inline=True)
 class _Rules(Transformer[Token, Any]):
     def items(self, *parts: Tree) -> list[Tree]:
-        return list(parts)
+        return brackets.with_cases_joined(parts)
+
+    def fallback(self, value: Tree, word: Tree) -> Tree:
+        return span(value, word, "fallback", value)
 
     def limit(self, name: Tree, arrow: Tree, point: Tree) -> Tree:
         return span(name, point, "limit", name, point, text=arrow.text)
@@ -70,10 +75,13 @@ class _Rules(Transformer[Token, Any]):
         return span(value, rest[1] if rest else condition, "cases", value, condition, *others)
 
     def either(self, *parts: Tree) -> Tree:
-        return joined("or", list(parts[::2]))
+        return _junction("or", parts[::2])
 
     def both(self, *parts: Tree) -> Tree:
-        return joined("and", list(parts[::2]))
+        return _junction("and", parts[::2])
+
+    def quantified(self, condition: Tree, _: Tree, index: Tree) -> Tree:
+        return span(condition, index, "over", condition, index, index.make("none"), text="all")
 
     def negated(self, word: Tree, condition: Tree) -> Tree:
         return span(word, condition, "not", condition)
@@ -82,8 +90,12 @@ class _Rules(Transformer[Token, Any]):
         links = zip(parts[::2], parts[1::2], parts[2::2], strict=False)
         return joined("and", [span(a, b, "compare", a, b, text=sign.text.replace("==", "=")) for a, sign, b in links])
 
-    def member(self, element: Tree, _: Tree, collection: Tree) -> Tree:
-        return span(element, collection, "in", element, collection)
+    def member(self, element: Tree, word: Tree, collection: Tree, *rest: Tree) -> Tree:
+        inside = span(element, collection, "in", element, collection)
+        if rest:
+            removed = span(element, rest[1], "in", element, bare(rest[1]))
+            inside = removed.make("and", inside, removed.make("not", removed))
+        return inside if word.text == "in" else inside.make("not", inside)
 
     def sum(self, *parts: Tree) -> Tree:
         terms: list[Tree] = []
@@ -107,7 +119,9 @@ class _Rules(Transformer[Token, Any]):
         return span(mark, parts[-1], "below" if mark.type == "SUB" else "above", value)
 
     def applied(self, operator: Tree, group: Tree) -> Tree:
-        return span(operator, group, "applied", products.apply(operator, group))
+        gap = operator.place.source[operator.place.end : group.place.start]
+        loose = operator.text == "log" and gap.isspace() and group.text == "()"
+        return span(operator, group, "applied", products.apply(operator, group), text="loose" if loose else "")
 
     def method(self, subject: Tree, name: Tree, group: Tree) -> Tree:
         return span(subject, group, "call", bare(subject), *brackets.contents(group), text=name.text)
@@ -115,13 +129,15 @@ class _Rules(Transformer[Token, Any]):
     def raised(self, base: Tree, mark: Tree, *rest: Tree) -> Tree:
         *signs, exponent = rest
         last = exponent
-        if base.type == "applied" and base.parts[0].type == "over" and mark.text == "^":
-            operator, _, body = base.typed.partition("(")
-            power = f"^{span(rest[0], last).typed}"
-            raise span(base, last).two_readings(f"({base.typed}){power}", f"{operator}(({body}{power})")
-        if exponent.type == "sub" and mark.text == "^" and _scripts_share_a_base(base, exponent):
-            base = span(base, last, "sub", bare(base), *exponent.parts[1:], text=exponent.text)
-            exponent = exponent.parts[0]
+        if base.type == "applied" and (base.text == "loose" or _is_indexed_reduction(base.parts[0])):
+            raise products.inside_or_outside(base, span(mark, last))
+        if mark.text == "^" and _scripts_share_a_base(base, exponent):
+            inner, *indices = exponent.parts
+            if exponent.type == "side":
+                base = span(base, last, "side", bare(base), text=exponent.text)
+            else:
+                base = brackets.subscripted(base, last.make("group", *indices, text="()" if exponent.text else ""))
+            exponent = inner
         form = "unbracketed" if mark.text == "^" and exponent.type == "NUMBER" else ""
         return span(base, last, "pow", bare(base), products.signed(signs, bare(exponent)), text=form)
 
@@ -131,8 +147,10 @@ class _Rules(Transformer[Token, Any]):
     def postfix(self, base: Tree, mark: Tree) -> Tree:
         if mark.text in ("T", ".T"):
             return span(base, mark, "transpose", bare(base), text=mark.text)
-        if mark.text == "*" and base.type == "NAME":
-            return span(base, mark, "NAME", text=f"{base.text}star")
+        if mark.text == "len":
+            return span(base, mark, "call", bare(base), text="len")
+        if mark.text in ("*", "'") and base.type == "NAME":
+            return span(base, mark, "NAME", text=base.text + ("star" if mark.text == "*" else "prime"))
         if mark.text in ("*", "'", "~"):
             raise _unexpected(mark)
         if base.type == "applied":
@@ -150,9 +168,29 @@ class _Rules(Transformer[Token, Any]):
         return brackets.group(opener, items, closer)
 
 
+def _junction(type: str, parts: Sequence[Tree]) -> Tree:
+    """A trailing `for all i` also covers the parts before it that mention i."""
+    done: list[Tree] = []
+    for part in parts:
+        if part.matches("over", "all") and part.parts[0].place.start == part.place.start:
+            covered = [part.parts[0]]
+            while done and set(part.parts[1].names()[:1]) & set(done[-1].names()):
+                covered.insert(0, done.pop())
+            part = span(covered[0], part, "over", joined(type, covered), *part.parts[1:], text="all")
+        done.append(part)
+    return joined(type, done)
+
+
+def _is_indexed_reduction(tree: Tree) -> bool:
+    """`sum_j(...)`, or `sum(...)` with subscripts, which is how a paper's sum sign is typed."""
+    return tree.type == "over" or (tree.matches("call", "sum", "prod") and "_" in tree.typed and tree.typed[0] in "sp")
+
+
 def _scripts_share_a_base(base: Tree, exponent: Tree) -> bool:
     """`p^2_i` is the square of p_i, and so is it with any exponent in LaTeX; but `e^a_i` is e to the a_i."""
-    if base.type == "NUMBER" or base.matches("NAME", "e"):
+    if exponent.type not in ("sub", "side") or base.type == "NUMBER" or base.matches("NAME", "e"):
         return False
+    if exponent.type == "side":
+        return True
     inner = exponent.parts[0]
     return inner.type != "NAME" or inner.place.start > exponent.place.start or is_latex(base.place.source)

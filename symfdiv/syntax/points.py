@@ -1,6 +1,7 @@
 """The small texts of options: a point, a matrix, and names."""
 
 import re
+from collections.abc import Iterator
 
 from sympy import Expr, Symbol
 
@@ -8,38 +9,35 @@ from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_CLASSES
 from symfdiv.model.result import Point, Setting
 from symfdiv.syntax import arithmetic
-from symfdiv.syntax.brackets import bare
 from symfdiv.syntax.builder import Builder, Names
 from symfdiv.syntax.clauses import plain_name
-from symfdiv.syntax.definitions import within_nesting
 from symfdiv.syntax.functions import rewritten
 from symfdiv.syntax.indexing import Indexer
-from symfdiv.syntax.parser import parse, parse_value, tokenize
+from symfdiv.syntax.parser import parse_value
 from symfdiv.syntax.ranges import Ranges
 from symfdiv.syntax.scanner import NUMBER
-from symfdiv.syntax.tree import Tree
+from symfdiv.syntax.tree import CONDITIONS, Tree
 
-_FRACTION = re.compile(rf"\s*([-+]?)({NUMBER})(?:/([1-9][0-9]{{0,30}}))?\s*(?:,|\Z)")
+_FRACTION = re.compile(rf"\s*([-+]?)({NUMBER})(?:/([1-9][0-9]{{0,30}}))?\s*")
 
 
 def read_point(text: str) -> tuple[Point, Setting]:
     """`1/2, 0.3, log(2), alpha=3/2`: the coordinates, and then values of parameters."""
-    if text.count(",") > MAX_CLASSES:
+    if text.count(",") >= MAX_CLASSES:
         raise BadInput(f"the point is past the limit of {MAX_CLASSES} coordinates")
-    coordinates, position = [], 0
-    if text.startswith(("(", "[")) and text.endswith((")", "]")) and len(re.findall(r"[()\[\]]", text)) == 2:
-        text = f" {text[1:-1]} "
-    while match := _FRACTION.match(text, position):  # a long point is plain numbers, and needs no parser
-        value = arithmetic.number(Tree("NUMBER", Place(text, *match.span(2)), match[2]))
-        coordinates.append((-value if match[1] == "-" else value) / int(match[3] or 1))
-        position = match.end()
+    coordinates: list[Expr] = []
     setting: dict[Symbol, Expr] = {}
-    for item in _items(text[position:]):
+    for part in _between_commas(text):
+        if not setting and (match := _FRACTION.fullmatch(part)):  # a long point is plain numbers, and needs no parser
+            value = arithmetic.number(Tree("NUMBER", Place(part, *match.span(2)), match[2]))
+            coordinates.append((-value if match[1] == "-" else value) / int(match[3] or 1))
+            continue
+        item = parse_value(part)
         name = plain_name(item.parts[0]) if item.matches("compare", "=") else None
         if name is None and setting:
             raise item.refusal("the coordinates come before the values of parameters")
         if name is None:
-            coordinates += map(_constant, item.parts if item.type == "list" else (item,))
+            coordinates.append(_constant(item))
         elif Symbol(name) in setting:
             raise item.refusal(f"'{name}' has two values")
         else:
@@ -49,10 +47,23 @@ def read_point(text: str) -> tuple[Point, Setting]:
     return tuple(coordinates), tuple(setting.items())
 
 
+def _between_commas(text: str, unwrap: bool = True) -> Iterator[str]:
+    """The parts outside brackets. A part that is one pair of brackets, such as `(1, 2)`, gives its own parts."""
+    depth, start, openings = 0, 0, 0
+    for mark in re.finditer(r"[,()\[\]{}]|\Z", text):
+        if mark[0] not in (",", ""):
+            openings += depth == 0
+            depth += 1 if mark[0] in "([{" else -1
+        elif depth == 0 or not mark[0]:
+            part = text[start : mark.start()].strip()
+            wrapped = unwrap and openings == 1 and part[:1] + part[-1:] in ("()", "[]") and "," in part
+            yield from _between_commas(part[1:-1], unwrap=False) if wrapped else [part]
+            start, openings = mark.end(), 0
+
+
 def read_matrix(text: str) -> tuple[Point, ...]:
     """`[[0, 1], [2, 0]]`, by rows."""
-    with within_nesting():
-        matrix = rewritten(parse_value(text))
+    matrix = parse_value(text)
     rows = matrix.parts
     if matrix.type != "list" or not rows or any(row.type != "list" or not row.parts for row in rows):
         raise matrix.refusal("this is no matrix", "write it by rows: [[0, 1], [2, 0]]")
@@ -65,7 +76,7 @@ def read_matrix(text: str) -> tuple[Point, ...]:
 def read_names(text: str) -> dict[Symbol, Symbol]:
     """`a=theta, k=K`: the new name for each old one."""
     names: dict[Symbol, Symbol] = {}
-    for item in _items(text):
+    for item in map(parse_value, _between_commas(text)):
         old, new = map(plain_name, item.parts) if item.matches("compare", "=") else (None, None)
         if old is None or new is None or new in ("e", "oo", "..."):
             raise item.refusal(f"'{item.typed}' does not give a new name", "write for example a=theta")
@@ -75,20 +86,9 @@ def read_names(text: str) -> dict[Symbol, Symbol]:
     return names
 
 
-def _items(text: str) -> list[Tree]:
-    with within_nesting():
-        tokens = tokenize(text)
-        items = parse(tokens) if tokens else []
-    for position, item in enumerate(items):
-        if (item.type == "SEPARATOR") != (position % 2 == 1) or (position % 2 and item.text != ","):
-            raise item.refusal(f"unexpected '{item.typed}'", "separate values with one comma")
-    return [bare(item) for item in items[::2]]
-
-
 def _constant(tree: Tree) -> Expr:
     builder = Builder(Names(), Ranges())
-    with within_nesting():
-        value = builder.value(Indexer(set(), set(), set()).formula(rewritten(tree), {}))
-    if value.free_symbols or tree.type == "compare":
+    value = builder.value(Indexer(set(), set(), set()).formula(rewritten(tree), {}))
+    if value.free_symbols or tree.type in CONDITIONS:
         raise tree.refusal(f"'{tree.typed}' is not a number")
     return value

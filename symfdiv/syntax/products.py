@@ -4,7 +4,7 @@ Where two readings are natural, the run is refused and both are shown.
 """
 
 from symfdiv.syntax.brackets import bare, contents, is_condition
-from symfdiv.syntax.scanner import is_code
+from symfdiv.syntax.scanner import is_code, is_python
 from symfdiv.syntax.tree import Tree, joined, span
 from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTIONS, REDUCTIONS, did_you_mean, is_letter
 
@@ -43,6 +43,13 @@ def apply(operator: Tree, operand: Tree) -> Tree:
     return whole.make("call", *arguments, text=f"a{name}")
 
 
+def inside_or_outside(applied: Tree, rest: Tree) -> Exception:
+    """In `sum_j(x_j)^2` and `log (u + 1)/2`, the bracket may end the argument or only begin it."""
+    name, _, body = applied.typed.partition("(")
+    inside = f"{name.strip()}(({body}{rest.typed})"
+    return span(applied, rest).two_readings(f"({name.strip()}({body}){rest.typed}", inside)
+
+
 def _with_indexing(pieces: list[Tree]) -> list[Tree]:
     """Join `a[y]`, and an indicator to its condition: `1_{x > 0}`, `I(x > 0)`."""
     done: list[Tree] = []
@@ -79,7 +86,7 @@ def _from_one(index: Tree) -> Tree:
     position, source = int(index.typed), index.place.source
     if position < 0:
         return index.make("add", index.make("call", text="len"), index.number(1), index)
-    if not is_code(source) and "[0]" not in source:
+    if not is_python(source) and "[0]" not in source:
         raise index.two_readings(f"the subscript _{position}", f"_{position + 1}, as in code that counts from 0")
     return index.number(position + 1)
 
@@ -111,6 +118,8 @@ class _Run:
             mark = self.take().text if self.next.type == "TIMES" else ""
             starred |= mark == "*"
             start = self.next
+            if mark == "/" and before.matches("applied", "loose") and not _starts_with_function(start):
+                raise inside_or_outside(before, span(self.pieces[self.position - 1], start))
             factor = self.factor()
             if mark == "/":
                 self._check_divisor(first, before, span(start, self.pieces[self.position - 1]), factor)
@@ -137,10 +146,11 @@ class _Run:
         return signed(signs, apply(piece, span(operand, self.pieces[self.position - 1], "group", *contents(operand))))
 
     def _summand(self, operator: Tree) -> Tree:
-        """A reduction covers one product, but stops at its bracket if nothing after that uses its index."""
+        """A reduction covers one product, but stops at a bracket that touches it if nothing after uses its index."""
         first, *rest = self.pieces[self.position :]
         indices = {name for script in operator.parts[1:2] for name in script.names()[:1]}
-        if first.type == "group" and not any(indices & set(piece.names()) for piece in rest) and (indices or not rest):
+        called = first.type == "group" and operator.touches(first) and bool(indices)
+        if first.type == "group" and (not rest or (called and not any(indices & set(p.names()) for p in rest))):
             return self.take()
         return self.product()
 
@@ -176,7 +186,7 @@ class _Run:
 
 def _starts_with_function(piece: Tree) -> bool:
     inner = piece.parts[0] if piece.type == "pow" else piece
-    return piece.type in ("operator", "applied") or (inner.type == "call" and inner.typed[:1].isalpha())
+    return piece.type in ("operator", "applied") or (inner.type == "call" and inner.text not in ("abs", "norm"))
 
 
 def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
@@ -193,15 +203,18 @@ def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
             raise both.two_readings(f"{base.typed}^({product})", f"{base.typed}^{product}")
     if factor.type != "NAME" or not piece.typed.startswith(("(", "\\left(")):
         return factor
-    inside = piece.parts[0] if piece.type in ("group", "pow", "side") and len(piece.parts) >= 1 else piece
-    needless = inside.type != "add" and piece.type == "group"
-    if len(contents(piece)) != 1 or (needless and not is_letter(factor.text)):
+    if len(contents(piece)) != 1:
         raise unknown_function(factor)
-    if needless and inside.text != "fraction":
-        return factor.make("called", factor, text="name" if inside.type == "NAME" else "term")
-    return factor.make("called", factor)
+    inside = piece.parts[0] if piece.type == "group" else piece
+    if inside.type == "NAME":
+        return factor.make("called", factor, text="name")
+    if inside.type != "neg" and not before.touches(piece) and is_letter(factor.text):
+        return factor
+    needless = piece.type == "group" and inside.type not in ("add", "cases") and inside.text != "fraction"
+    return factor.make("called", factor, text="term" if needless else "")
 
 
 def unknown_function(name: Tree) -> Exception:
     hint = f"for a product, write {name.typed}*(...)" if is_letter(name.text) else did_you_mean(name.text, [*FUNCTIONS])
-    return name.refusal(f"unknown function '{name.typed}'", hint)
+    usual = {"sigma": "sigmoid", "W": "LambertW"}.get(name.text)
+    return name.refusal(f"unknown function '{name.typed}'", f"did you mean '{usual}'? Or, {hint}" if usual else hint)

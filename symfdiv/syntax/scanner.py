@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_TEXT_LENGTH
@@ -13,36 +14,45 @@ NUMBER = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _MODULE = r"(?:(?:np|numpy|jnp|jax|lax|torch|tf|nn|functional|F|math|sp|sympy|sym|scipy|special|linalg)\.(?=[A-Za-z]))+"
 _END = r"(?![A-Za-z])"
 _WORD = "|".join([*(name + r"(?=\s*\()" for name in FUNCTIONS if "_" in name), "log1p", "xlog1py"])
-_WORD += r"|(?:log2|log10|exp2|expm1)(?![0-9.])|[A-Za-z]+"
+_WORD += r"|(?:log2|log10|exp2|expm1)(?![0-9A-Za-z.])|[A-Za-z]+"
 _FONT = "text|textrm|textit|textbf|textnormal|mbox|mathrm|mathit|mathbf|mathsf|mathcal|mathbb|mathop|boldsymbol|bm"
 _DISPLAY = r"(?:equation|align|aligned|gather|gathered|split|multline|displaymath|math|eqnarray)\*?"
+_TABLE = r"(?:d?cases\*?|(?:[pb]|small)?matrix|array)"
+_ACCENTED = r"\{\\mathrm\{[A-Za-z]+\}\}|\s*\{\s*\\?[A-Za-z]+\s*\}|\s*\\[A-Za-z]+|\s+[A-Za-z]"
+_ONE = r"\\(?:mathbb|mathbbm|mathds|mathbf)\s*(?:\{\s*[1I]\s*\}|[1I])"
 _SIZE = rf"(?:left|right|[bB]igg?[lr]?){_END}"
 
 _PATTERNS = {
     "newline": r"\n",
     "blank": r"[^\S\n]+|[$`]|\\[,;:!>\ \n()\[\]]",
     "comment": r'\#.*|"""[^"]*"""',
-    "display": rf"\\(?:begin|end)\s*\{{{_DISPLAY}\}}|\\(?:label|tag)\{{[^{{}}]*\}}",
+    "display": rf"\\(?:begin|end)\s*\{{{_DISPLAY}\}}",
+    "label": r"\\(?:label|tag)\{[^{}]*\}",
     "style": rf"\\(?:displaystyle|textstyle|limits|nolimits|nonumber|notag|substack|middle){_END}|\\left\s*\.",
     "annotation": r"(?::|->)\s*(?:float|int|(?:\w+\.)?(?:ndarray|Tensor|Array|ArrayLike))(?=\s*[,)=:])",
     "nonnegative": r"_\s*\{\s*(?:\\geq?|>=)\s*0\s*\}",
     "positive": r"_\s*\{\s*>\s*0\s*\}",
-    "environment": r"\\(?:begin\s*\{array\}\s*\{[lcr|\ ]*\}|(?:begin|end)\s*\{(?:d?cases\*?|[pb]?matrix|array)\})",
+    "environment": rf"\\begin\s*\{{array\}}\s*\{{[lcr|\ ]*\}}|\\(?:begin|end)\s*\{{{_TABLE}\}}",
     "row": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?",
-    "indicator": r"\\(?:mathbb|mathbbm|mathds|mathbf)\s*(?:\{\s*[1I]\s*\}|[1I])|1(?=_)",
+    "ones": rf"{_ONE}\s*\^\s*(?:T|\\top|\{{\s*(?:T|\\top)\s*\}})",
+    "indicator": rf"{_ONE}|1(?=_)",
+    "length": rf"\.(?:size{_END}(?!\()|shape\[(?:0|-1)\]|numel\(\))",
+    "unequal": r"\\not\s*=",
+    "outside": rf"(?:\\notin|\\not\s*\\in|not\s+in){_END}",
     "transpose": r"\^\s*(?:\\(?:top|intercal)|\{\s*\\(?:top|intercal|math(?:sf|rm)\s*\{?T\}?)\s*\})",
     "star": rf"[_^]\s*(?:\*|\\(?:star|ast){_END}|\{{\s*(?:\*|\\star|\\ast)\s*\}})",
     "prime": r"'|\^\s*(?:\\prime|\{\s*\\prime\s*\})",
     "side": r"[_^]\s*\{\s*(?:\+\+?|-)\s*\}|_(?:\+\+?|-)|\^\+(?![\w(])|\^-(?=\s*(?:[,)$]|\Z))",
     "font": rf"\\(?:{_FONT}|operatorname\*?)\s*\{{|\{{\s*\\(?:rm|bf|it|cal){_END}",
     "unbraced_font": rf"\\(?:{_FONT}){_END}",
-    "accent": r"\\(?:wide)?(?:hat|tilde|bar)(?:\s*\{\s*\\?[A-Za-z]+\s*\}|\s*\\[A-Za-z]+|\s+[A-Za-z])",
+    "accent": rf"\\(?:wide)?(?:hat|tilde|bar)(?:{_ACCENTED})",
     "short": r"\\(?:[dt]?frac(?:\s*[0-9]|\s+[A-Za-z])(?:\s*[0-9A-Za-z])?|sqrt\s*[0-9])",
     "bar": rf"(?:\\{_SIZE}\s*)?(?:\\\||\|)|\\(?:left|right)\s*\\[vV]ert{_END}",
     "invisible": r"\\right\s*\.",
     "size": rf"\\{_SIZE}",
     "command": r"\\[A-Za-z]+",
-    "phrase": rf"(?:s\.t\.|such\s+that|subject\s+to|for\s+(?:all|every|each)){_END}",
+    "where": rf"(?:s\.t\.|such\s+that|subject\s+to){_END}",
+    "forall": rf"for\s+(?:all|every|each){_END}",
     "infinity": rf"""float\(\s*["']\+?inf["']\s*\)|{_MODULE}inf{_END}|inf(?![A-Za-z]|\s*(?:_|\\limits))""",
     "dots": r"\.\.\.?",
     "number": NUMBER,
@@ -52,7 +62,7 @@ _PATTERNS = {
     "symbol": r"\*\*|<=|>=|==|!=|:=|->|&&|\\[{}]|[-+*/@^_<>=,;:&~.(){}\[\]]",
 }
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.VERBOSE)
-_CODE = re.compile(rf"\*\*|\b{_MODULE}|\blambda\s[^:]*:|\bdef\s")
+_PYTHON = re.compile(rf"\b{_MODULE}|^\s*(?:def\s|(?:\w+\s*=\s*)?lambda\s+\w+\s*[:,=])")
 _SYMBOLS = {
     **{text: ("OPEN", text) for text in ("(", "[", "{", "\\{")},
     **{text: ("CLOSE", text) for text in (")", "]", "}", "\\}")},
@@ -69,23 +79,35 @@ _SYMBOLS = {
 }
 _FIXED = {
     "row": ("SEPARATOR", "\\\\"),
+    "ones": ("REDUCER", "sum"),
     "indicator": ("FUNCTION", "indicator"),
+    "length": ("POSTFIX", "len"),
+    "unequal": ("COMPARE", "!="),
+    "outside": ("IN", "not in"),
     "transpose": ("POSTFIX", "T"),
     "nonnegative": ("POSTFIX", "+"),
     "positive": ("POSTFIX", "++"),
     "star": ("POSTFIX", "*"),
     "prime": ("POSTFIX", "'"),
     "invisible": ("CLOSE", "."),
-    "phrase": ("SEPARATOR", "for"),
+    "where": KEYWORDS["where"],
+    "forall": KEYWORDS["forall"],
     "infinity": ("NAME", "oo"),
     "dots": ("NAME", "..."),
 }
 
 
+@lru_cache(maxsize=4)
+def is_python(source: str) -> bool:
+    """The text names a module, or is a `def` or a `lambda`."""
+    return _PYTHON.search(source) is not None
+
+
 def is_code(source: str) -> bool:
-    return _CODE.search(source) is not None
+    return is_python(source) or "**" in source
 
 
+@lru_cache(maxsize=4)
 def is_latex(source: str) -> bool:
     return re.search(r"\\[A-Za-z]", source) is not None
 
@@ -105,6 +127,8 @@ class _Scanner:
         self.position = 0
         self.braces: list[bool] = []
         """For each open brace, whether it groups; that of a font does not."""
+        self.aligning = [False]
+        """For each open environment, whether its `&` and its rows are only layout."""
 
     def tokens(self) -> Iterator[Tree]:
         while self.position < len(self.text):
@@ -134,6 +158,10 @@ class _Scanner:
 
     def _meaning(self, pattern: str, token: Tree, start: int) -> tuple[str, str] | None:
         text = token.text
+        if pattern in ("display", "environment"):
+            self.aligning = [*self.aligning, pattern == "display"] if "begin" in text else self.aligning[:-1] or [False]
+        elif self.aligning[-1] and (pattern == "row" or text == "&"):
+            return None
         match pattern:
             case "symbol":
                 if text == "{":
@@ -156,7 +184,7 @@ class _Scanner:
             case "side":
                 return "POSTFIX", re.sub(r"[^+-]", "", text)
             case "accent":
-                accent, letter = re.findall(r"[A-Za-z]+", text.replace("wide", "", 1))
+                accent, *_, letter = re.findall(r"[A-Za-z]+", text.replace("wide", "", 1))
                 return "NAME", NAMES.get(letter, letter) + ("~" if accent == "tilde" else accent)
             case "bar":
                 side = "OPEN" if re.match(r"\\(left|[bB]igg?l)", text) else "BAR"

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from symfdiv.syntax.clauses import INDEX_LETTERS
 from symfdiv.syntax.sets import index_range, membership
 from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts
+from symfdiv.syntax.vocabulary import INDEX_LETTERS
 
 SIZE_LETTERS = ("k", "K", "n", "N", "d")
 
@@ -45,8 +45,10 @@ def read_script(over: Tree, taken: Callable[[str], bool]) -> Script:
     script = Script(indices, upper=None if above.type == "none" else above)
     index = indices[0].text
     script.real = over.text in ("sup", "inf") and index not in subscripts(body)
+    if len(items) > 1 and not script.real and _is_range(items[0], items[1], index):
+        script.upper, items = items[1].parts[1], items[2:]
     for item in items:
-        _read_item(script, item, index, taken)
+        _read_item(script, item, taken)
     if script.real:
         script.vector |= index in subscripted(body)
         if over.text in ("sum", "prod", "all") or len(indices) > 1:
@@ -72,13 +74,20 @@ def _indices(over: Tree, items: list[Tree], taken: Callable[[str], bool]) -> lis
     return used[:2] or free[:1] or [_name(next(iter(names.values()), below))]
 
 
+def _is_range(first: Tree, second: Tree, index: str) -> bool:
+    """`1 <= i <= n`."""
+    if not (first.matches("compare", "<=") and second.matches("compare", "<=")):
+        return False
+    return first.parts[0].matches("NUMBER", "1") and first.parts[1].text == second.parts[0].text == index
+
+
 def _name(tree: Tree) -> Tree:
     if tree.type != "NAME":
         raise tree.refusal(f"an index is a letter, and '{tree.typed}' is not")
     return tree
 
 
-def _read_item(script: Script, item: Tree, index: str, taken: Callable[[str], bool]) -> None:
+def _read_item(script: Script, item: Tree, taken: Callable[[str], bool]) -> None:
     if item.type == "NAME":
         return
     if item.type not in CONDITIONS:
@@ -98,10 +107,10 @@ def _read_item(script: Script, item: Tree, index: str, taken: Callable[[str], bo
             script.filters.append(member.condition)
     elif item.matches("compare", "=") and own and (script.upper is not None or right.matches("NUMBER", "0", "1")):
         if right.matches("NUMBER", "0"):
-            raise item.refusal("indices count from 1", f"write {index}=1")
+            raise item.refusal("indices count from 1", f"write {left.text}=1")
         if not right.matches("NUMBER", "1"):
             script.filters.append(item.make("compare", left, right, text=">="))
     elif item.matches("compare", "<=") and own and right.matches("NAME", *SIZE_LETTERS) and not taken(right.text):
         script.upper = right
-    elif not (item.matches("compare", "<=") and left.matches("NUMBER", "1") and right.matches("NAME", index)):
+    else:
         script.filters.append(item)

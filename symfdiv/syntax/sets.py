@@ -30,15 +30,9 @@ def membership(tree: Tree) -> Membership:
         condition = tree.make("and", tree.make("compare", element, tree.number(0), text=">="), total)
         size = collection.parts[1] if collection.type == "sub" else None
         return Membership(condition, vector=True, size=size, simplex=True)
-    if collection.type == "side" and collection.parts[0].type == "pow":
-        (base, size), sign = collection.parts[0].parts, collection.text
-    elif collection.type == "pow" and collection.parts[1].type == "side":
-        size, sign = collection.parts[1].parts[0], collection.parts[1].text
-    elif collection.type == "pow":
+    if collection.type == "pow":
         return Membership(_scalar(tree, element, base), vector=True, size=collection.parts[1])
-    else:
-        return Membership(_scalar(tree, element, collection))
-    return Membership(_scalar(tree, element, base.make("side", base, text=sign)), vector=True, size=size)
+    return Membership(_scalar(tree, element, collection))
 
 
 def _scalar(tree: Tree, element: Tree, collection: Tree) -> Tree:
@@ -47,7 +41,7 @@ def _scalar(tree: Tree, element: Tree, collection: Tree) -> Tree:
     if collection.type == "side" and collection.parts[0].matches("NAME", "R"):
         return tree.make("compare", element, tree.number(0), text={"+": ">=", "++": ">", "-": "<="}[collection.text])
     if collection.matches("list", "[]", "()", "[)", "(]") and len(collection.parts) == 2:
-        (low, high), (left, right) = collection.parts, collection.text
+        (low, high), left, right = collection.parts, collection.text[0], collection.text[1]
         above = tree.make("compare", low, element, text="<=" if left == "[" else "<")
         return tree.make("and", above, tree.make("compare", element, high, text="<=" if right == "]" else "<"))
     if collection.matches("list", "{}", "\\{\\}") and "..." not in collection.names():

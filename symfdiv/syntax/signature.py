@@ -11,7 +11,7 @@ from symfdiv.syntax.tree import Tree, span, walk
 from symfdiv.syntax.vocabulary import GREEK, REDUCTIONS, is_letter, words
 
 LABELLED = (Kind.LOSS, Kind.SCORE)
-_USUAL_NAMES: dict[Kind | None, str] = dict(zip(Kind, ("H", "Omega", "L", "S", "phi", "f", "g"), strict=True))
+_USUAL_NAMES = dict(zip(Kind, ("H", "Omega", "L", "S", "phi", "f", "g"), strict=True))
 _USUAL_VARIABLES = words("x t u v y z p q")
 
 
@@ -64,24 +64,25 @@ def used_as_indices(clauses: Clauses) -> set[str]:
 
 
 def read_signature(head: Head, clauses: Clauses, kind: Kind | None) -> Signature:
-    names = head_names(head) or _inferred(clauses, kind or head.kind(1 + ("y" in used_as_indices(clauses))))
-    name = head.name or _USUAL_NAMES.get(kind, "g")
-    signature = Signature(kind or head.kind(len(names)), name, names, parameters=set(head.parameters))
+    if head.arguments:
+        whole = span(head.arguments[0], head.arguments[-1])
+        kind = kind or _kind_of(head)
+        _gather_scalars(head, clauses, kind)
+        names = head_names(head)
+    else:
+        whole = clauses.body
+        kind = kind or head.kind(1 + ("y" in used_as_indices(clauses)))
+        names = _inferred(clauses, kind)
+    signature = Signature(kind, head.name or _USUAL_NAMES[kind], names, parameters=set(head.parameters))
     signature.length = listed_length(head)
     signature.vectors = used_as_vectors(clauses, names) | set(names[:1] if signature.length else ())
-    whole = span(head.arguments[0], head.arguments[-1]) if head.arguments else clauses.body
-    if signature.kind is Kind.GENERATOR and kind is None and not set(names[1:]) <= GREEK:
-        signature.kind = Kind.PLAIN
-    if signature.kind in LABELLED:
+    if kind in LABELLED:
         _take_label(signature, whole)
-    elif signature.kind is Kind.PLAIN:
-        if len(names) > 1 and names[-1] not in signature.vectors and names[-1] in {"i", "j", *used_as_indices(clauses)}:
-            signature.label = names.pop()
-            signature.vectors.add(names[0])
-    else:
-        signature.parameters.update(names[1:])
-        signature.vectors -= set(names[1:])
-        del names[1:]
+    elif kind is Kind.PLAIN and len(names) > 1 and _is_label(names[-1], clauses):
+        signature.label = names.pop()
+        signature.vectors.add(names[0])
+    if len(names) > 1 and not (kind is Kind.PLAIN and "~" in head.name and len(names) == 2):
+        _take_parameters(signature, clauses, whole)
     if signature.kind is Kind.MARGIN and signature.vectors:
         hint = f"for a loss of several scores, write L({names[0]}, y) = ..."
         raise whole.refusal(f"a margin loss takes one number, but '{names[0]}' is used as a vector", hint)
@@ -99,9 +100,50 @@ def _take_label(signature: Signature, whole: Tree) -> None:
         raise whole.refusal(
             f"'{names[0]}' must be a vector with an entry for each class, and '{names[1]}' a class", hint
         )
-    signature.label = names[1]
-    signature.parameters.update(names[2:])
-    del names[1:]
+    signature.label = names.pop(1)
+
+
+def _is_label(name: str, clauses: Clauses) -> bool:
+    return name in {"i", "j", *used_as_indices(clauses)} and not used_as_vectors(clauses, ["", name])
+
+
+def _kind_of(head: Head) -> Kind:
+    """`f(x, y)` is the textbook's function of two variables, and `f(u_1, u_2)` a generator."""
+    names = head_names(head)
+    kind = head.kind(len(names))
+    numbered = len({name.rstrip("0123456789") for name in names}) == 1
+    return Kind.PLAIN if kind is Kind.GENERATOR and not numbered and not set(names[1:]) <= GREEK else kind
+
+
+def _gather_scalars(head: Head, clauses: Clauses, kind: Kind) -> None:
+    """`H(p1, p2)` is a function of the vector p; and `g(x, y)` one of the vector x, whose second entry is y."""
+    scalars = head.arguments[: -1 if kind in LABELLED else None]
+    names = [argument.text for argument in scalars]
+    if len(names) < 2 or not all(names) or len(set(names)) < len(names) or used_as_vectors(clauses, names):
+        return
+    stem = names[0].rstrip("0123456789")
+    numbered = names == [f"{stem}{position + 1}" for position in range(len(names))]
+    parameters = stem not in GREEK and bool(GREEK & set(names))
+    if not numbered and (kind is not Kind.PLAIN or "~" in head.name or parameters or _is_label(names[-1], clauses)):
+        return
+    if stem not in names and any(stem in tree.names() for tree in clauses.trees):
+        raise scalars[0].refusal(f"'{stem}' is both a parameter and the vector of these arguments")
+    vector = scalars[0].make("NAME", text=stem)
+    entries = [scalar.make("sub", vector, scalar.number(position + 1)) for position, scalar in enumerate(scalars)]
+    clauses.put(dict(zip(names, entries, strict=True)))
+    head.arguments[: len(entries)] = entries
+
+
+def _take_parameters(signature: Signature, clauses: Clauses, whole: Tree) -> None:
+    """Further arguments are parameters, if they are Greek or `where` has a condition on them alone."""
+    first, *others = signature.arguments
+    assumed = {name for tree in clauses.conditions if first not in tree.names() for name in tree.names()}
+    for name in others:
+        if name in signature.vectors or not (name in GREEK or (name in assumed and signature.kind is not Kind.PLAIN)):
+            hint = f"for a parameter, write {signature.name}({first}; {name}); for entries, {first}_1, {first}_2"
+            raise whole.refusal(f"it is not clear what the argument '{name}' is", hint)
+    signature.parameters.update(others)
+    del signature.arguments[1:]
 
 
 def free_letters(clauses: Clauses) -> list[str]:

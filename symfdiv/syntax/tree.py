@@ -14,6 +14,7 @@ Once arrays are indexed (`indexing.py`), the last three lines give way to `entry
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from symfdiv.model.errors import BadInput, Place
@@ -100,3 +101,12 @@ def walk(trees: Iterable[Tree]) -> Iterator[Tree]:
 
 def conjuncts(tree: Tree) -> list[Tree]:
     return [inner for part in tree.parts for inner in conjuncts(part)] if tree.type == "and" else [tree]
+
+
+@contextmanager
+def within_nesting() -> Iterator[None]:
+    """Some nesting needs no brackets, such as `log log log ... x` or a long chain of abbreviations."""
+    try:
+        yield
+    except RecursionError:
+        raise BadInput(f"the formula is nested past the limit of {MAX_NESTING} levels") from None

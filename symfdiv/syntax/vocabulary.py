@@ -38,7 +38,7 @@ FUNCTIONS = {
         for name in words("""
             sqrt cbrt log2 log10 log1p expm1 exp2 erf erfc square reciprocal relu softplus softmax log_softmax logit
             logaddexp xlogy xlog1py entr rel_entr kl_div norm mean len clamp_min clamp_max largest zeros_like ones_like
-            Rational Piecewise Heaviside
+            cross_entropy multiply divide subtract range Rational Piecewise Heaviside
         """)
     },
     **_table("""
@@ -71,7 +71,8 @@ FUNCTIONS = {
 
 KEYWORDS = {
     **dict.fromkeys(("where", "with", "when", "st"), ("SEPARATOR", "where")),
-    **dict.fromkeys(("for", "forall"), ("SEPARATOR", "for")),
+    "for": ("SEPARATOR", "for"),
+    "forall": ("FORALL", "for"),
     **dict.fromkeys(("else", "otherwise", "elsewhere"), ("ELSE", "else")),
     **{word: (word.upper(), word) for word in ("if", "and", "or", "not", "in", "solves")},
 }
@@ -92,6 +93,7 @@ COMMANDS = {
     **dict.fromkeys(("dots", "ldots", "cdots", "dotsc"), ("NAME", "...")),
     **dict.fromkeys(("quad", "qquad"), ("GAP", "")),
     **dict.fromkeys(("colon", "mid"), ("SEPARATOR", ":")),
+    **dict.fromkeys(("setminus", "backslash"), ("WITHOUT", "")),
     "lt": ("COMPARE", "<"),
     "gt": ("COMPARE", ">"),
     "div": ("TIMES", "/"),
@@ -113,6 +115,8 @@ COMMANDS = {
     "vert": ("BAR", "|"),
     "Vert": ("BAR", "||"),
 }
+
+INDEX_LETTERS = ("i", "j", "l", "m", "y")
 
 FUNCTION_LETTERS = words("f g h phi psi Phi Psi Gamma sigma zeta W H L ell Omega")
 """Letters that papers use for functions: before a bracket, they are not taken for a factor."""

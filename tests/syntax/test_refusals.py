@@ -1,0 +1,132 @@
+"""Bad input names its cause and marks its place."""
+
+import pytest
+
+from symfdiv.model.errors import BadInput
+from symfdiv.model.limits import MAX_NESTING, MAX_TEXT_LENGTH
+from symfdiv.syntax import read_definition
+
+
+def refusal(text, **options):
+    with pytest.raises(BadInput) as caught:
+        read_definition(text, **options)
+    return caught.value
+
+
+def test_the_whole_message():
+    assert str(refusal("g(x) = lgo(x)")) == "unknown function 'lgo'\n  g(x) = lgo(x)\n         ^^^ did you mean 'log'?"
+
+
+@pytest.mark.parametrize(
+    ("text", "marked", "said"),
+    [
+        ("g(x) = log(1 + exp(x)", "(", "missing ')'"),
+        ("g(x) = (x + 1]", "]", "closed by"),
+        ("g(x) = x)", ")", "closes nothing"),
+        ("g(x) = x^2 +", "+", "ends after"),
+        ("g(x) = x * / 2", "/", "unexpected"),
+        ("g(x) = x²!", "!", "unexpected character"),
+        ("g(x) = x^2 - cx", "cx", "c*x"),
+        ("g(x) = xlogx", "xlogx", "x*log(x)"),
+        ("g(x) = x2", "x2", "x^2"),
+        ("g(x) = (x - 1)2", "(x - 1)2", "operator is missing"),
+        ("g(x) = α + h(x)", "h", "unknown function"),
+        (r"phi(t) = \sigma(-t)", r"\sigma", "sigmoid"),
+        ("g(x) = gamma(x + 1)", "gamma", "unknown function"),
+        (r"g(x) = \farc{1}{x}", r"\farc", r"\frac"),
+        ("g(x) = np.floor(x)", "np.floor", "unknown function"),
+        ("g(x) = __import__('os')", "_", "unexpected"),
+        ("g(x) = exp(x, 2)", "exp(x, 2)", "2 arguments"),
+        ("g(x) = log(-1) + x", "log(-1)", "not a real number"),
+        ("g(x) = x*sqrt(-pi)", "sqrt(-pi)", "not a real number"),
+        ("g(x) = x/(a - 1) where a = 1", "a - 1", "not a real number"),
+        ("g(x) = x + oo", "x + oo", "no arithmetic with oo"),
+        ("g(x) = x > 0", "x > 0", "condition"),
+        ("g(x) = a*x where a = 2, a < 1", "a < 1", "never holds"),
+        ("g(x) = a*x where a = b, b = a", "a", "defined by itself"),
+        ("g(x) = x^2 where b -> 0", "b", "parameter"),
+        ("g(x) = x^2 for x <= 0, 0 for x >= 0", "0", "no condition"),
+        ("t*x", "t*x", "add a head"),
+        ("H(p) = -p_i*log(p_i)", "p_i", "sum_i"),
+        ("H(p) = i*sum_i(p_i)", "i", "not bound"),
+        ("H(p) = p_0*p_1", "p_0", "count from 1"),
+        ("H(p) = sum_i(p_{i+1})", "p_{i+1}", "out of range"),
+        ("H(p) = sum_i(w_i*p_i^2)", "w_i", "where w = "),
+        ("H(p) = p*sum(p)", "p*sum(p)", "vector"),
+        ("H(p) = max_t(t - sum_i(p_i^2))", "max_t(t - sum_i(p_i^2))", "sup_t"),
+        ("H(p, q) = p*q", "p, q", "H(p; q)"),
+        ("L(t, y) = exp(-y*t)", "t, y", "margin loss"),
+        ("L(a, y) = np.where(y == 1, a[0], a[1])", "y == 1", "count from 1"),
+        ("L(a, y) = sum_j(C_{y,j}*a_j) where C = [[0, 1], [1]]", "[[0, 1], [1]]", "same length"),
+        ("phi(t) = exp(-k*t)", "k", "number of classes"),
+        ("g(x) = x^T A^{-1} x where A = [[2, 0], [0, 1]]", "A^{-1}", "matrix"),
+        ("def g(x):\n    x = x - 1\n    return x**2", "x = x - 1", "new name"),
+    ],
+)
+def test_cause_and_place(text, marked, said):
+    error = refusal(text)
+    assert text[error.place.start : error.place.end] == marked
+    assert said in str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        ("1/2x", "(1/2)*x", "1/(2*x)"),
+        ("x + 1/a(a - 1)", "(1/a)*(a - 1)", "1/(a*(a - 1))"),
+        ("sum_j(x_j)^2", "(sum_j(x_j))^2", "sum_j((x_j)^2)"),
+        ("log x/2", "log(x)/2", "log(x/2)"),
+        ("log (x + 1)/2", "(log(x + 1))/2", "log((x + 1)/2)"),
+        ("log x (1 - x)", "log(x)*(1 - x)", "log(x*(1 - x))"),
+        ("e^-2x", "e^(-2*x)", "e^-2*x"),
+        ("x^1/2", "x^(1/2)", "x/2"),
+        ("x^2 (x > 0)", "[x > 0]", "where x > 0"),
+        ("np.max(1 - x, 0)", "maximum(1 - x, 0)", "axis=0"),
+        ("x[1]*x[2]", "_1", "_2"),
+        ("min_l <x, C_l> where C = [[0, 1], [2, 0]]", "C_{l,i}", "C_{i,l}"),
+        ("a*b*x where 0 < a, b < 1", "0 < a and b < 1", "0 < a < 1"),
+    ],
+)
+def test_two_readings_are_both_shown(text, first, second):
+    error = refusal(f"g(x) = {text}")
+    assert "two readings" in str(error.message)
+    assert first in str(error.hint) and second in str(error.hint)
+
+
+def test_k():
+    assert "at least 2" in str(refusal("H(p) = 1 - max_i(p_i)", k=1))
+    assert "'p_3' is out of range" in str(refusal("H(p) = sqrt(p_1*p_3)", k=2))
+    assert "both" in str(refusal("H(p) = 1 - max_i(p_i) where k = 3", k=4))
+    assert "2 classes" in str(refusal("phi(t) = exp(-t)", k=3))
+    assert "runs to" in str(refusal("H(p) = sum_i(w_i*p_i) where w = [1, 2]", k=3))
+
+
+DOUBLING = ", ".join(f"z{n} = z{n + 1}*(1 + z{n + 1})" for n in range(20))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x + 9^9^9",
+        "x + 1e999999999",
+        "x + " + "9" * 5000,
+        "x + (10^1000)^1000",
+        "(10^1000*x)^1000",
+        "(x^10000)^10000",
+        "exp(x + 10^9*log(9))",
+        "x + exp(exp(exp(10)))",
+        "x + 12^0.333333333333333333",
+        "x + a^a where a = 9^9",
+        "*".join(["10^1999"] * 1000),
+        "x_99999999999",
+        "sum_i(x_i) where k = 99999999999",
+        "(" * (MAX_NESTING + 1) + "x" + ")" * (MAX_NESTING + 1),
+        "log " * 2000 + "x",
+        "x^" * 2000 + "x",
+        "x+" * MAX_TEXT_LENGTH + "x",
+        f"z0 where {DOUBLING}, z20 = x",
+    ],
+    ids=lambda text: text[:30],
+)
+def test_limits(text):
+    assert "limit" in str(refusal(f"g(x) = {text}").message)
