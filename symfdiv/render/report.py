@@ -68,7 +68,7 @@ def _rows(result: Result, values: Sequence[Value], prose: Prose, steps: bool) ->
         items = []
         for step in result.steps:
             rule = step.rule if step.status is Status.PROVED else f"{step.rule} ({step.status})"
-            items.append(f"{escape(rule[:1].upper() + rule[1:], prose.format)}: {prose(step.sentence)}")
+            items.append(f"{escape(rule[:1].upper() + rule[1:], prose.format)}. {prose(step.sentence)}")
         yield Row("steps", items=items)
     form = f" ({result.formula.form} form)" if result.formula and not result.claim else ""
     yield Row("status", result.status + form)

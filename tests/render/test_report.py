@@ -27,7 +27,7 @@ def test_a_formula_in_text():
         "result   L(a, y) = log(sum_j(exp(a_j))) - a_y",
         "         loss of the scores a in R^k and the class y, for every k >= 2",
         "value    at 0,1: 1.3, 0.3 for y from 1 to 2",
-        "steps    1. Separable conjugate: The conjugate of -H on the simplex is log(sum_j(exp(a_j))).",
+        "steps    1. Separable conjugate. The conjugate of -H on the simplex is log(sum_j(exp(a_j))).",
         "status   proved (closed form)",
     ]
     assert "steps" not in text(SHANNON)
