@@ -15,6 +15,9 @@ Point = tuple[Expr, ...]
 Setting = tuple[tuple[Symbol, Expr], ...]
 """Values of parameters."""
 
+CANDIDATE = Symbol("@")
+"""A claimed optimiser. With one value for each class, it is a vector."""
+
 
 class Form(StrEnum):
     CLOSED = "closed"
@@ -41,6 +44,8 @@ class Formula:
     """As an author prints it: the domain stated once, and the boundary left to closure (0 log 0 = 0)."""
     total: Expr
     """Right by plain substitution at every point of the ambient set, with `oo` or `-oo` outside the domain."""
+    accepts: Expr | None = None
+    """Where the value is one optimiser among several: 1 if `CANDIDATE` is one too, else 0."""
 
     @property
     def form(self) -> Form:
@@ -114,3 +119,4 @@ class Result:
     notes: tuple[Sentence, ...] = ()
     """What every reader must see: the convention, a choice among optimisers, a near miss."""
     steps: tuple[Step, ...] = ()
+    verb: str = ""

@@ -1,0 +1,68 @@
+"""Compare a written formula with a derived one, cell by cell, in any number of scalar variables.
+
+Where the written formula has no value on the boundary of the derived domain, it is read as closed. A closed convex
+function is the closure of its restriction to the relative interior of its domain, so that boundary needs no limits.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Expr, Symbol
+
+from symfdiv.convex.reading import typed_value
+from symfdiv.exact import identity, signs
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.region import is_infinite
+from symfdiv.model.conditions import Condition
+from symfdiv.model.definition import Definition
+from symfdiv.model.errors import Undecided
+
+
+@dataclass(frozen=True)
+class Patch:
+    """The two formulas on one cell. `written` is None where it has no value."""
+
+    cell: Cell
+    derived: Expr
+    written: Expr | None
+    agrees: bool | None
+    """None if they are equal to many digits at sample points, with no proof."""
+    by_closure: bool = False
+
+
+def patches(
+    written: Definition, total: Expr, variables: Sequence[Symbol], inside: Condition, cell: Cell
+) -> list[Patch]:
+    """The cells on which `inside` holds. The cell's `typed` flag is about the written formula."""
+
+    def work(part: Cell) -> tuple[Expr, Expr | None] | None:
+        if not part.holds(inside):
+            return None
+        return Cell(part.region, part.values).smooth(total), typed_value(written, part)
+
+    found = [(leaf.cell, *leaf.outcome) for leaf in leaves(by_cases(work, variables, cell)) if leaf.outcome]
+    full = min((len(part.values) for part, derived, _ in found if not is_infinite(derived)), default=0)
+    return [_patch(part, derived, value, len(part.values) > full) for part, derived, value in found]
+
+
+def _patch(cell: Cell, derived: Expr, written: Expr | None, thin: bool) -> Patch:
+    if written is None:
+        return Patch(cell, derived, None, thin or is_infinite(derived), thin and not is_infinite(derived))
+    if is_infinite(written) or is_infinite(derived):
+        return Patch(cell, derived, written, written == derived)
+    if identity.is_equal(written, derived, cell.region):
+        return Patch(cell, derived, written, True)
+    differs = any(signs.sampled_sign(written - derived, cell.region, draw, tries=3) for draw in (1, 2, 3))
+    return Patch(cell, derived, written, False if differs else None)
+
+
+def is_spelling(written: Definition, total: Expr, variables: Sequence[Symbol], inside: Condition, cell: Cell) -> bool:
+    """Whether a formula of ours is proved to be this function, with the ends of its domain stated rightly."""
+    try:
+        return all(
+            patch.agrees and (not patch.by_closure or patch.cell.holds(written.domain))
+            for patch in patches(written, total, variables, inside, cell)
+        )
+    except (Undecided, NotReal):
+        return False

@@ -1,0 +1,111 @@
+"""Convexity in one variable: an interval as the domain, no jumps inside it, and a slope that never falls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sympy import Expr, Rational, oo
+
+from symfdiv.convex.curve import Arc, Curve, Spot, curve
+from symfdiv.convex.profile import Profile
+from symfdiv.exact import signs
+from symfdiv.exact.region import EVERYWHERE, Split, between, is_infinite
+from symfdiv.model.errors import Undecided
+from symfdiv.model.result import Setting
+from symfdiv.model.terms import substitute
+
+
+@dataclass(frozen=True)
+class Bulge:
+    """Three increasing points; the middle value is above the chord of the outer two."""
+
+    points: tuple[Expr, ...]
+    values: tuple[Expr, ...]
+    setting: Setting
+
+
+def graph(profile: Profile) -> Curve:
+    x = profile.x
+    return curve(Profile(x, profile.region, profile.knots, profile.knots, (x,) * len(profile.pieces)), profile)
+
+
+def bulge(profile: Profile) -> Bulge | None:
+    """None is a proof of convexity. Raises `Undecided` if there is neither a proof nor a counterexample."""
+    try:
+        suspect = next(_faults(profile), None)
+    except Split:
+        raise
+    except Undecided:
+        found = _search(profile, [gap.sample(draw)[profile.x] for gap in profile.gaps for draw in range(12)], 4)
+        if found is None:
+            raise
+        return found
+    if suspect is None:
+        return None
+    found = _search(profile, [suspect], 400)
+    if found is None:
+        raise Undecided("the function is not convex, but no points that show it were found")
+    return found
+
+
+def is_convex_profile(profile: Profile) -> bool:
+    return next(_faults(profile), None) is None
+
+
+def _faults(profile: Profile) -> Iterator[Expr]:
+    """Points near which convexity fails."""
+    parts, region = graph(profile), profile.region
+    finite = [n for n, part in enumerate(parts) if part is not None]
+    for before, after in pairwise(finite):
+        if after > before + 1:
+            yield (
+                _edge(parts[before], 1)
+                if after == before + 2 and not before % 2
+                else between(_edge(parts[before], 1), _edge(parts[after], -1))
+            )
+    for n in finite:
+        part = parts[n]
+        if isinstance(part, Arc) and part.rise * part.bend < 0:
+            yield between(_edge(part, -1), _edge(part, 1))
+        if not isinstance(part, Spot):
+            continue
+        sides = [
+            (arc, side * arc.forward) for arc, side in ((parts[n - 1], 1), (parts[n + 1], -1)) if isinstance(arc, Arc)
+        ]
+        steps = [signs.compare(part.b, arc.limit(arc.b, side), region) for arc, side in sides]
+        if part.b is -oo or -1 in steps or (len(sides) == 2 and any(steps)) or len(sides) == 2 and signs.compare(*(arc.limit(arc.slope, side) for arc, side in sides), region) > 0:
+            yield part.argument
+
+
+def _edge(part: Arc | Spot | None, side: int) -> Expr:
+    return part.limit(part.argument, side * part.forward) if isinstance(part, Arc) else part.argument if part else oo
+
+
+def _search(profile: Profile, centres: list[Expr], depth: int) -> Bulge | None:
+    setting = profile.region.sample(0)
+    fixed = profile.given(setting)
+    anchors = [between(*gap.span(fixed.x)) for gap in fixed.gaps] + list(fixed.knots)
+    anchors = [anchor for anchor in signs.ordered(anchors, EVERYWHERE) if not is_infinite(fixed.at(anchor))]
+    for centre in (substitute(centre, setting) for centre in centres):
+        triples = [(anchors[0], centre, anchors[-1])] if is_infinite(fixed.at(centre)) and anchors else []
+        for step in (Rational(1, 2**n) for n in range(depth)):
+            triples += [(centre + (n - 1) * step, centre + n * step, centre + (n + 1) * step) for n in (0, 1, -1)]
+        for points in triples:
+            values = tuple(fixed.at(point) for point in points)
+            if _is_above(points, values):
+                return Bulge(points, values, tuple(setting.items()))
+    return None
+
+
+def _is_above(points: tuple[Expr, ...], values: tuple[Expr, ...]) -> bool:
+    (a, b, c), (left, middle, right) = points, values
+    if (
+        oo in (left, right)
+        or middle is -oo
+        or signs.compare(a, b, EVERYWHERE) >= 0
+        or signs.compare(b, c, EVERYWHERE) >= 0
+    ):
+        return False
+    if any(map(is_infinite, values)):
+        return True
+    return signs.known_sign((c - a) * middle - (c - b) * left - (b - a) * right, EVERYWHERE) == 1

@@ -1,0 +1,145 @@
+"""A piecewise smooth curve t -> (a(t), b(t)), cut into arcs on which y a - b has a simple shape for every y.
+
+The derivative of y a - b is a' (y - s), where s = b'/a' is the slope. On an arc, a' keeps its sign and s is constant or
+strictly monotone. So the objective has at most one stationary point there.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sympy import Expr, S, Symbol, oo
+
+from symfdiv.convex.profile import Profile
+from symfdiv.exact import charts, identity, implicit, limits, normal, signs
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, is_infinite
+from symfdiv.exact.tidying import shortest
+from symfdiv.model.terms import substitute
+
+Span = tuple[Expr, Expr]
+LINE: Span = (-oo, oo)
+NOWHERE: Span = (oo, -oo)
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A point of the curve, or the limit of an arc, at this value of the user's variable."""
+
+    argument: Expr
+    a: Expr
+    b: Expr
+    attained: bool = True
+
+    def coincides(self, other: "Spot", region: Region) -> bool:
+        return identity.is_equal(self.a, other.a, region) and identity.is_equal(self.b, other.b, region)
+
+
+@dataclass(frozen=True)
+class Arc:
+    t: Symbol
+    region: Region
+    argument: Expr
+    """The user's variable: t itself, unless an implicit root has taken its place."""
+    forward: int
+    """1 if the argument increases with t, else -1."""
+    a: Expr
+    b: Expr
+    rise: int = 0
+    """The sign of a'."""
+    slope: Expr = S.Zero
+    bend: int = 0
+    """The sign of s'."""
+    drift: int | None = None
+    """The sign of the objective's derivative, where it is the same for every y that matters."""
+
+    def limit(self, expr: Expr, side: int) -> Expr:
+        return limits.limit(expr, self.t, self.region, side)
+
+    def end(self, side: int) -> Spot:
+        return Spot(*(self.limit(part, side) for part in (self.argument, self.a, self.b)), attained=False)
+
+    def spot(self, at: Expr) -> Spot:
+        return Spot(*(substitute(part, {self.t: at}) for part in (self.argument, self.a, self.b)))
+
+    @property
+    def has_peak(self) -> bool:
+        """Whether a stationary point is a maximum."""
+        return self.drift is None and self.rise * self.bend > 0
+
+    @cached_property
+    def slopes(self) -> Span:
+        return self.limit(self.slope, -self.bend), self.limit(self.slope, self.bend)
+
+    def climbs_towards(self, side: int) -> Span:
+        """The y for which the objective does not fall on the way to this end."""
+        if self.drift is not None:
+            return LINE if self.drift * side >= 0 else NOWHERE
+        slope = self.limit(self.slope, side)
+        return (slope, oo) if self.rise * side > 0 else (-oo, slope)
+
+
+Curve = list[Arc | Spot | None]
+"""Arcs at the even places and spots between them, in the order of the argument. None is outside the domain."""
+
+
+def curve(a: Profile, b: Profile, window: Span = LINE) -> Curve:
+    """The curve of two profiles with the same knots, where b < oo. Only slopes inside the window are studied."""
+    parts: Curve = []
+    for n, gap in enumerate(b.gaps):
+        if n:
+            parts.append(None if b.values[n - 1] is oo else Spot(b.knots[n - 1], a.values[n - 1], b.values[n - 1]))
+        if is_infinite(b.pieces[n]):
+            parts.append(None)
+            continue
+        arc = Arc(b.x, gap, b.x, 1, a.pieces[n], b.pieces[n])
+        while (change := implicit.unwound(arc.a + Symbol("") * arc.b, arc.t, arc.region)) is not None:
+            put = {change.root: change.t, arc.t: change.position}
+            argument, new_a, new_b = (substitute(part, put) for part in (arc.argument, arc.a, arc.b))
+            arc = Arc(change.t, change.region, argument, arc.forward * change.direction, new_a, new_b)
+        parts += list(_by_rise(arc, window))[:: arc.forward]
+    return parts
+
+
+def _cut(arc: Arc, cuts: tuple[Expr, ...] | list[Expr]) -> Iterator[Arc | Spot]:
+    for n, gap in enumerate(charts.gaps(arc.t, arc.region, cuts)):
+        if n:
+            yield arc.spot(cuts[n - 1])
+        yield replace(arc, region=gap)
+
+
+def _sign(expr: Expr, arc: Arc) -> int:
+    """The sign on an arc that has been cut at the expression's zeros."""
+    return signs.sampled_sign(expr, arc.region) or signs.sign(expr, arc.region)
+
+
+def _by_rise(whole: Arc, window: Span) -> Iterator[Arc | Spot]:
+    t, region = whole.t, whole.region
+    da, db = derivative(whole.a, t), derivative(whole.b, t)
+    turns = charts.zeros(da, t, region)
+    if turns is None:
+        falls = charts.zeros(db, t, region)
+        for part in _cut(whole, falls or ()):
+            yield part if isinstance(part, Spot) else replace(part, drift=0 if falls is None else -_sign(db, part))
+        return
+    edges = {edge: charts.zeros(db - edge * da, t, region) for edge in window if not is_infinite(edge)}
+    cuts = signs.ordered((*turns, *(cut for found in edges.values() for cut in found or ())), region.without(t))
+    for part in _cut(whole, cuts):
+        if isinstance(part, Spot):
+            yield part
+            continue
+        rise = _sign(da, part)
+        beyond = {_sign(edge * da - db, part) for edge, found in edges.items() if found is not None}
+        if len(beyond) == 1 and None not in edges.values():  # every y in the window is on one side of the slope
+            yield replace(part, rise=rise, drift=beyond.pop())
+        else:
+            yield from _by_bend(
+                replace(part, rise=rise, slope=shortest(db / da, normal.cancelled(db / da, part.region)))
+            )
+
+
+def _by_bend(whole: Arc) -> Iterator[Arc | Spot]:
+    curvature = derivative(whole.slope, whole.t)
+    cuts = charts.zeros(curvature, whole.t, whole.region)
+    for part in _cut(whole, cuts or ()):
+        yield part if isinstance(part, Spot) or cuts is None else replace(part, bend=_sign(curvature, part))

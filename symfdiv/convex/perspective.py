@@ -1,0 +1,78 @@
+"""The closed perspective of a convex function of one variable: s g(x/s), and its recession function at s = 0."""
+
+from dataclasses import replace
+
+from sympy import Basic, Expr, S, Symbol, oo
+
+from symfdiv.convex.agreement import patches
+from symfdiv.convex.curve import LINE
+from symfdiv.convex.profile import Profile, interval
+from symfdiv.convex.writing import Segment, Written, chain, segments, written
+from symfdiv.exact import limits
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.region import is_infinite
+from symfdiv.exact.tidying import cost, tidy
+from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Greater, Less
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Abs, Cases, Extremum
+from symfdiv.model.terms import substitute
+
+
+def recession(profile: Profile) -> Profile:
+    """x times the slope at the infinity on x's side; oo if the domain ends first."""
+    x, rays = profile.x, []
+    for n, side in ((0, -1), (-1, 1)):
+        piece, gap = profile.pieces[n], profile.gaps[n]
+        slope = oo if piece is oo else limits.limit(piece / x, x, gap, side)
+        rays.append(oo if is_infinite(slope) else slope * x)
+    return Profile(x, profile.region, (S.Zero,), (S.Zero,), tuple(rays)).tidied()
+
+
+def perspective(profile: Profile, s: Symbol) -> Written:
+    x = profile.x
+    at_zero = written(recession(profile))
+    total = Cases(oo, Less(s, 0), at_zero.total, Equal(s, 0), chain(x, _scaled(profile, s, by_limit=False)))
+    parts = [part for part in _scaled(profile, s, by_limit=True) if part.value is not oo]
+    inside = interval(x, parts[0].lo, parts[-1].hi, (parts[0].closed[0], parts[-1].closed[1]))
+    domain = And(interval(x, parts[0].lo, parts[-1].hi, (True, True)), AtLeast(s, 0))
+    bodies = [chain(x, parts)]
+    if len(parts) > 1:
+        bodies.append(_homogeneous(written(profile).body, x, s, profile))
+    bodies.sort(key=cost)
+    edge = Cases(at_zero.body, at_zero.domain, oo) if at_zero.domain not in domain.args else at_zero.body
+    options = [*bodies, *(Cases(body, Greater(s, 0), edge) for body in bodies)]
+    options.append(Cases(Cases(bodies[-1], inside, oo), Greater(s, 0), edge))
+    arguments = (Argument(x), Argument(s))
+    for body in options:
+        try:
+            found = patches(
+                Definition(Kind.PLAIN, "", arguments, body, domain=domain), total, [s, x], TRUE, Cell(profile.region)
+            )
+        except Undecided:
+            continue
+        # 0 log 0 may go without saying, but the value at s = 0 may not.
+        if all(p.agrees and not (p.by_closure and p.cell.values.get(s) == 0 and x not in p.cell.values) for p in found):
+            return Written(body, domain, total)
+    return Written(total, TRUE, total)
+
+
+def _scaled(profile: Profile, s: Symbol, by_limit: bool) -> list[Segment]:
+    x, cone, parts = profile.x, profile.region.within(s, S.Zero, oo), []
+    for part in segments(profile, LINE, by_limit):
+        lo, hi = (end if is_infinite(end) else end * s for end in (part.lo, part.hi))
+        value = part.value if is_infinite(part.value) else s * substitute(part.value, {x: x / s})
+        parts.append(replace(part, value=tidy(value, cone if lo == hi else cone.within(x, lo, hi)), lo=lo, hi=hi))
+    return parts
+
+
+def _homogeneous(body: Basic, x: Symbol, s: Symbol, profile: Profile) -> Expr:
+    """A guess at s body(x/s) with the scale taken inside max, min and abs."""
+    if body.is_Add or isinstance(body, Extremum | Abs):
+        return body.func(*(_homogeneous(arg, x, s, profile) for arg in body.args))
+    weight, rest = body.as_independent(x, as_Add=False)
+    if rest.is_Add or isinstance(rest, Extremum | Abs):
+        return weight * _homogeneous(rest, x, s, profile)
+    if rest.is_Pow and not rest.exp.has(x):
+        return weight * _homogeneous(rest.base, x, s, profile) ** rest.exp * s ** (1 - rest.exp)
+    return s * substitute(body, {x: x / s})

@@ -1,0 +1,63 @@
+"""From a definition in one variable to its profile: the natural domain, and the closure."""
+
+from sympy import Expr, S, oo
+
+from symfdiv.convex.curve import LINE, Span
+from symfdiv.convex.profile import Profile, interval
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput
+from symfdiv.model.sentence import say
+
+UNIT: Span = (S.Zero, S.One)
+HALF_LINE: Span = (S.Zero, oo)
+
+
+class EmptyDomain(Exception):
+    """The function is nowhere finite, for these values of its parameters."""
+
+
+def ambient(definition: Definition) -> Span:
+    """The closed interval on which a definition of this kind lives."""
+    if definition.arguments[0].probability:
+        return UNIT
+    return HALF_LINE if definition.kind is Kind.GENERATOR else LINE
+
+
+def typed_value(definition: Definition, cell: Cell) -> Expr | None:
+    """The formula on a cell. None outside the typed domain, and where the formula is not real."""
+    if not (cell.holds(definition.domain) and cell.holds(definition.real)):
+        return None
+    try:
+        return cell.smooth(definition.body)
+    except NotReal:
+        return None
+
+
+def profile_of(definition: Definition, cell: Cell) -> Profile:
+    """Points at which the formula has no value get the closure; so does the boundary, except in a loss."""
+    x, outside = definition.variable, definition.outside
+    inside = interval(x, *ambient(definition), (True, True))
+
+    def work(part: Cell) -> Expr:
+        value = typed_value(definition, part) if part.holds(inside) else None
+        return S.NaN if value is None else value
+
+    raw = Profile.of(work, x, Cell(cell.region, cell.values, typed=True))
+    profile = raw.mapped(lambda value: outside if value is S.NaN else value)
+    if -outside in profile.pieces:
+        raise BadInput(
+            say(
+                "{} takes the value {} on an interval; only {} may stand for a point outside the domain",
+                definition.name,
+                -outside,
+                outside,
+            )
+        )
+    if profile.is_empty:
+        raise EmptyDomain
+    is_loss = definition.kind in (Kind.MARGIN, Kind.LOSS, Kind.SCORE)
+    return profile.closed(
+        outside, lambda n: raw.values[n] is S.NaN or (not is_loss and len(profile.around(n)) == 1)
+    ).merged()

@@ -1,0 +1,47 @@
+"""Derivatives of a function of one variable, kinks included."""
+
+from dataclasses import dataclass, replace
+
+from sympy import Expr, S, oo
+
+from symfdiv.convex.profile import Profile
+from symfdiv.exact import identity, signs
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import is_infinite
+from symfdiv.exact.smoothing import smooth
+from symfdiv.model.nodes import Max, Min
+
+
+@dataclass(frozen=True)
+class Slopes:
+    """The ends of the set of slopes at each point, and the chosen one. All are `oo` where there is no slope."""
+
+    least: Profile
+    """At a kink, the slope nearest to 0. At an end of the domain, the one-sided derivative."""
+    lower: Profile
+    upper: Profile
+    kinks: tuple[Expr, ...]
+
+
+def slopes(profile: Profile) -> Slopes:
+    region = profile.region
+    pieces = tuple(oo if is_infinite(piece) else derivative(piece, profile.x) for piece in profile.pieces)
+    smooth_part = replace(profile, pieces=pieces)
+    rows, kinks = [], []
+    for n, value in enumerate(profile.values):
+        sides = profile.around(n)
+        found = {side: smooth_part.limit(m, side) for m, side in sides}
+        lower, upper = found.get(1, -oo), found.get(-1, oo)
+        if not all(identity.is_equal(profile.limit(m, side), value, region) for m, side in sides):
+            rows.append((oo, oo, oo))
+        elif len(sides) == 1:
+            rows.append((*found.values(), lower, upper))
+        elif is_infinite(value):
+            rows.append((oo, oo, oo))
+        else:
+            if order := signs.compare(lower, upper, region):
+                kinks.append(profile.knots[n])
+            lower, upper = (upper, lower) if order > 0 else (lower, upper)
+            rows.append((smooth(Max(lower, Min(S.Zero, upper)), region) if order else lower, lower, upper))
+    least, lower, upper = (replace(smooth_part, values=tuple(row[n] for row in rows)) for n in range(3))
+    return Slopes(least, lower, upper, tuple(kinks))

@@ -1,0 +1,267 @@
+"""The support function of a curve, sup_t y a(t) - b(t), and where it is attained.
+
+A conjugate has a(t) = t. A margin loss's entropy, a binary entropy's loss and the psi-transform are other curves.
+
+Each arc with a peak, each corner and each open end is a contender on the interval of y for which it is a local maximum.
+For convex input those intervals tile the line. Where they overlap, the contenders are compared. A support function is
+closed and convex, so its values at the joints are limits.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, cmp_to_key, reduce
+from itertools import pairwise
+
+from sympy import Expr, S, Symbol, oo
+
+from symfdiv.convex.curve import LINE, Arc, Curve, Span, Spot
+from symfdiv.convex.peaks import Peak, peak_of
+from symfdiv.convex.profile import Profile, interval
+from symfdiv.exact import charts, identity, limits, signs, solving
+from symfdiv.exact.region import Region, between, is_infinite
+from symfdiv.exact.tidying import cost, tidy
+from symfdiv.model.conditions import Equal
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Root
+from symfdiv.model.result import Step, step
+from symfdiv.model.terms import substitute
+
+
+@dataclass(frozen=True)
+class Contender:
+    span: Span
+    value: Expr
+    source: Spot | Peak
+
+    @property
+    def reach(self) -> Span:
+        """The range of a, which is the derivative of the value."""
+        if isinstance(self.source, Spot):
+            return self.source.a, self.source.a
+        arc = self.source.arc
+        return arc.limit(arc.a, -arc.rise), arc.limit(arc.a, arc.rise)
+
+
+Stretch = tuple[Span, Contender]
+
+
+class Support:
+    """sup_t y a(t) - b(t), for y in the closed window; `oo` outside it. In the unit window y is a probability."""
+
+    def __init__(self, curve: Curve, y: Symbol, region: Region, window: Span = LINE) -> None:
+        self.curve, self.y, self.region, self.window = curve, y, region, window
+        self.contenders = list(self._contenders())
+        self.compared = self.has_ties = self.misses = False
+        self.stretches = self._envelope()
+
+    def _compare(self, a: Expr, b: Expr) -> int:
+        return signs.compare(a, b, self.region)
+
+    def _meet(self, *spans: Span) -> Span | None:
+        key = cmp_to_key(self._compare)
+        lo, hi = max((span[0] for span in spans), key=key), min((span[1] for span in spans), key=key)
+        return (lo, hi) if self._compare(lo, hi) < 0 else None
+
+    def _corner(self, spot: Spot, *spans: Span) -> Iterator[Contender]:
+        if (span := self._meet(self.window, *spans)) is not None:
+            endless = is_infinite(spot.a) or is_infinite(spot.b)
+            value = oo if endless else tidy(self.y * spot.a - spot.b, self.region.within(self.y, *span))
+            yield Contender(span, value, spot)
+
+    def _contenders(self) -> Iterator[Contender]:
+        padded = [None, *self.curve, None]
+        for n in range(0, len(padded), 2):
+            spot, bounds = padded[n], []
+            for place in (n - 1, n + 1):
+                arc = padded[place] if 0 <= place < len(padded) else None
+                if not isinstance(arc, Arc):
+                    continue
+                side = (n - place) * arc.forward
+                span = arc.climbs_towards(side)
+                if isinstance(spot, Spot) and spot.coincides(arc.end(side), self.region):
+                    bounds.append(span)
+                elif self._meet(self.window, span):
+                    yield from self._corner(arc.end(side), span)
+                if place > n and arc.has_peak:
+                    peak = peak_of(arc, self.y, odds=self.window != LINE)
+                    yield Contender(arc.slopes, peak.value, peak)
+            if isinstance(spot, Spot):
+                yield from self._corner(spot, *bounds)
+
+    def _envelope(self) -> list[Stretch]:
+        ends = [end for contender in self.contenders for end in contender.span]
+        joints = signs.ordered((*self.window, *ends), self.region)
+        key = cmp_to_key(self._compare)
+        places = {end: bisect_left(joints, key(end), key=key) for end in ends}
+        stretches: list[Stretch] = []
+        for n, span in enumerate(pairwise(joints)):
+            rivals = [c for c in self.contenders if places[c.span[0]] <= n < places[c.span[1]]]
+            rivals = [c for c in rivals if c.value is oo][:1] or rivals
+            best = [(span, rivals[0])]
+            for rival in rivals[1:]:
+                best = [won for part, holder in best for won in self._contest(holder, rival, part)]
+            for (lo, hi), winner in best:
+                if stretches and stretches[-1][1] is winner:
+                    lo = stretches.pop()[0][0]
+                stretches.append(((lo, hi), winner))
+        return stretches
+
+    def _contest(self, holder: Contender, rival: Contender, span: Span) -> list[Stretch]:
+        y, region = self.y, self.region.within(self.y, *span)
+        lead = rival.value - holder.value
+        if identity.is_zero(lead, region):
+            if isinstance(holder.source, Peak) and isinstance(rival.source, Peak):
+                nearer = signs.sign(rival.source.argument**2 - holder.source.argument**2, region) < 0
+                return [(span, rival if nearer else holder)]
+            return [(span, holder)]
+        self.compared = True
+        if lead.has(Root) and (growth := self._order(rival, holder)):
+            chart = self._crossing(holder, rival, growth, region)
+        else:
+            chart = charts.chart(lead, y, region)
+        spans = pairwise((span[0], *chart.cuts, span[1]))
+        return [(part, rival if sign > 0 else holder) for part, sign in zip(spans, chart.signs, strict=True)]
+
+    def _order(self, first: Contender, second: Contender) -> int:
+        """The sign of the derivative of first - second, if their ranges of a show it; else 0."""
+        if self._compare(first.reach[0], second.reach[1]) >= 0 and first.reach != second.reach:
+            return 1
+        return -1 if self._compare(first.reach[1], second.reach[0]) <= 0 and first.reach != second.reach else 0
+
+    def _crossing(self, holder: Contender, rival: Contender, growth: int, region: Region) -> charts.Chart:
+        """The chart of rival - holder, which is strictly monotone, from its values at the two ends."""
+        lead, ends = rival.value - holder.value, []
+        for side in (-1, 1):
+            at = limits.end_of(region, self.y, side)
+            if is_infinite(at) and self._compare(rival.reach[side > 0], holder.reach[side > 0]):
+                ends.append(growth * side)
+                continue
+            values = [self._value(contender, at) for contender in (rival, holder)]
+            if all(map(is_infinite, values)):
+                ends.append(limits.sign_near(lead, self.y, region, side))
+            else:
+                ends.append(self._compare(*values) or -growth * side)
+        if ends[0] == ends[1]:
+            return charts.Chart((), (ends[0],))
+        return charts.Chart((solving.root(lead, self.y, region),), (ends[0], ends[1]))
+
+    def _value(self, contender: Contender, at: Expr) -> Expr:
+        """A contender's value inside its span, or its limit at an end."""
+        for side, end in zip((-1, 1), contender.span, strict=True):
+            if isinstance(contender.source, Peak) and not self._compare(at, end):
+                return contender.source.at_end(side)
+        if is_infinite(at):
+            return limits.limit(contender.value, self.y, self.region.within(self.y), 1 if at is oo else -1)
+        return solving.settled(substitute(contender.value, {self.y: at}), self.region)
+
+    def _profile(self, pieces: list[Expr], values: list[Expr]) -> Profile:
+        margin = [] if self.window == LINE else [oo]
+        knots = tuple(tidy(joint, self.region) for joint in self._joints)
+        return Profile(self.y, self.region, knots, tuple(values), (*margin, *pieces, *margin)).merged()
+
+    @cached_property
+    def _joints(self) -> list[Expr]:
+        return [end for end in (self.window[0], *(span[1] for span, _ in self.stretches)) if not is_infinite(end)]
+
+    @cached_property
+    def _joint_values(self) -> list[Expr]:
+        first, values = 0 if self.window == LINE else -1, []
+        for n, joint in enumerate(self._joints, first):
+            near = [contender for _, contender in self.stretches[max(n, 0) : n + 2]]
+            if finite := [contender for contender in near if contender.value is not oo]:
+                value = self._value(min(finite, key=lambda c: (isinstance(c.source, Peak), cost(c.value))), joint)
+            else:
+                value = self.best_at(joint)[0] if len(near) == 2 else oo
+            values.append(tidy(value, self.region))
+        return values
+
+    @cached_property
+    def value(self) -> Profile:
+        return self._profile([contender.value for _, contender in self.stretches], self._joint_values)
+
+    def optimiser(self, centre: Expr = S.Zero) -> Profile:
+        """The maximiser nearest to the centre; where none is attained, the point that a maximising sequence tends to."""
+        pieces = [
+            c.source.argument if isinstance(c.source, Peak) else self.best_at(between(*span), centre)[1]
+            for span, c in self.stretches
+        ]
+        return self._profile(pieces, [self.best_at(joint, centre)[1] for joint in self._joints]).tidied()
+
+    def best_at(self, y: Expr, centre: Expr = S.Zero) -> tuple[Expr, Expr]:
+        """The supremum at one y, and its optimiser."""
+        top, leaders = -oo, []
+        for value, rank, argument in self._local_maxima(y, centre):
+            order = self._compare(value, top)
+            if order > 0:
+                top, leaders = value, []
+            if order >= 0:
+                leaders.append((rank, argument))
+        if not leaders:
+            raise Undecided("the supremum has no contender")
+        best = min(rank for rank, _ in leaders)
+        finalists = [argument - centre for rank, argument in leaders if rank == best]
+        self.has_ties |= len(set(finalists)) > 1
+        self.misses |= bool(best)
+        return top, reduce(self._nearer, finalists) + centre
+
+    def _nearer(self, a: Expr, b: Expr) -> Expr:
+        order = self._compare(*(signs.sign(value, self.region) * value for value in (a, b))) or self._compare(b, a)
+        return a if order <= 0 else b
+
+    def _local_maxima(self, y: Expr, centre: Expr) -> Iterator[tuple[Expr, int, Expr]]:
+        """Values, each with a rank (0 if attained, 1 if merely approached) and its argument."""
+        for part in self.curve:
+            if isinstance(part, Spot):
+                yield y * part.a - part.b, 0, part.argument
+            elif isinstance(part, Arc):
+                yield from self._on_arc(part, y, centre)
+
+    def _on_arc(self, arc: Arc, y: Expr, centre: Expr) -> Iterator[tuple[Expr, int, Expr]]:
+        objective = y * arc.a - arc.b
+        if arc.drift == 0 or (arc.drift is None and not arc.bend and identity.is_zero(arc.slope - y, arc.region)):
+            lo, hi = (arc.limit(arc.argument, side * arc.forward) for side in (-1, 1))
+            inside = centre if self._compare(lo, centre) < 0 < self._compare(hi, centre) else between(lo, hi)
+            yield substitute(objective, {arc.t: between(*arc.region.span(arc.t))}), 0, inside
+            return
+        if arc.has_peak and self._compare(arc.slopes[0], y) < 0 < self._compare(arc.slopes[1], y):
+            spot = arc.spot(solving.root(arc.slope - y, arc.t, arc.region))
+            yield y * spot.a - spot.b, 0, spot.argument
+            return
+        for side in (-1, 1):
+            lo, hi = arc.climbs_towards(side)
+            if self._compare(lo, y) <= 0 <= self._compare(hi, y):
+                yield arc.limit(objective, side), 1, arc.limit(arc.argument, side)
+
+    def steps(self, x: Symbol, sense: int = 1) -> Iterator[Step]:
+        """The derivation. With sense -1 it speaks of the infimum of the opposite objective."""
+        if self.compared:
+            yield step("comparison", "There are several local optima. The sign of each difference picks the best one.")
+        for span, contender in self.stretches:
+            source, value = contender.source, sense * contender.value
+            where = interval(self.y, *span) if span != LINE else "every " + self.y.name
+            if isinstance(source, Peak):
+                yield source.step(where, x, value)
+            elif contender.value is oo:
+                yield step(
+                    "unbounded",
+                    "For {}, the objective tends to {} as {} tends to {}.",
+                    where,
+                    value,
+                    x,
+                    source.argument,
+                )
+            elif source.attained:
+                template = "For {}, the objective gets worse on both sides of {}, where its value is {}."
+                yield step("corner", template, where, Equal(x, source.argument), value)
+            else:
+                template = "For {}, the objective approaches its optimum {} as {} tends to {}."
+                yield step("open end", template, where, value, x, source.argument)
+        kept = zip(self._joints, self._joint_values, strict=True)
+        for n, (joint, value) in enumerate(kept, 0 if self.window == LINE else -1):
+            near = [contender.value is oo for _, contender in self.stretches[max(n, 0) : n + 2]]
+            if not all(near) and (any(near) or len(near) == 1):
+                template = "The optimum is a closed function, so at {} it is the limit from inside, {}."
+                yield step("closure", template, Equal(self.y, joint), sense * value)
+            elif all(near) and value is not oo:
+                yield step("single point", "At {} the optimum is {}.", Equal(self.y, joint), sense * value)

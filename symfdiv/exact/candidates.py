@@ -1,0 +1,213 @@
+"""Guesses at the solutions of an equation. Nothing here is trusted: branches and signs are tried freely."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import sympy
+from sympy import Add, Expr, LambertW, Mul, Rational, S, Symbol, exp, log, pi, sqrt
+
+from symfdiv.exact import normal
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, symbols_of
+from symfdiv.model.errors import Undecided
+
+_MAX_DEPTH = 5
+_UNDO: dict[type, Callable[[Expr], list[Expr]]] = {
+    exp: lambda v: [log(v)],
+    log: lambda v: [exp(v)],
+    LambertW: lambda v: [v * exp(v)],
+    sympy.sinh: lambda v: [sympy.asinh(v)],
+    sympy.cosh: lambda v: [sympy.acosh(v), -sympy.acosh(v)],
+    sympy.tanh: lambda v: [sympy.atanh(v)],
+    sympy.asinh: lambda v: [sympy.sinh(v)],
+    sympy.acosh: lambda v: [sympy.cosh(v)],
+    sympy.atanh: lambda v: [sympy.tanh(v)],
+    sympy.sin: lambda v: [sympy.asin(v), pi - sympy.asin(v), -pi - sympy.asin(v)],
+    sympy.cos: lambda v: [sympy.acos(v), -sympy.acos(v), 2 * pi - sympy.acos(v)],
+    sympy.tan: lambda v: [sympy.atan(v), sympy.atan(v) + pi, sympy.atan(v) - pi],
+    sympy.asin: lambda v: [sympy.sin(v)],
+    sympy.acos: lambda v: [sympy.cos(v)],
+    sympy.atan: lambda v: [sympy.tan(v)],
+}
+
+
+def solutions(expr: Expr, x: Symbol, region: Region) -> Iterator[Expr]:
+    """Guesses at the x where expr = 0."""
+    return inverses(expr, x, S.Zero, region)
+
+
+def inverses(expr: Expr, x: Symbol, value: Expr, region: Region, depth: int = 0) -> Iterator[Expr]:
+    """Guesses at the x where expr = value, which is free of x."""
+    if value.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit, S.Infinity, S.NegativeInfinity) or depth > _MAX_DEPTH:
+        return
+    if expr == x:
+        yield value
+        return
+    moving = [arg for arg in expr.args if x in symbols_of(arg)]
+    fixed = [arg for arg in expr.args if x not in symbols_of(arg)]
+    if expr.is_Add and fixed:
+        peeled = [(Add(*moving), value - Add(*fixed))]
+    elif expr.is_Mul and fixed:
+        peeled = [(Mul(*moving), value / Mul(*fixed))]
+    elif type(expr) in _UNDO:
+        peeled = [(moving[0], inner) for inner in _UNDO[type(expr)](value)]
+    elif expr.is_Pow and fixed == [expr.base]:
+        peeled = [(expr.exp, log(value) / log(expr.base))]
+    elif expr.is_Pow and fixed:
+        peeled = [(expr.base, root) for root in _roots(value, expr.exp)]
+    else:
+        try:
+            for simpler, target in _simpler_equations(expr - value, x, region):
+                yield from inverses(simpler, x, target, region, depth + 1)
+        except Undecided:
+            pass
+        return
+    for inner, target in peeled:
+        yield from inverses(inner, x, target, region, depth)
+
+
+def _roots(value: Expr, exponent: Expr) -> list[Expr]:
+    if exponent == -1 or not exponent.is_Integer:
+        return [value ** (1 / exponent)]
+    return [value ** (1 / exponent), -(((-1) ** exponent * value) ** (1 / exponent))]
+
+
+Equations = Iterator[tuple[Expr, Expr]]
+
+
+def _simpler_equations(expr: Expr, x: Symbol, region: Region) -> Equations:
+    form = normal.form(expr, region)
+    ring = form.ring
+    for poly, n in form.factors()[1]:
+        moving = ring.involving(poly, x)
+        if n < 0 or not moving:
+            continue
+        if len(moving) == 1:
+            yield from _in_one_atom(ring, poly, moving[0], region)
+            continue
+        yield from _without_logarithms(ring, poly, moving, x, region)
+        yield from _without_powers(ring, poly, moving, x, region)
+        root = next((position for position in moving if position in ring.relations), None)
+        if root is not None and len(poly) < 60 and ring.relations[root].degrees()[root] <= 4:
+            yield ring.expr(poly.resultant(ring.relations[root], root)), S.Zero
+
+
+def _in_one_atom(ring: normal.Ring, poly: normal.Poly, position: int, region: Region) -> Equations:
+    """Linear or quadratic in a power of one atom, perhaps after a shift."""
+    weights, atom = ring.coefficients(poly, position), ring.generators[position].expr
+    powers = [n for n, weight in enumerate(weights) if weight]
+    if powers == [0] + powers[-1:] or len(powers) == 1:
+        yield atom ** powers[-1], -ring.expr(weights[0]) / ring.expr(weights[-1])
+    elif len(powers) == 3 and powers[2] == 2 * powers[1]:
+        c, b, a = (weights[n] for n in powers)
+        scale, factors = ring.factors(b * b - 4 * a * c)
+        outside = Mul(*(ring.expr(factor) ** (n // 2) for factor, n in factors))
+        inside = Mul(S(1 if scale > 0 else -1), *(ring.expr(factor) for factor, n in factors if n % 2))
+        for side in (1, -1):
+            spread = side * sqrt(abs(scale)) * outside * sqrt(inside)
+            yield atom ** powers[1], (spread - ring.expr(b)) / (2 * ring.expr(a))
+            yield atom ** powers[1], 2 * ring.expr(c) / (-spread - ring.expr(b))
+    else:
+        yield from _through_power_of_quotient(ring, poly, position, region)
+
+
+def _through_power_of_quotient(ring: normal.Ring, poly: normal.Poly, position: int, region: Region) -> Equations:
+    """u(x)^n c + v(x)^n d = 0, where c and d are polynomials of degree one in another generator."""
+    for other, degree in enumerate(poly.degrees()):
+        if other != position and degree == 1:
+            rest, weight = ring.coefficients(poly, other)
+            ratio = -ring.expr(rest) / ring.expr(weight)
+            for shift in {S.Zero, *_stationary_values(ring, rest, weight, position, region)}:
+                form = normal.form(ratio - shift, region)
+                constant, factors = form.factors()
+                x_factors = [(form.ring.expr(factor), n) for factor, n in factors]
+                atom = symbols_of(ring.generators[position].expr)
+                n = sympy.igcd(0, 0, *(n for factor, n in x_factors if symbols_of(factor) & atom))
+                if n > 1:
+                    base = Mul(*(factor ** (m // n) for factor, m in x_factors if symbols_of(factor) & atom))
+                    scale = Mul(constant, *(factor**m for factor, m in x_factors if not symbols_of(factor) & atom))
+                    for root in _roots((ring.generators[other].expr - shift) / scale, S(n)):
+                        yield base, root
+
+
+def _stationary_values(
+    ring: normal.Ring, rest: normal.Poly, weight: normal.Poly, position: int, region: Region
+) -> Iterator[Expr]:
+    """The values of -rest/weight at infinity, and where its derivative has a linear factor."""
+    above, below = ring.coefficients(rest, position), ring.coefficients(weight, position)
+    if len(above) == len(below):
+        yield -ring.expr(above[-1]) / ring.expr(below[-1])
+    for factor, _ in ring.factors(rest.derivative(position) * weight - rest * weight.derivative(position))[1]:
+        if factor.degrees()[position] == 1 and weight.gcd(factor).is_constant():
+            low, high = map(ring.expr, ring.coefficients(factor, position))
+            at = [Add(*(ring.expr(c) * (-low / high) ** n for n, c in enumerate(side))) for side in (above, below)]
+            yield normal.cancelled(-at[0] / at[1], region)
+
+
+def _without_logarithms(
+    ring: normal.Ring, poly: normal.Poly, moving: list[int], x: Symbol, region: Region
+) -> Equations:
+    """weight log(F) + rest = 0, where the weights of the logarithms in F are in constant ratio."""
+    logs = [n for n in moving if isinstance(ring.generators[n].expr, log)]
+    if not logs or any(poly.degrees()[n] > 1 for n in logs):
+        return
+    weights = [ring.expr(poly.derivative(n)) for n in logs]
+    shares = [normal.cancelled(weight / weights[0], region) for weight in weights]
+    if any(x in symbols_of(share) for share in shares):
+        return
+    scale = sympy.ilcm(1, 1, *(share.q for share in shares if share.is_Rational))
+    product = Mul(*(ring.generators[n].base.args[0] ** (s * scale) for n, s in zip(logs, shares, strict=True)))
+    rest = normal.cancelled(ring.expr(poly.subs(dict.fromkeys(logs, 0))) * scale / weights[0], region)
+    yield from _lambert(product, rest, x, region)
+
+
+def _lambert(product: Expr, rest: Expr, x: Symbol, region: Region) -> Equations:
+    """log|F| + rest = 0, where the rest is constant, or is b F^n + c."""
+    if x not in symbols_of(rest):
+        yield from ((product, side * exp(-rest)) for side in (1, -1))
+        return
+    rate = derivative(product, x) / product
+    pull = normal.cancelled(derivative(rest, x) / rate, region)  # n b F^n
+    n = normal.cancelled(derivative(pull, x) / (pull * rate), region)
+    if x in symbols_of(n) or n == 0:
+        return
+    weight, c = normal.cancelled(pull / product**n, region), normal.cancelled(rest - pull / n, region)
+    if x not in symbols_of(weight + c):
+        for side in (1, -1):
+            for branch in (0, -1):
+                yield pull, LambertW(side * weight * exp(-n * c), branch)
+
+
+def _without_powers(ring: normal.Ring, poly: normal.Poly, moving: list[int], x: Symbol, region: Region) -> Equations:
+    """Two groups of terms, by their exponentials and symbolic powers: take the logarithm of their ratio."""
+    powers = [n for n in moving if ring.generators[n].is_power and ring.generators[n].expr != x]
+    groups: dict[tuple[int, ...], Expr] = {}
+    for exponents, weight in poly.terms():
+        key = tuple(exponent if n in powers else 0 for n, exponent in enumerate(exponents))
+        rest = [exponent - taken for exponent, taken in zip(exponents, key, strict=True)]
+        groups[key] = groups.get(key, S.Zero) + normal.rational(weight) * ring.monomial(rest)
+    if len(groups) != 2:
+        return
+    (first, above), (second, below) = groups.items()
+    form = normal.form(-above / below, region)
+    constant, factors = form.factors()
+    parts = [(g.base, g.exponent * (a - b)) for g, a, b in zip(ring.generators, first, second, strict=True) if a != b]
+    parts += [(form.ring.expr(factor), Rational(n)) for factor, n in factors]
+    fixed = Mul(constant, *(base**n for base, n in parts if x not in symbols_of(base**n)))
+    linear = Add(*(n * log(base) for base, n in parts if x in symbols_of(n)))
+    bases: dict[Expr, Expr] = {}
+    for base, n in parts:
+        if x in symbols_of(base) and x not in symbols_of(n):
+            key_base = -base if -base in bases else base
+            bases[key_base] = bases.get(key_base, S.Zero) + n
+    if not bases:
+        yield linear, -log(fixed)
+        return
+    unit = next(iter(bases.values()))
+    product = Mul(*(base ** normal.cancelled(n / unit, region) for base, n in bases.items()))
+    if linear == 0:
+        yield from ((product, flip * (side / fixed) ** (1 / unit)) for side in (1, -1) for flip in (1, -1))
+    else:
+        size = -fixed if fixed.could_extract_minus_sign() else fixed
+        yield from _lambert(product, (linear + log(size)) / unit, x, region)

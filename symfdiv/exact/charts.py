@@ -1,0 +1,234 @@
+"""Sign charts: all the zeros of a smooth expression in one variable, and its sign between them.
+
+Each irreducible factor of the normal form is taken alone. A polynomial's zeros come from Descartes' rule or exact root
+isolation. Any other factor f is a polynomial in its outermost atom; divided by a suitable coefficient c, its derivative
+is simpler (Rolle's method for exp-log functions). Between the zeros of c and of that derivative f/c is monotone, so the
+signs at the ends say whether there is a zero. Once the zeros are known, one enclosure gives the sign of each gap,
+because a gap is connected even when it depends on parameters.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from math import comb
+
+import sympy
+from flint import fmpq_poly
+from sympy import Add, Expr, Rational, S, Symbol, cos, exp, log, oo, pi, sin
+
+from symfdiv.exact import identity, implicit, limits, normal, signs, solving
+from symfdiv.exact.arithmetic import bounds, simplest
+from symfdiv.exact.balls import enclose
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, is_infinite, symbols_of
+from symfdiv.model.errors import Undecided
+from symfdiv.model.sentence import say
+from symfdiv.model.terms import fresh, substitute
+
+_MAX_DEPTH = 40
+_MAX_TERMS = 1500
+_INTEGRALS = (log, sympy.atan, sympy.asin, sympy.erf)
+"""Atoms whose derivative is free of them."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`cuts` increase and include every zero. `signs` has one entry more; it is (0,) for the zero function."""
+
+    cuts: tuple[Expr, ...]
+    signs: tuple[int, ...]
+
+
+def gaps(x: Symbol, region: Region, cuts: tuple[Expr, ...] | list[Expr]) -> list[Region]:
+    lo, hi = region.span(x)
+    return [region.within(x, a, b) for a, b in pairwise((lo, *cuts, hi))]
+
+
+def chart(expr: Expr, x: Symbol, region: Region) -> Chart:
+    """x is the region's last variable. May raise `Split` on an earlier one."""
+    cuts = zeros(expr, x, region)
+    if cuts is None:
+        return Chart((), (0,))
+    found = [signs.sampled_sign(expr, gap) for gap in gaps(x, region, cuts)]
+    if not all(found):
+        raise _stuck(expr)
+    return Chart(cuts, tuple(sign or 0 for sign in found))
+
+
+def zeros(expr: Expr, x: Symbol, region: Region, depth: int = 0) -> tuple[Expr, ...] | None:
+    """The zeros in x's span, increasing, perhaps with a few other points. None for the zero function."""
+    return _zeros(expr, x, region.about(expr, x), depth)
+
+
+def _stuck(expr: Expr) -> Undecided:
+    shown = expr if normal.size(expr) < 80 else "a long expression"
+    return Undecided(say("cannot find where {} changes sign", shown))
+
+
+@lru_cache(maxsize=20000)
+def _zeros(expr: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
+    outer = region.without(x)
+    if x not in symbols_of(expr):
+        return () if signs.sign(expr, outer) else None
+    if 0 not in signs.possible_signs(expr, region):
+        return ()
+    if expr.is_Pow:
+        return zeros(expr.base, x, region, depth)
+    if expr.is_Mul:
+        found = [zeros(factor, x, region, depth) for factor in expr.args]
+    elif identity.is_zero(expr, region):
+        return None
+    elif (change := implicit.unwound(expr, x, region)) is not None:
+        inner = zeros(change.expr, change.t, change.region, depth + 1)
+        found = [None if inner is None else tuple(change.image(point) for point in inner)]
+    else:
+        form = normal.form(expr, region)
+        if depth > _MAX_DEPTH or len(form.numerator) > _MAX_TERMS:
+            raise _stuck(expr)
+        found = [_of_factor(form.ring, poly, x, region, depth) for poly in form.vanishing_factors()]
+    if None in found:
+        return None
+    return tuple(signs.ordered((point for points in found for point in points or ()), outer))
+
+
+def _of_factor(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
+    factor, moving = ring.expr(poly), ring.involving(poly, x)
+    if not moving:
+        return zeros(factor, x, region)
+    if 0 not in signs.possible_signs(factor, region):
+        return ()
+    generators = [ring.generators[n] for n in moving]
+    if len(moving) == 1:
+        weights = [ring.expr(part) for part in ring.coefficients(poly, moving[0])]
+        if generators[0].expr == x:
+            found = _of_polynomial(weights, x, region)
+        else:
+            found = _through_atom(weights, generators[0], x, region, depth)
+        if found is not None:
+            return found
+    if all(isinstance(generator.base, sin | cos) for generator in generators):
+        return _of_waves(ring, poly, moving, x, region, depth)
+    outermost = [
+        n for n in moving if not any(m != n and ring.generators[m].expr.has(ring.generators[n].expr) for m in moving)
+    ]
+    integral = next((n for n in outermost if isinstance(ring.generators[n].expr, _INTEGRALS)), None)
+    power = next((n for n in outermost if ring.generators[n].is_power), None)
+    if integral is None and power is not None:
+        divisor = next(part for part in ring.coefficients(poly, power) if part)
+    elif integral is not None or x in (generator.expr for generator in generators):
+        top = next(n for n in moving if ring.generators[n].expr == x) if integral is None else integral
+        divisor = ring.coefficients(poly, top)[-1]
+    else:
+        raise _stuck(factor)
+    return _by_rolle(factor, ring.expr(divisor) if ring.involving(divisor, x) else S.One, x, region, depth)
+
+
+def _by_rolle(factor: Expr, divisor: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
+    outer = region.without(x)
+    poles = zeros(divisor, x, region, depth + 1)
+    turns = zeros(derivative(factor, x) * divisor - factor * derivative(divisor, x), x, region, depth + 1)
+    if poles is None:
+        raise _stuck(factor)
+    cuts = signs.ordered((*poles, *(turns or ())), outer)
+    parts = gaps(x, region, cuts)
+    if turns is None:  # the factor is a constant times the divisor, in each gap
+        return tuple(cuts) if all([limits.sign_near(factor, x, gap, 1) for gap in parts]) else None
+    at_cuts = [signs.sign(substitute(factor, {x: cut}), outer) for cut in cuts]
+    found = [cut for cut, sign in zip(cuts, at_cuts, strict=True) if not sign]
+    for gap, left, right in zip(parts, [0, *at_cuts], [*at_cuts, 0], strict=True):
+        if (left or limits.sign_near(factor, x, gap, -1)) * (right or limits.sign_near(factor, x, gap, 1)) < 0:
+            found.append(solving.root(factor, x, gap))
+    return tuple(found)
+
+
+def _inside(points: list[Expr], x: Symbol, region: Region) -> tuple[Expr, ...]:
+    (lo, hi), outer = region.span(x), region.without(x)
+    return tuple(p for p in points if signs.compare(p, lo, outer) > 0 and signs.compare(p, hi, outer) < 0)
+
+
+def _of_polynomial(weights: list[Expr], x: Symbol, region: Region) -> tuple[Expr, ...] | None:
+    """None leaves the polynomial to Rolle's method."""
+    outer, numeric = region.without(x), all(weight.is_Rational for weight in weights)
+    if not (numeric and len(weights) == 2) and len(weights) < 30 and _has_no_variation(weights, *region.span(x), outer):
+        return ()
+    if len(weights) == 2 and signs.sign(weights[1], outer):
+        return _inside([normal.cancelled(-weights[0] / weights[1], outer)], x, region)
+    if not numeric:
+        return None
+    if len(weights) == 3:
+        c, b, a = weights
+        spread = [side * sympy.sqrt(b**2 - 4 * a * c) for side in (-1, 1)] if b**2 >= 4 * a * c else []
+        return _inside([(reach - b) / (2 * a) for reach in spread], x, region)
+    poly = fmpq_poly([enclose(weight, {}, 2) for weight in weights])
+    balls = sorted(bounds(z.real) for z, _ in poly.numer().complex_roots() if z.imag == 0)
+    walls = [-oo, *(Rational(simplest(left[1], right[0])) for left, right in pairwise(balls)), oo]
+    whole = Add(*(weight * x**n for n, weight in enumerate(weights)))
+    return _inside([solving.root(whole, x, Region(((x, *span),))) for span in pairwise(walls) if balls], x, region)
+
+
+def _has_no_variation(weights: list[Expr], lo: Expr, hi: Expr, outer: Region) -> bool:
+    """Descartes' rule, after the span is mapped onto the positive numbers."""
+    if is_infinite(lo) and is_infinite(hi):
+        return False
+
+    def shifted(poly: list[Expr], by: Expr, scale: Expr) -> list[Expr]:
+        tails = (Add(*(comb(m, n) * poly[m] * by ** (m - n) for m in range(n, len(poly)))) for n in range(len(poly)))
+        return [tail * scale**n for n, tail in enumerate(tails)]
+
+    if is_infinite(lo) or is_infinite(hi):
+        mapped = shifted(weights, hi, -S.One) if is_infinite(lo) else shifted(weights, lo, S.One)
+    else:
+        mapped = shifted(shifted(weights, lo, hi - lo)[::-1], S.One, S.One)
+    return {signs.known_sign(weight, outer) for weight in mapped} - {0} in ({1}, {-1})
+
+
+def _through_atom(
+    weights: list[Expr], atom: normal.Generator, x: Symbol, region: Region, depth: int
+) -> tuple[Expr, ...] | None:
+    """Zeros of a polynomial in one power or logarithm: solve for the atom, then for its argument."""
+    outer, base, exponent = region.without(x), atom.base, atom.exponent
+    constant = not any(map(symbols_of, weights))
+    if not constant or not (atom.is_power or isinstance(base, log)) or (symbols_of(base) and symbols_of(exponent)):
+        return None
+    values = _of_polynomial(weights, x, outer.within(x, S.Zero if atom.is_power else -oo, oo))
+    if values is None:
+        return None
+    if not atom.is_power:
+        equations = [base.args[0] - exp(value) for value in values]
+    elif symbols_of(base):
+        if not signs.sign(exponent, outer):
+            return None
+        equations = [base - value ** (1 / exponent) for value in values]
+    else:
+        equations = [exponent * log(base) - log(value) for value in values]
+    found = [zeros(equation, x, region, depth + 1) for equation in equations]
+    return None if None in found else tuple(point for points in found for point in points or ())
+
+
+def _of_waves(
+    ring: normal.Ring, poly: normal.Poly, moving: list[int], x: Symbol, region: Region, depth: int
+) -> tuple[Expr, ...]:
+    """Zeros of a polynomial in the sine and cosine of one angle, among those of its norm, a polynomial in the sine."""
+    factor, angles = ring.expr(poly), {ring.generators[n].base.args[0] for n in moving}
+    angle = next(iter(angles))
+    rate, s = derivative(angle, x), fresh("s", symbols_of(factor))
+    norm = normal.cancelled(factor * substitute(factor, {cos(angle): -cos(angle)}), region)
+    form = normal.form(norm, region)
+    norm = substitute(form.ring.expr(form.ring.reduced(form.numerator)), {sin(angle): s})
+    if len(angles) > 1 or symbols_of(norm) != {s} or symbols_of(rate):
+        raise _stuck(factor)
+    sines = [*(zeros(norm, s, Region(((s, -S.One, S.One),)), depth + 1) or ())]
+    sines += [end for end in (-S.One, S.One) if not signs.sign(substitute(norm, {s: end}), Region())]
+    if not sines:
+        return ()
+    ends = [substitute(angle, {x: end}) / (2 * pi) for end in region.span(x)]
+    if any(is_infinite(end) or symbols_of(end) for end in ends):
+        raise Undecided(say("{} may change sign infinitely often; give a bounded domain", factor))
+    turns = sorted(int(bounds(enclose(end, {}, 64))[0]) for end in ends)
+    arcs = [arc for sine in sines for arc in (sympy.asin(sine), pi - sympy.asin(sine))]
+    start = substitute(angle, {x: S.Zero})
+    points = [(arc + 2 * pi * n - start) / rate for n in range(turns[0] - 2, turns[1] + 3) for arc in arcs]
+    inside = _inside(points, x, region)
+    return tuple(point for point in inside if not signs.known_sign(substitute(factor, {x: point}), region.without(x)))

@@ -1,0 +1,134 @@
+"""The zero test: a proof that a smooth expression vanishes all over a region.
+
+An enclosure at one point rules most claims out. What is left must have the normal form 0, or have a factor that one of
+the rules below reduces to something that does. The rules lean on analyticity: on a connected region, if a product
+vanishes then one of its factors does, everywhere.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from math import lcm
+
+from sympy import Expr, LambertW, Mul, S, Symbol, exp, log
+
+from symfdiv.exact import implicit, normal, signs
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, between, symbols_of
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Root
+from symfdiv.model.terms import fresh, substitute
+
+_MAX_DEPTH = 6
+
+
+def is_zero(expr: Expr, region: Region, depth: int = 0) -> bool:
+    """True is a proof. False is not: the expression may be zero for a reason that no rule finds."""
+    return expr is S.Zero if expr.is_Atom else _is_zero(expr, region.about(expr), depth)
+
+
+def is_equal(a: Expr, b: Expr, region: Region) -> bool:
+    """Whether two values, perhaps infinite, are proved equal."""
+    return a == b or is_zero(a - b, region)
+
+
+def _may_vanish(expr: Expr, region: Region) -> bool:
+    return not signs.sampled_sign(expr, region, tries=1)
+
+
+@lru_cache(maxsize=20000)
+def _is_zero(expr: Expr, region: Region, depth: int) -> bool:
+    try:
+        if not _may_vanish(expr, region):
+            return False
+        form = normal.form(expr, region)
+        if form.is_zero:
+            return True
+        if depth >= _MAX_DEPTH or signs.sampled_sign(expr, region, draw=2, tries=2):
+            return False
+        ring = form.ring
+        suspects = [poly for poly, n in form.factors()[1] if n > 0 and _may_vanish(ring.expr(poly), region)]
+    except Undecided:
+        return False
+    for poly in suspects:
+        for rule in (_by_lambert, _by_roots, _by_logarithms, _by_conjugate, _by_derivative):
+            try:
+                if any(is_zero(simpler, where, depth + 1) for simpler, where in rule(ring, poly, region, depth)):
+                    return True
+            except Undecided:
+                continue
+    return False
+
+
+Reductions = Iterator[tuple[Expr, Region]]
+"""Expressions, each with its region, any of which is zero only if the factor is."""
+
+
+def _present(ring: normal.Ring, poly: normal.Poly) -> list[tuple[int, normal.Generator, int]]:
+    return [
+        (n, g, degree) for n, (g, degree) in enumerate(zip(ring.generators, poly.degrees(), strict=False)) if degree
+    ]
+
+
+def _by_roots(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
+    """Make an implicit root the variable; or find that the factor is a multiple of the root's equation."""
+    factor = ring.expr(poly)
+    if region.spans and (change := implicit.unwound(factor, region.spans[-1][0], region)) is not None:
+        yield change.expr, change.region
+    for root in sorted(factor.atoms(Root), key=normal.size, reverse=True):
+        if not symbols_of(root) <= symbols_of(factor):
+            continue
+        t = fresh("t", factor.atoms(Symbol) | {span[0] for span in region.spans})
+        inner, gap = region.within(t, *root.bracket), substitute(root.gap, {root.variable: t})
+        for n, generator, degree in _present(ring, poly):
+            if generator.expr == root and degree == 1:  # the factor names the root: check that in its equation
+                rest, weight = map(ring.expr, ring.coefficients(poly, n))
+                if not (rest * weight).has(root) and signs.sign(weight, region):
+                    value, (lo, hi) = -rest / weight, root.bracket
+                    if signs.compare(lo, value, region) < 0 < signs.compare(hi, value, region):
+                        yield substitute(gap, {t: value}), region
+        ratio = normal.form(substitute(factor, {root: t}) / gap, inner)
+        if signs.known_sign(substitute(ratio.ring.expr(ratio.denominator), {t: root}), region):
+            yield S.Zero, region
+
+
+def _by_lambert(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
+    """W(z) = w exactly when w exp(w) = z and w is on W's side of -1."""
+    for n, generator, degree in _present(ring, poly):
+        if isinstance(generator.expr, LambertW) and degree == 1:
+            rest, weight = map(ring.expr, ring.coefficients(poly, n))
+            branch = 1 if len(generator.base.args) == 1 else -1
+            if signs.sign(weight, region) and signs.sign(1 - rest / weight, region) == branch:
+                yield -rest / weight * exp(-rest / weight) - generator.base.args[0], region
+
+
+def _by_logarithms(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
+    """A sum of logarithms with rational weights is zero when the product of their arguments is 1."""
+    terms = [(normal.rational(weight), ring.monomial(powers)) for powers, weight in poly.terms()]
+    if all(isinstance(term, log) for _, term in terms):
+        scale = lcm(*(weight.q for weight, _ in terms))
+        if all(abs(weight * scale) <= 64 for weight, _ in terms):
+            yield Mul(*(term.args[0] ** (weight * scale) for weight, term in terms)) - 1, region
+
+
+def _by_conjugate(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
+    """a + b sqrt(r) is zero when a^2 - b^2 r is and a - b sqrt(r) is not."""
+    for n, generator, degree in _present(ring, poly):
+        if generator.exponent == S.Half and n in ring.relations and degree == 1:
+            a, b = map(ring.expr, ring.coefficients(poly, n))
+            if not _may_vanish(a - b * generator.expr, region):
+                yield a**2 - b**2 * generator.base, region
+                return
+
+
+def _by_derivative(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
+    """A function with derivative 0 is zero when one of its values is."""
+    factor = ring.expr(poly)
+    region = region.about(factor)
+    if region.spans:
+        x, lo, hi = region.spans[-1]
+        if is_zero(derivative(factor, x), region, depth + 1):
+            middle = between(lo, hi)
+            for point in (middle, between(lo, middle), between(middle, hi)):
+                yield substitute(factor, {x: point}), region.without(x)

@@ -1,0 +1,94 @@
+"""Remove an implicit root by making it the variable.
+
+If t(x) solves an equation that can be solved for x instead, say x = X(t), then an expression in x and t(x) is an
+explicit one in t. LambertW is such a root.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sympy import Expr, LambertW, S, Symbol, exp, oo
+
+from symfdiv.exact import charts, identity, limits, normal, signs, solving
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, is_infinite, symbols_of
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Root
+from symfdiv.model.sentence import say
+from symfdiv.model.terms import fresh, substitute
+
+
+@dataclass(frozen=True)
+class Change:
+    """x = position(t) maps t's span one to one onto x's, and turns the expression into `expr`."""
+
+    t: Symbol
+    region: Region
+    position: Expr
+    direction: int
+    root: Expr
+    """t as a function of x."""
+    expr: Expr
+
+    def image(self, point: Expr) -> Expr:
+        return normal.cancelled(substitute(self.position, {self.t: point}), self.region.without(self.t))
+
+
+def moving_roots(expr: Expr, x: Symbol) -> list[Expr]:
+    """The roots in an expression that depend on x, outermost first."""
+    if x not in symbols_of(expr):
+        return []
+    if isinstance(expr, Root | LambertW):
+        return [expr]
+    return [root for arg in expr.args for root in moving_roots(arg, x)]
+
+
+def unwound(expr: Expr, x: Symbol, region: Region) -> Change | None:
+    """None if no root depends on x, which is the region's last variable."""
+    roots = moving_roots(expr, x)
+    if not roots:
+        return None
+    root = max(roots, key=normal.size)
+    t, inner, position, direction = _change(root, x, region)
+    return Change(t, inner, position, direction, root, substitute(expr, {root: t, x: position}))
+
+
+@lru_cache(maxsize=2000)
+def _change(root: Expr, x: Symbol, region: Region) -> tuple[Symbol, Region, Expr, int]:
+    outer, (lo, hi) = region.without(x), region.span(x)
+    taken = symbols_of(root) | {span[0] for span in region.spans}
+    t = fresh(f"{root.variable} t w" if isinstance(root, Root) else "w t", taken)
+    stuck = Undecided(say("cannot take {} as the variable in place of {}", root, x))
+    if isinstance(root, LambertW):
+        z = root.args[0]
+        if charts.chart(derivative(z, x), x, region).cuts:
+            raise stuck
+        inverse = solving.inverse(z, x, region, t, elementary=True)
+        if inverse is None:
+            raise stuck
+        ends = [root.func(limits.limit(z, x, region, side), *root.args[1:]) for side in (-1, 1)]
+        direction = signs.sampled_sign(derivative(root, x), region) or 0
+        return t, outer.within(t, *ends[::direction]), substitute(inverse, {t: t * exp(t)}), direction
+    gap = substitute(root.gap, {root.variable: t})
+    if any(x in symbols_of(end) for end in root.bracket):
+        raise stuck
+    bracket = outer.within(t, *root.bracket)
+    form = normal.form(gap, region.within(t, *root.bracket))
+    moving = form.ring.involving(form.numerator, x)
+    if [form.ring.generators[n].expr for n in moving] != [x] or form.numerator.degrees()[moving[0]] != 1:
+        raise stuck
+    rest, weight = map(form.ring.expr, form.ring.coefficients(form.numerator, moving[0]))
+    position = -rest / weight
+    walls = [weight, derivative(rest, t) * weight - rest * derivative(weight, t)]
+    walls += [rest + end * weight for end in (lo, hi) if not is_infinite(end)]
+    cuts = signs.ordered((cut for wall in walls for cut in charts.zeros(wall, t, bracket) or ()), outer)
+    for inner in charts.gaps(t, bracket, cuts):
+        sides = [signs.sampled_sign(position - end, inner) if end not in (oo, -oo) else -S(end) for end in (lo, hi)]
+        direction = signs.sampled_sign(derivative(position, t), inner) or 0
+        if all(sides) and sides[0] > 0 > sides[1] and direction:
+            reached = [limits.limit(position, t, inner, side * direction) for side in (-1, 1)]
+            if all(identity.is_equal(a, b, outer) for a, b in zip(reached, (lo, hi), strict=True)):
+                return t, inner, position, direction
+    raise stuck

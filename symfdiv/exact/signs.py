@@ -1,0 +1,135 @@
+"""The sign of a smooth expression on a region."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cmp_to_key, lru_cache
+
+import sympy
+from sympy import Expr, S, oo
+
+from symfdiv.exact import charts, identity, normal
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.balls import PRECISIONS, ball_sign
+from symfdiv.exact.region import Region, Split, is_infinite, symbols_of
+from symfdiv.model.errors import Undecided
+from symfdiv.model.sentence import say
+
+_ANY = frozenset((-1, 0, 1))
+_POSITIVE = frozenset((1,))
+_ODD = (sympy.atan, sympy.asin, sympy.sinh, sympy.tanh, sympy.asinh, sympy.atanh, sympy.erf, sympy.LambertW)
+
+
+def sign(expr: Expr, region: Region) -> int:
+    """-1, 0 or 1, if that is the sign at every point. Raises `Split` where it varies, or else `Undecided`."""
+    if expr.is_Rational:
+        return (expr.p > 0) - (expr.p < 0)
+    if is_infinite(expr):
+        return 1 if expr is oo else -1
+    return _sign(expr, region.about(expr))
+
+
+def known_sign(expr: Expr, region: Region) -> int | None:
+    """The sign, or None if it varies or is not known."""
+    return _known_sign(expr, region.about(expr))
+
+
+def compare(a: Expr, b: Expr, region: Region) -> int:
+    """The sign of a - b. Either may be infinite."""
+    if a == b:
+        return 0
+    if is_infinite(a) or is_infinite(b):
+        return sign(a if is_infinite(a) else -b, region)
+    return sign(a - b, region)
+
+
+def ordered(points: Iterable[Expr], region: Region) -> list[Expr]:
+    """The distinct points, increasing. Of equal ones, the shortest stays."""
+    found = sorted(dict.fromkeys(points), key=normal.size)
+    found.sort(key=cmp_to_key(lambda a, b: compare(a, b, region)))
+    return [point for n, point in enumerate(found) if not n or compare(point, found[n - 1], region)]
+
+
+def sampled_sign(expr: Expr, region: Region, draw: int = 1, tries: int = len(PRECISIONS)) -> int | None:
+    """The sign at one point of the region; None if enclosures cannot tell it from 0."""
+    try:
+        return ball_sign(expr, region.about(expr).sample(draw), PRECISIONS[:tries])
+    except NotReal:
+        raise Undecided(say("{} is not real throughout", expr)) from None
+
+
+@lru_cache(maxsize=20000)
+def _known_sign(expr: Expr, region: Region) -> int | None:
+    if expr in _pending:
+        return None
+    _pending.add(expr)
+    try:
+        return sign(expr, region)
+    except Undecided:
+        return None
+    finally:
+        _pending.discard(expr)
+
+
+_pending: set[Expr] = set()
+"""Normal forms ask for signs and signs for normal forms; a question that comes round again is left open."""
+
+
+@lru_cache(maxsize=20000)
+def _sign(expr: Expr, region: Region) -> int:
+    if not region.spans:
+        found = sampled_sign(expr, region, tries=1)
+        if found is None and not identity.is_zero(expr, region):
+            found = sampled_sign(expr, region)
+            if found is None:
+                raise Undecided(say("cannot tell whether {} is zero", expr))
+        return found or 0
+    if len(evident := possible_signs(expr, region)) == 1:
+        return min(evident)
+    x = region.spans[-1][0]
+    chart = charts.chart(expr, x, region)
+    if chart.cuts:
+        raise Split(x, chart.cuts)
+    return chart.signs[0]
+
+
+def possible_signs(expr: Expr, region: Region) -> frozenset[int]:
+    """The signs that the expression's shape leaves open."""
+    if not symbols_of(expr):
+        found = known_sign(expr, region)
+        return _ANY if found is None else frozenset((found,))
+    if expr.is_Symbol:
+        lo, hi = region.span(expr)
+        if lo is not -oo and -1 not in possible_signs(lo, region):
+            return _POSITIVE
+        return frozenset((-1,)) if hi is not oo and 1 not in possible_signs(hi, region) else _ANY
+    if isinstance(expr, sympy.exp | sympy.cosh):
+        return _POSITIVE
+    if isinstance(expr, _ODD):
+        return possible_signs(expr.args[0], region)
+    if expr.is_Pow:
+        if not expr.exp.is_Integer:  # smooth, so its base is positive
+            return _POSITIVE
+        return frozenset(
+            s ** (expr.exp.p % 2) if s else 0 for s in possible_signs(expr.base, region) if s or expr.exp > 0
+        )
+    if expr.is_Mul:
+        result = _POSITIVE
+        for arg in expr.args:
+            result = frozenset(a * b for a in result for b in possible_signs(arg, region))
+        return result
+    if expr.is_Add:
+        return _signs_of_sum(expr, region)
+    return possible_signs(expr.args[0] - 1, region) if isinstance(expr, sympy.log) else _ANY
+
+
+def _signs_of_sum(expr: Expr, region: Region) -> frozenset[int]:
+    constant, rest = expr.as_coeff_Add()
+    waves = [term.as_coeff_Mul() for term in sympy.Add.make_args(rest)]
+    reach = sum((abs(weight) for weight, wave in waves if isinstance(wave, sympy.sin | sympy.cos)), S.Zero)
+    parts = [possible_signs(w * term, region) for w, term in waves if not isinstance(term, sympy.sin | sympy.cos)]
+    parts.append(frozenset((sign(constant - reach, region), sign(constant + reach, region))))
+    seen = frozenset().union(*parts)
+    if {-1, 1} <= seen:
+        return _ANY
+    return seen if all(0 in part for part in parts) else seen - {0}

@@ -1,0 +1,154 @@
+"""Resolve every max, abs and case on a region, and prove that what is left is real and analytic there.
+
+Where a region is too large for that, a sign raises `Split`; `exact.cells` then asks again on smaller ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cmp_to_key
+
+import sympy
+from sympy import Basic, E, Expr, S, Symbol, oo
+
+from symfdiv.exact import charts, signs
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.region import Region, is_infinite
+from symfdiv.model import nodes
+from symfdiv.model.conditions import And, Comparison, Condition, Or
+from symfdiv.model.errors import Undecided
+from symfdiv.model.sentence import say
+from symfdiv.model.terms import fresh, substitute
+
+
+def smooth(expr: Expr, region: Region, values: Mapping[Symbol, Expr] | None = None) -> Expr:
+    """The expression on the region, with these values put in: smooth, `oo` or `-oo`. Raises `NotReal`."""
+    return Smoother(region, values or {}).expr(expr)
+
+
+@dataclass(frozen=True)
+class Smoother:
+    region: Region
+    values: Mapping[Symbol, Expr] = field(default_factory=dict)
+    typed: bool = False
+    """The roots in the expression are a user's, so nobody has proved that they exist."""
+
+    def holds(self, condition: Condition) -> bool:
+        """A comparison of something that is not real does not hold."""
+        if isinstance(condition, And | Or):
+            return (all if isinstance(condition, And) else any)(self.holds(part) for part in condition.args)
+        if not isinstance(condition, Comparison):
+            raise Undecided(say("cannot decide {}", condition))
+        try:
+            return condition.holds_for(signs.compare(self.expr(condition.lhs), self.expr(condition.rhs), self.region))
+        except NotReal:
+            return False
+
+    def expr(self, expr: Expr) -> Expr:
+        if not expr.args:
+            if expr in (S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
+                raise NotReal
+            return self.values.get(expr, expr)
+        if isinstance(expr, nodes.Cases):
+            return self.expr(next(value for value, condition in expr.branches if self.holds(condition)))
+        if isinstance(expr, nodes.Named):
+            return self.expr(expr.args[1])
+        if isinstance(expr, nodes.Root):
+            return self._root(substitute(expr, self.values))
+        if isinstance(expr, nodes.Binder | nodes.Entry | nodes.Sorted | nodes.Given):
+            raise Undecided(say("{} is not a function of scalars", expr))
+        args = [self.expr(arg) for arg in expr.args]
+        if isinstance(expr, nodes.Node):
+            return self._choice(expr, args)
+        if any(map(is_infinite, args)):
+            return self._with_infinity(expr, args)
+        if expr.is_Pow:
+            return self._power(*args)
+        if isinstance(expr, sympy.Function):
+            args[0] = self._argument(expr, args[0])
+        return expr if all(new is old for new, old in zip(args, expr.args, strict=True)) else expr.func(*args)
+
+    def _sign(self, expr: Expr) -> int:
+        return signs.sign(expr, self.region)
+
+    def _choice(self, node: Basic, args: list[Expr]) -> Expr:
+        if isinstance(node, nodes.Abs | nodes.Sign):
+            return self._sign(args[0]) * (args[0] if isinstance(node, nodes.Abs) else S.One)
+        by_size = cmp_to_key(lambda a, b: signs.compare(a, b, self.region))
+        if isinstance(node, nodes.Ranked):
+            return sorted(args[1:], key=by_size, reverse=True)[int(args[0]) - 1]
+        # Starting from the one that wins at a sample spares the splits that would only order the losers.
+        guess = cmp_to_key(lambda a, b: self._likely(a, b) * node.direction)
+        return type(node).pick(sorted(args, key=guess, reverse=True) if len(args) > 2 else args, key=by_size)
+
+    def _likely(self, a: Expr, b: Expr) -> int:
+        if is_infinite(a) or is_infinite(b):
+            return signs.compare(a, b, self.region)
+        return signs.sampled_sign(a - b, self.region, tries=1) or 0
+
+    def _with_infinity(self, expr: Expr, args: list[Expr]) -> Expr:
+        if expr.is_Add:
+            value = sympy.Add(*filter(is_infinite, args))
+        elif expr.is_Mul:
+            value = sympy.Mul(*map(self._sign, args), oo)
+        else:
+            value = expr.func(*args)
+        if not (is_infinite(value) or value.is_Rational):
+            raise NotReal
+        return value
+
+    def _power(self, base: Expr, exponent: Expr) -> Expr:
+        if exponent.is_Integer and exponent >= 0:
+            return base**exponent
+        sign = self._sign(base)
+        if sign > 0 or (sign < 0 and exponent.is_Integer):
+            return base**exponent
+        if sign < 0 or self._sign(exponent) < 0:
+            raise NotReal
+        return S.Zero if self._sign(exponent) else S.One
+
+    def _argument(self, call: Expr, u: Expr) -> Expr:
+        """The argument, proved to be inside the function's domain; or exactly the end at which it sits."""
+        if isinstance(call, sympy.tan) and not self._sign(sympy.cos(u)):
+            raise NotReal
+        lower_branch = isinstance(call, sympy.LambertW) and len(call.args) > 1
+        for end, side, included in (*_DOMAINS.get(type(call), ()), *([(S.Zero, -1, False)] if lower_branch else [])):
+            sign = self._sign(u - end) * side
+            if sign < 0 or not (sign or included):
+                raise NotReal
+            if not sign:
+                return end
+        return u
+
+    def _root(self, root: nodes.Root) -> Expr:
+        plain = Smoother(self.region, typed=self.typed)
+        t = root.variable
+        lo, hi = map(plain.expr, root.bracket)
+        if not self.typed:
+            return nodes.Root(*root.args[:3], lo, hi)
+        t = fresh(f"{t} t", {span[0] for span in self.region.spans} | root.free_symbols)
+        if signs.compare(lo, hi, self.region) >= 0:
+            raise NotReal
+        bracket = self.region.within(t, lo, hi)
+        gap = Smoother(bracket, {root.variable: t}, typed=True).expr(root.gap)
+        found = charts.zeros(gap, t, bracket)
+        if found == ():
+            raise NotReal
+        if found is None or len(found) > 1:
+            raise Undecided(say("{} = {} has more than one solution {}", *root.args[1:3], root.variable))
+        if signs.sign(substitute(gap, {t: found[0]}), self.region) if gap.has(sympy.sin, sympy.cos) else False:
+            raise NotReal
+        return found[0]
+
+
+_UNIT = ((-S.One, 1, True), (S.One, -1, True))
+_DOMAINS: dict[type, tuple[tuple[Expr, int, bool], ...]] = {
+    sympy.log: ((S.Zero, 1, False),),
+    sympy.asin: _UNIT,
+    sympy.acos: _UNIT,
+    sympy.atanh: ((-S.One, 1, False), (S.One, -1, False)),
+    sympy.acosh: ((S.One, 1, True),),
+    sympy.LambertW: ((-1 / E, 1, True),),
+}
+"""For each end of a function's domain: the end, the side on which the domain lies, and whether the end is in it."""

@@ -1,0 +1,88 @@
+"""Closed forms for roots and inverses. `exact.candidates` proposes them; nothing leaves here without a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from sympy import Add, Expr, LambertW, Rational, Symbol
+
+from symfdiv.exact import candidates, identity, limits, normal, signs, smoothing
+from symfdiv.exact.arithmetic import Imprecise, NotReal, bounds
+from symfdiv.exact.balls import enclose
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, is_infinite, symbols_of
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Root
+from symfdiv.model.terms import fresh, rebuild, substitute
+
+
+def _is_near(a: Expr, b: Expr, point: dict[Symbol, Expr]) -> bool:
+    try:
+        low, high = bounds(enclose(a - b, point, 200))
+    except (Imprecise, NotReal):
+        return False
+    return low <= 0 <= high
+
+
+def root(expr: Expr, x: Symbol, region: Region) -> Expr:
+    """The zero of an expression that is known to have exactly one, a simple one, in x's span."""
+    outer, (lo, hi) = region.without(x), region.span(x)
+    moving = Add(*(term for term in Add.make_args(expr) if x in symbols_of(term)))
+    implicit = Root(x, moving, moving - expr, lo, hi)
+    point = dict(outer.about(implicit).sample())
+    for candidate in _guesses(expr, x, region, implicit, point):
+        if not _is_near(candidate, implicit, point):
+            continue
+        try:
+            value = smoothing.smooth(candidate, outer)
+            inside = signs.compare(lo, value, outer) < 0 < signs.compare(hi, value, outer)
+            if inside and identity.is_zero(settled(substitute(expr, {x: value}), outer), outer):
+                return min(value, normal.cancelled(value, outer), key=normal.size)
+        except (Undecided, NotReal):
+            continue
+    return implicit
+
+
+def settled(expr: Expr, region: Region) -> Expr:
+    """The expression with each root in closed form, where one is found."""
+    if not isinstance(expr, Root):
+        return rebuild(expr, lambda arg: settled(arg, region)) if expr.has(Root) else expr
+    t = fresh(f"{expr.variable} t", symbols_of(expr) | {span[0] for span in region.spans})
+    return root(substitute(expr.gap, {expr.variable: t}), t, region.within(t, *expr.bracket))
+
+
+def _guesses(expr: Expr, x: Symbol, region: Region, implicit: Expr, point: dict[Symbol, Expr]) -> Iterator[Expr]:
+    try:
+        low, high = bounds(enclose(implicit, point, 200))
+        yield Rational(Fraction((low + high) / 2).limit_denominator(10**20))
+    except Imprecise:
+        pass
+    lo, hi = region.span(x)
+    if not (is_infinite(lo) or is_infinite(hi)):
+        yield (lo + hi) / 2
+    yield from candidates.solutions(expr, x, region)
+
+
+def image(expr: Expr, x: Symbol, region: Region) -> tuple[Expr, Expr]:
+    """The ends of the range of a strictly monotone expression, lower first."""
+    direction = signs.sampled_sign(derivative(expr, x), region)
+    if not direction:
+        raise Undecided("a monotone function has no slope")
+    return limits.limit(expr, x, region, -direction), limits.limit(expr, x, region, direction)
+
+
+def inverse(expr: Expr, x: Symbol, region: Region, y: Symbol, elementary: bool = False) -> Expr | None:
+    """The x at which an expression whose derivative has no zero equals y, in closed form; smooth on the range."""
+    target = region.without(x).within(y, *image(expr, x, region))
+    point = dict(region.about(expr).sample())
+    for candidate in candidates.inverses(expr, x, y, target.within(x, *region.span(x))):
+        back = substitute(candidate, {y: expr})
+        if (elementary and candidate.has(LambertW)) or not _is_near(back, x, point):
+            continue
+        try:
+            if smoothing.smooth(candidate, target) == candidate and identity.is_zero(back - x, region):
+                return candidate
+        except (Undecided, NotReal):
+            continue
+    return None

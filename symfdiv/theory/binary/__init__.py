@@ -1,0 +1,1 @@
+"""Two classes: every map as a problem in one variable."""

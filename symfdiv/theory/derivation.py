@@ -1,0 +1,157 @@
+"""Run a one-variable derivation for all admissible values of the parameters, and join the cases into one result."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from sympy import Expr, Symbol
+
+from symfdiv.convex.agreement import is_spelling
+from symfdiv.convex.profile import interval
+from symfdiv.convex.reading import EmptyDomain, ambient
+from symfdiv.convex.trees import as_cases, as_condition, describe
+from symfdiv.convex.writing import Written
+from symfdiv.exact.cells import Cell, Fork, Leaf, by_cases, leaves
+from symfdiv.exact.tidying import cost
+from symfdiv.model.conditions import TRUE, And, Condition, Or
+from symfdiv.model.definition import Definition
+from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import Cases
+from symfdiv.model.result import Formula, Result, Step, step
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.model.status import Status
+from symfdiv.model.terms import fresh
+
+T = TypeVar("T")
+_MAX_JOINED = 12
+
+
+@dataclass
+class Trace:
+    """What a derivation says as it goes."""
+
+    steps: list[Step] = field(default_factory=list)
+    notes: list[Sentence] = field(default_factory=list)
+    domains: dict[Definition, Condition] = field(default_factory=dict)
+    """The natural domain of each input."""
+
+    def step(self, rule: str, template: str, *slots: object) -> None:
+        self.steps.append(step(rule, template, *slots))
+
+    def note(self, template: str, *slots: object) -> None:
+        self.notes.append(say(template, *slots))
+
+
+def weakest(steps: Iterable[Step]) -> Status:
+    return Status.PROVED if all(item.status is Status.PROVED for item in steps) else Status.NUMERICAL
+
+
+def new_symbol(names: str, *definitions: Definition) -> Symbol:
+    """A variable for a result: the first of these names that no parameter has."""
+    return fresh(names, (symbol for definition in definitions for symbol in definition.parameters))
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The outcome of some work on each cell of the parameters. It is None where the assumptions fail."""
+
+    tree: Leaf | Fork  # type: ignore[type-arg]
+    inputs: tuple[Definition, ...]
+    assumptions: Condition
+    steps: tuple[Step, ...]
+    notes: tuple[Sentence, ...]
+
+    @property
+    def cases(self) -> list[Leaf]:  # type: ignore[type-arg]
+        return [leaf for leaf in leaves(self.tree) if leaf.outcome is not None]
+
+    def result(self, **parts: object) -> Result:
+        known = {
+            "status": weakest(self.steps),
+            "steps": self.steps,
+            "notes": self.notes,
+            "classes": self.inputs[0].classes,
+        }
+        return Result(inputs=self.inputs, **(known | parts))  # type: ignore[arg-type]
+
+
+def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) -> Analysis:
+    """Values at which an input is nowhere finite are left out, and the assumptions say so."""
+    typed = And(*(definition.assumptions for definition in inputs))
+    parameters = sorted({symbol for definition in inputs for symbol in definition.parameters}, key=str)
+    traces: dict[int, Trace | None] = {}
+
+    def attempt(cell: Cell) -> T | None:
+        if not cell.holds(typed):
+            return None
+        try:
+            outcome = work(cell, trace := Trace())
+        except EmptyDomain:
+            traces[id(cell)] = None
+            return None
+        traces[id(cell)] = trace
+        return outcome
+
+    tree = by_cases(attempt, parameters)
+    done = [(leaf.cell, trace) for leaf in leaves(tree) if (trace := traces.get(id(leaf.cell)))]
+    if not done:
+        raise BadInput(
+            "the domain is empty: the formula is real nowhere" if traces else "the assumptions contradict each other"
+        )
+    implied = as_condition(tree, lambda leaf: bool(traces[id(leaf.cell)]) if id(leaf.cell) in traces else None)
+    stories: dict[tuple[Step, ...], list[Condition]] = {}
+    for cell, trace in done:
+        stories.setdefault(tuple(trace.steps), []).append(describe(cell))
+    steps: list[Step] = []
+    for story, conditions in stories.items():
+        steps += [step("case", "Suppose that {}.", Or(*conditions))] * (len(stories) > 1) + list(story)
+    notes = dict.fromkeys(note for _, trace in done for note in trace.notes)
+    echoed = []
+    for definition in inputs:
+        domains = {trace.domains.get(definition, definition.domain) for _, trace in done}
+        echoed.append(replace(definition, domain=domains.pop()) if len(domains) == 1 else definition)
+    return Analysis(tree, tuple(echoed), And(typed, implied), tuple(steps), tuple(notes))
+
+
+def formula_of(analysis: Analysis, head: Definition) -> Formula:
+    """Join outcomes that are `Written`. `head` gives the result's name, kind and arguments."""
+    tree, chosen = analysis.tree, _spellings(analysis.cases, head)
+    domains = {spelling.domain for spelling in chosen.values()}
+
+    def body(leaf: Leaf[Written]) -> Expr:
+        spelling = chosen[id(leaf)]
+        return spelling.body if len(domains) == 1 else Cases(spelling.body, spelling.domain, head.outside)
+
+    domain = next(iter(domains)) if len(domains) == 1 else TRUE
+    shown = replace(head, body=as_cases(tree, body), domain=domain, assumptions=analysis.assumptions)
+    lenient = all(leaf.outcome.accepts is not None for leaf in analysis.cases)
+    accepts = as_cases(tree, lambda leaf: leaf.outcome.accepts) if lenient else None
+    return Formula(shown, as_cases(tree, lambda leaf: leaf.outcome.total), accepts)
+
+
+def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Written]:
+    """For each case, by identity, a formula that is proved right there; as few different ones as possible."""
+    chosen = {id(leaf): leaf.outcome for leaf in cases}
+    if not 1 < len(cases) <= _MAX_JOINED or head.label is not None:
+        return chosen
+    variables = [argument.symbol for argument in reversed(head.arguments)]
+    inside = interval(head.variable, *ambient(head), (True, True))
+
+    def serves(spelling: Written, leaf: Leaf[Written]) -> bool:
+        if (spelling.body, spelling.domain) == (leaf.outcome.body, leaf.outcome.domain):
+            return True
+        claim = replace(head, body=spelling.body, domain=spelling.domain)
+        return is_spelling(claim, leaf.outcome.total, variables, inside, leaf.cell)
+
+    waiting = sorted(cases, key=lambda leaf: (len(leaf.cell.values), -cost(leaf.outcome.body)))
+    while waiting:
+        spelling = waiting[0].outcome
+        served = [leaf for leaf in waiting if serves(spelling, leaf)]
+        chosen |= {id(leaf): spelling for leaf in served}
+        waiting = [leaf for leaf in waiting if all(leaf is not other for other in served)]
+    return chosen
+
+
+def derive(inputs: tuple[Definition, ...], head: Definition, work: Callable[[Cell, Trace], Written]) -> Result:
+    analysis = analyse(inputs, work)
+    return analysis.result(formula=formula_of(analysis, head))

@@ -1,0 +1,96 @@
+"""What a false claim gets right: the usual slips of a hand calculation."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from sympy import Expr, Symbol
+
+from symfdiv.convex.agreement import Patch
+from symfdiv.convex.profile import interval
+from symfdiv.exact import identity
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import between, is_infinite
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import TRUE, Or
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.result import Formula, Result
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.model.terms import substitute
+from symfdiv.theory.binary import calculus
+
+Compare = Callable[[Formula, Definition], list[list[tuple[int, Patch]]]]
+
+
+def near_misses(result: Result, claim: Definition, found: list[Patch], compare: Compare) -> Iterator[Sentence]:
+    """`found` covers the line, in order, for one cell of the parameters."""
+    if claim.size is not None or len(claim.arguments) > 1:
+        return
+    for slip in (
+        _right_in_part(claim.variable, found),
+        _off_by(claim.variable, found),
+        _unconstrained(result, claim, compare),
+    ):
+        try:
+            yield from slip
+        except (Undecided, BadInput):
+            continue
+
+
+def _span(patch: Patch, x: Symbol) -> tuple[Expr, Expr]:
+    return (patch.cell.values[x],) * 2 if x in patch.cell.values else patch.cell.region.span(x)
+
+
+def _right_in_part(x: Symbol, found: list[Patch]) -> Iterator[Sentence]:
+    stretches = []
+    for right, group in groupby(found, key=lambda patch: bool(patch.agrees) and not is_infinite(patch.derived)):
+        run = list(group)
+        lo, hi = _span(run[0], x)[0], _span(run[-1], x)[1]
+        if right and lo != hi:
+            stretches.append(interval(x, lo, hi, (x in run[0].cell.values, x in run[-1].cell.values)))
+    if stretches:
+        yield say("The claim is right on part of the domain: for {}.", Or(*stretches))
+
+
+def _off_by(x: Symbol, found: list[Patch]) -> Iterator[Sentence]:
+    finite = [patch for patch in found if x not in patch.cell.values and not is_infinite(patch.derived)]
+    if not finite or any(patch.written is None or is_infinite(patch.written) for patch in finite):
+        return
+    last = max(finite, key=lambda patch: patch.derived != 0)
+    outer, at = last.cell.region.without(x), {x: between(*_span(last, x))}
+    error = last.written - last.derived
+    slope = tidy(substitute(derivative(error, x), at), outer)
+    offset = tidy(substitute(error - slope * x, at), outer)
+
+    def is_claim(guess: Callable[[Expr], Any]) -> bool:
+        return all(identity.is_equal(guess(patch.derived), patch.written, patch.cell.region) for patch in finite)
+
+    if is_claim(lambda value: value):
+        yield say("The formula is right inside the result's domain. What is wrong is the domain, or a single point.")
+    elif is_claim(lambda value: value + slope * x + offset):
+        kind = "a constant" if slope == 0 else "an affine term"
+        yield say("The claim is off by {}: it is the result plus {}.", kind, slope * x + offset)
+    else:
+        for pair in ((last.written, last.derived), (derivative(last.written, x), derivative(last.derived, x))):
+            top, bottom = (tidy(substitute(part, at), outer) for part in pair)
+            if bottom != 0 and is_claim(lambda value, factor=top / bottom: factor * value):  # type: ignore[misc]
+                yield say("The claim is off by a factor: it is {} times the result.", tidy(top / bottom, outer))
+                return
+
+
+def _unconstrained(result: Result, claim: Definition, compare: Compare) -> Iterator[Sentence]:
+    source = result.inputs[0]
+    if result.verb != "conjugate" or source.size is not None or source.kind not in (Kind.GENERATOR, Kind.PLAIN):
+        return
+    if source.kind is Kind.PLAIN and source.domain == TRUE:
+        return
+    formula = calculus.conjugate(replace(source, kind=Kind.PLAIN, domain=TRUE)).formula
+    if formula and all(patch.agrees for case in compare(formula, claim) for _, patch in case):
+        if source.kind is Kind.GENERATOR:
+            yield say(
+                "The claim would be right if negative {} were allowed, but a generator is oo there.", source.variable
+            )
+        else:
+            yield say("The claim would be right without the restriction {}.", source.domain)
