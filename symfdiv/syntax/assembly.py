@@ -109,6 +109,8 @@ class _Assembly:
     def _scalar_sizes(self, given: int | None) -> Sizes:
         if self.signature.kind is Kind.PLAIN:
             return Sizes(None, None)
+        if self.clauses.k is not None and "k" not in self.body.names():
+            given = whole_number(self.clauses.k)
         if given is not None and checked_k(given, 2) != 2:
             name = self.signature.arguments[0]
             message = f"k is {given}, but a function of the one number {name} is about 2 classes"

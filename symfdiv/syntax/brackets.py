@@ -6,11 +6,15 @@
 import unicodedata
 from collections.abc import Sequence
 
-from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
+from symfdiv.syntax.tree import CLAUSES, CONDITIONS, Tree, joined, span
+from symfdiv.syntax.vocabulary import INDEX_LETTERS
 
 
 def group(opener: Tree, items: list[Tree], closer: Tree) -> Tree:
     whole = span(opener, closer, text=opener.text + closer.text)
+    for item in items:
+        if item.type in CLAUSES:
+            raise item.refusal(f"'{item.typed}' belongs after 'where'")
     if opener.text == "cases":
         return _cases(whole, _rows(items))
     if opener.text == "matrix":
@@ -57,6 +61,8 @@ def bare(tree: Tree) -> Tree:
         return tree.parts[0]
     if tree.type != "group":
         return tree
+    if not tree.parts:
+        raise tree.refusal("these brackets are empty")
     if len(tree.parts) != 1 or tree.text == "[]":
         return tree.make("list", *tree.parts, text=tree.text)
     return tree.parts[0]
@@ -78,7 +84,8 @@ def subscripted(base: Tree, script: Tree) -> Tree:
     indices = contents(script)
     if not indices:
         raise script.refusal("the subscript is empty")
-    if base.matches("call", "norm") and len(base.parts) == 1:
+    bars = base.matches("call", "abs") and not indices[0].matches("NAME", *INDEX_LETTERS)
+    if bars or (base.matches("call", "norm") and len(base.parts) == 1):
         return span(base, script, "call", *base.parts, single(script), text="norm")
     typed = unicodedata.normalize("NFKC", script.typed).replace("\\left", "").lstrip("{ ")
     ranked = len(indices) == 1 and (script.text in ("()", "[]") or (script.text == "{}" and typed[0] in "(["))

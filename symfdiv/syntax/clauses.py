@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from symfdiv.syntax.functions import rewritten
-from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts, span
+from symfdiv.syntax.tree import CLAUSES, CONDITIONS, Tree, conjuncts, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS
 
 
@@ -30,8 +30,10 @@ def read_clauses(items: list[Tree], assignments: list[Tree], variables: set[str]
     body, *rest = items
     if body.type == "SEPARATOR":
         raise body.refusal(f"a formula must come before '{body.typed}'")
-    if body.type in CONDITIONS:
+    if body.type in CONDITIONS | CLAUSES:
         raise body.refusal("this is a condition, not a formula", "write g(x) = ..., or [condition] for its indicator")
+    if items[-1].matches("SEPARATOR", "where", "for"):
+        raise items[-1].refusal(f"a condition must follow '{items[-1].typed}'")
     if body.type == "cases" and len(body.parts) == 2:
         body, rest = body.parts[0], [body.parts[1], *rest]
     values = _Values(variables)
@@ -46,7 +48,8 @@ def read_clauses(items: list[Tree], assignments: list[Tree], variables: set[str]
             clauses.limit = item
         elif not values.add(item):
             clauses.conditions.append(item)
-    clauses.k = values.known.pop("k", None)
+    if "k" in values.known and not values.known["k"].matches("call", "len"):
+        clauses.k = values.known.pop("k")
     clauses.body = values.expanded(clauses.body)
     clauses.conditions = [values.expanded(condition) for condition in clauses.conditions]
     if clauses.limit is not None:
@@ -73,7 +76,7 @@ def _statements(items: list[Tree]) -> list[Tree]:
         if item.type == "SEPARATOR":
             if waiting and item.text != ",":
                 break
-            after_for = item.text == "for" or (after_for and item.text == ",")
+            after_for = item.text == "for" or (after_for and item.text == "," and not _is_root(done))
         elif item.matches("NAME", "...") and done and (done[-1].matches("compare", "=") or done[-1].type == "over"):
             done, waiting, in_range = done if done[-1].type == "over" else done[:-1], [], True
         elif in_range or (after_for and item.matches("NAME", *INDEX_LETTERS)):
@@ -82,7 +85,7 @@ def _statements(items: list[Tree]) -> list[Tree]:
             done.append(span(done[-1], item, "compare", done[-1].parts[0], item, text="!="))  # alpha != 0, 1
         elif item.type in ("NAME", "sub", "NUMBER"):
             waiting.append(item)
-        elif after_for and done and done[-1].type == "solves" and len(done[-1].parts) == 2:
+        elif after_for and _is_root(done) and len(done[-1].parts) == 2:
             done[-1] = span(done[-1], item, "solves", *done[-1].parts, rewritten(item))
         else:
             if done and _is_split_chain(done[-1], item):
@@ -92,9 +95,14 @@ def _statements(items: list[Tree]) -> list[Tree]:
             done += (rewritten(part) for tree in _shared(waiting, item) for part in conjuncts(tree))
             waiting = []
     for item in (*waiting, *done):
-        if item.type not in CONDITIONS | {"limit", "solves"} and not item.matches("over", "all"):
+        if item.type not in CONDITIONS | CLAUSES and not item.matches("over", "all"):
             raise item.refusal(f"'{item.typed}' is no condition", "write for example where x > 0, alpha = 2")
     return done
+
+
+def _is_root(statements: list[Tree]) -> bool:
+    """The last statement says what a name solves."""
+    return bool(statements) and statements[-1].type == "solves"
 
 
 def _shared(names: list[Tree], item: Tree) -> list[Tree]:

@@ -23,7 +23,10 @@ def settled(tokens: list[Tree]) -> list[Tree]:
         opener = pairing.open[-1]
         closer = _CLOSERS.get(opener.text, opener.text if "|" in opener.text else f"\\end{{{opener.text}}}")
         raise opener.refusal(f"this '{opener.typed}' is never closed", f"add the missing '{closer}'")
-    return [_with_reach(pairing.done, position) for position in range(len(pairing.done))]
+    for position, token in enumerate(pairing.done):
+        if token.type in ("FUNCTION", "REDUCER"):
+            _settle_operator(pairing.done, position)
+    return pairing.done
 
 
 def after_atom(tokens: list[Tree], position: int) -> int:
@@ -54,15 +57,19 @@ def _with_transposes(tokens: list[Tree]) -> list[Tree]:
     return tokens
 
 
-def _with_reach(tokens: list[Tree], position: int) -> Tree:
-    """`max(...)` and `sum_i(...)` end at their bracket; `\\sum_i` and `sum_i (...)` reach over a product."""
-    token = tokens[position]
-    if token.type not in ("FUNCTION", "REDUCER") or token.text not in REDUCTIONS:
-        return token
-    end = position + 1
+def _settle_operator(tokens: list[Tree], position: int) -> None:
+    """`max(...)` and `sum_i(...)` end at their bracket; `\\sum_i` and `sum_i (...)` reach over a product.
+
+    A sign right after an operator belongs to its operand.
+    """
+    token, end = tokens[position], position + 1
     for _ in range(2):
-        if end < len(tokens) and tokens[end].type in ("SUB", "POWER"):
-            end = after_atom(tokens, end + 1)
+        if end + 1 < len(tokens) and tokens[end].type in ("SUB", "POWER"):
+            end = after_atom(tokens, end + 1 + (tokens[end + 1].type == "SIGN"))
+    if end < len(tokens) and tokens[end].type == "SIGN":
+        tokens[end].type = "UNARY"
+    if token.text not in REDUCTIONS:
+        return
     bracket = end < len(tokens) and tokens[end].type == "OPEN"
     plain = bracket and token.type == "FUNCTION"
     touching = plain and tokens[end].text == "(" and tokens[end - 1].touches(tokens[end])
@@ -70,7 +77,7 @@ def _with_reach(tokens: list[Tree], position: int) -> Tree:
         called = touching or (bracket and token.text in ("max", "min")) or (plain and is_code(token.place.source))
     else:
         called = touching
-    return token.make("FUNCTION" if called else "REDUCER", text=token.text)
+    token.type = "FUNCTION" if called else "REDUCER"
 
 
 class _Pairing:
@@ -129,6 +136,9 @@ class _Pairing:
             return self._bar(token, previous, following), text
         if type in ("IF", "ELSE") and self.inside == "cases":
             return "SEPARATOR", text
+        lowered = previous.type == "CLOSE" and previous.touches(token) and not token.touches(following)
+        if token.matches("SIGN", "+") and lowered and following.type == "SIGN":
+            raise token.refusal("this + may be the positive part", "write (...)_+ for that, or else leave the + out")
         if type == "FORALL":
             index = following.matches("NAME", *INDEX_LETTERS[:-1]) or following.matches("NUMBER", "1")
             return "FORALL" if index and self.after_operand else "SEPARATOR", text
@@ -158,7 +168,9 @@ class _Pairing:
             return "AND" if self.after_operand and following.type in _STARTS_OPERAND else "", "and"
         if text == "where" and following.text == "(" and not self.after_operand and previous.type != "SEPARATOR":
             return "FUNCTION", text
-        return "" if (text == "\\\\" and not self.open) or (text == "\n" and self.open) else type, text
+        return "" if (text == "\\\\" and not self.open) or (
+            text == "\n" and (self.open or not self.done)
+        ) else type, text
 
     def _bar(self, token: Tree, previous: Tree, following: Tree) -> str:
         if not self.after_operand:

@@ -16,7 +16,7 @@ def read_definition(text: str, *, k: int | None = None, kind: Kind | None = None
         head, clauses = read_text(text)
         if textbook and kind is None and head.kind(1) is Kind.GENERATOR and head_names(head) == ["x"]:
             kind = Kind.PLAIN
-        return assemble(read_signature(head, clauses, kind), clauses, k)
+        return assemble(read_signature(head, clauses, kind, k), clauses, k)
 
 
 def read_text(text: str, variables: frozenset[str] = frozenset()) -> tuple[Head, Clauses]:

@@ -47,7 +47,7 @@ def from_sympy(
     A loss has its label as the last variable, or else is a list with a value for each label.
     """
     conditions = [] if where is None or isinstance(where, str) else list(where) if iterable(where) else [where]
-    if kind in LABELLED and iterable(expr):
+    if kind in LABELLED and isinstance(expr, list | tuple):
         expr, variables = _by_label(list(expr), variables)
     scalars = variables[: -1 if kind in LABELLED else None]
     if len(scalars) > 1:
@@ -59,7 +59,7 @@ def from_sympy(
         items = [*map(reader.tree, reader.terms), *reader.signs(labelled=kind in LABELLED)]
         tokens = tokenize(where) if isinstance(where, str) else []
         clauses = read_clauses(items + (parse(tokens) if tokens else []), [], set(head_names(head)))
-        definition = assemble(read_signature(head, clauses, kind), clauses, k)
+        definition = assemble(read_signature(head, clauses, kind, k), clauses, k)
     for symbol in reader.symbols:
         if symbol.is_integer and Symbol(_name(symbol)) in definition.parameters:
             raise BadInput(f"'{symbol}' is an integer, but parameters are real", hint="give it a value with subs")
@@ -139,7 +139,7 @@ class _Reader:
         return [_name(symbol) for symbol in self.symbols if symbol not in self.entries]
 
     def signs(self, labelled: bool) -> Iterator[Tree]:
-        listed = (symbol for item in self.variables for symbol in (item if iterable(item) else [item]))
+        listed: list[Basic] = sympy.flatten(self.variables)
         for symbol in {_name(symbol): symbol for symbol in (*self.symbols, *listed)}.values():
             sign = next((sign for word, sign in _SIGNS.items() if getattr(symbol, f"is_{word}")), None)
             if sign and not symbol.is_integer and not (labelled and symbol in self.variables[-1:]):

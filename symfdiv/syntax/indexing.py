@@ -85,7 +85,9 @@ class Indexer:
                 return self._subscripted(tree, scope)
             case "transpose":
                 array = self._array(tree.parts[0], scope)
-                return Array(array.rank, lambda *indices: array.at(*reversed(indices)), row=tree.text == "T")
+                if array.rank == 0 and tree.text == "T":  # a number has no transpose, so T is an exponent after all
+                    return _scalar(tree.make("pow", array.at(), tree.make("NAME", text="T")))
+                return Array(array.rank, lambda *indices: array.at(*reversed(indices)), row=tree.text != ".T")
             case "dot":
                 return self._contracted(tree, *(self._array(part, scope) for part in tree.parts))
             case "mul":

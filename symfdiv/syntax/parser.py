@@ -138,14 +138,14 @@ class _Rules(Transformer[Token, Any]):
             else:
                 base = brackets.subscripted(base, last.make("group", *indices, text="()" if exponent.text else ""))
             exponent = inner
-        form = "unbracketed" if mark.text == "^" and exponent.type == "NUMBER" else ""
+        form = "unbracketed" if mark.text == "^" and exponent.type in ("NUMBER", "NAME") and not last.parts else ""
         return span(base, last, "pow", bare(base), products.signed(signs, bare(exponent)), text=form)
 
     def subscript(self, base: Tree, _: Tree, script: Tree) -> Tree:
         return brackets.subscripted(base, script)
 
     def postfix(self, base: Tree, mark: Tree) -> Tree:
-        if mark.text in ("T", ".T"):
+        if mark.text in ("T", "top", ".T"):
             return span(base, mark, "transpose", bare(base), text=mark.text)
         if mark.text == "len":
             return span(base, mark, "call", bare(base), text="len")

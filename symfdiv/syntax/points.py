@@ -16,7 +16,7 @@ from symfdiv.syntax.indexing import Indexer
 from symfdiv.syntax.parser import parse_value
 from symfdiv.syntax.ranges import Ranges
 from symfdiv.syntax.scanner import NUMBER
-from symfdiv.syntax.tree import CONDITIONS, Tree
+from symfdiv.syntax.tree import CLAUSES, CONDITIONS, Tree
 
 _FRACTION = re.compile(rf"\s*([-+]?)({NUMBER})(?:/([1-9][0-9]{{0,30}}))?\s*")
 
@@ -88,7 +88,8 @@ def read_names(text: str) -> dict[Symbol, Symbol]:
 
 def _constant(tree: Tree) -> Expr:
     builder = Builder(Names(), Ranges())
-    value = builder.value(Indexer(set(), set(), set()).formula(rewritten(tree), {}))
-    if value.free_symbols or tree.type in CONDITIONS:
+    formula = tree.type not in CONDITIONS | CLAUSES
+    value = builder.value(Indexer(set(), set(), set()).formula(rewritten(tree), {})) if formula else None
+    if value is None or value.free_symbols:
         raise tree.refusal(f"'{tree.typed}' is not a number")
     return value

@@ -4,7 +4,7 @@ Where two readings are natural, the run is refused and both are shown.
 """
 
 from symfdiv.syntax.brackets import bare, contents, is_condition
-from symfdiv.syntax.scanner import is_code, is_python
+from symfdiv.syntax.scanner import is_code, is_latex, is_python
 from symfdiv.syntax.tree import Tree, joined, span
 from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTIONS, REDUCTIONS, did_you_mean, is_letter
 
@@ -136,7 +136,7 @@ class _Run:
 
     def factor(self) -> Tree:
         signs = []
-        while (piece := self.take()).type == "SIGN":
+        while (piece := self.take()).type in ("SIGN", "UNARY"):
             signs.append(piece)
         if piece.type != "operator":
             return signed(signs, bare(piece))
@@ -167,6 +167,8 @@ class _Run:
             divisor = self.pieces[self.position + 1]
             if not _starts_with_function(divisor):
                 raise self._reach(function, first, divisor, "/")
+        if len(factors) == 1 and first.matches("NUMBER", "1") and function.text in ("log", "sqrt"):
+            raise span(function, first).refusal("brackets are missing here", f"write {function.typed}(1 + ...)")
         return joined("mul", factors)
 
     def _reach(self, function: Tree, first: Tree, following: Tree, mark: str) -> Exception:
@@ -174,9 +176,10 @@ class _Run:
         return span(function, following).two_readings(f"{name}({inside}){mark}{rest}", f"{name}({inside}{mark}{rest})")
 
     def _check_divisor(self, first: Tree, before: Tree, written: Tree, divisor: Tree) -> None:
-        if before.matches("pow", "unbracketed") and before.parts[1].matches("NUMBER", "1"):
-            base = before.parts[0].typed
-            raise span(before, written).two_readings(f"{base}^(1/{written.typed})", f"{base}/{written.typed}")
+        if before.matches("pow", "unbracketed") and before.parts[1].typed in ("1", "-1"):
+            base, one = (part.typed for part in before.parts)
+            readings = f"{base}^({one}/{written.typed})", f"{base}^({one})/{written.typed}"
+            raise span(before, written).two_readings(*readings)
         following = self.juxtaposed
         if following is None or (before.type == divisor.type == "NUMBER" and not written.touches(following)):
             return
@@ -189,6 +192,16 @@ def _starts_with_function(piece: Tree) -> bool:
     return piece.type in ("operator", "applied") or (inner.type == "call" and inner.text not in ("abs", "norm"))
 
 
+def _may_continue(power: Tree, piece: Tree) -> bool:
+    """Could the piece be part of the exponent? It could in `e^2x` and `e^-a t`, but not in `x^2y` or `e^x (1 + x)`."""
+    base, exponent = power.parts
+    if not (base.type == "NUMBER" or base.matches("NAME", "e")) or _starts_with_function(piece):
+        return False
+    if piece.type == "group" or piece.typed.startswith("("):
+        return not exponent.names()
+    return exponent.type != "NAME" or (power.touches(piece) and not is_latex(power.place.source))
+
+
 def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
     """The factor before a juxtaposed piece. A letter before a round bracket is marked, since it may be a function."""
     both = span(before, piece)
@@ -196,11 +209,9 @@ def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
         raise both.refusal("an operator is missing before this number", f"write {before.typed}*{piece.typed}")
     if is_condition(piece) and piece.text == "()":
         raise both.two_readings(f"...*[{piece.parts[0].typed}]", f"... where {piece.parts[0].typed}")
-    if before.matches("pow", "unbracketed") and piece.type in ("NAME", "sub", "pow") and piece.typed[0] != "(":
-        base, exponent = before.parts
-        if base.type == "NUMBER" or base.matches("NAME", "e"):
-            product = f"{exponent.typed}*{piece.typed}"
-            raise both.two_readings(f"{base.typed}^({product})", f"{base.typed}^{product}")
+    if before.matches("pow", "unbracketed") and _may_continue(before, piece):
+        base, product = before.parts[0].typed, f"{before.parts[1].typed}*{piece.typed}"
+        raise both.two_readings(f"{base}^({product})", f"{base}^{product}")
     if factor.type != "NAME" or not piece.typed.startswith(("(", "\\left(")):
         return factor
     if len(contents(piece)) != 1:

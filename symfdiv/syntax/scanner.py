@@ -84,7 +84,7 @@ _FIXED = {
     "length": ("POSTFIX", "len"),
     "unequal": ("COMPARE", "!="),
     "outside": ("IN", "not in"),
-    "transpose": ("POSTFIX", "T"),
+    "transpose": ("POSTFIX", "top"),
     "nonnegative": ("POSTFIX", "+"),
     "positive": ("POSTFIX", "++"),
     "star": ("POSTFIX", "*"),

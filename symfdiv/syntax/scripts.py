@@ -71,7 +71,11 @@ def _indices(over: Tree, items: list[Tree], taken: Callable[[str], bool]) -> lis
     names = {tree.text: tree for tree in below.walk() if tree.type == "NAME" and tree.text not in vectors}
     free = [tree for name, tree in names.items() if not taken(name)]
     used = [tree for tree in free if tree.text in subscripts(body) - {"K", "n"}]
-    return used[:2] or free[:1] or [_name(next(iter(names.values()), below))]
+    return (
+        used[:1] + [tree for tree in used[1:2] if tree.text != "y"]
+        or free[:1]
+        or [_name(next(iter(names.values()), below))]
+    )
 
 
 def _is_range(first: Tree, second: Tree, index: str) -> bool:

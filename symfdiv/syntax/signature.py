@@ -63,7 +63,7 @@ def used_as_indices(clauses: Clauses) -> set[str]:
     return {name for tree in clauses.trees for name in subscripts(tree)}
 
 
-def read_signature(head: Head, clauses: Clauses, kind: Kind | None) -> Signature:
+def read_signature(head: Head, clauses: Clauses, kind: Kind | None, k: int | None) -> Signature:
     if head.arguments:
         whole = span(head.arguments[0], head.arguments[-1])
         kind = kind or _kind_of(head)
@@ -76,6 +76,10 @@ def read_signature(head: Head, clauses: Clauses, kind: Kind | None) -> Signature
     signature = Signature(kind, head.name or _USUAL_NAMES[kind], names, parameters=set(head.parameters))
     signature.length = listed_length(head)
     signature.vectors = used_as_vectors(clauses, names) | set(names[:1] if signature.length else ())
+    mentioned = {name for tree in clauses.trees for name in tree.names()}
+    sized = kind in LABELLED or clauses.k is not None or (kind is not Kind.PLAIN and ("k" in mentioned or (k or 2) > 2))
+    if sized and kind is not Kind.MARGIN and not signature.vectors and names[0] not in mentioned:
+        signature.vectors.add(names[0])  # a constant, of several classes
     if kind in LABELLED:
         _take_label(signature, whole)
     elif kind is Kind.PLAIN and len(names) > 1 and _is_label(names[-1], clauses):

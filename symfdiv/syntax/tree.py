@@ -21,6 +21,7 @@ from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_NESTING, MAX_TERMS
 
 CONDITIONS = {"compare", "and", "or", "not", "in"}
+CLAUSES = {"limit", "solves"}
 
 
 @dataclass(eq=False, slots=True)

@@ -70,7 +70,7 @@ FUNCTIONS = {
 }
 
 KEYWORDS = {
-    **dict.fromkeys(("where", "with", "when", "st"), ("SEPARATOR", "where")),
+    **dict.fromkeys(("where", "with", "when"), ("SEPARATOR", "where")),
     "for": ("SEPARATOR", "for"),
     "forall": ("FORALL", "for"),
     **dict.fromkeys(("else", "otherwise", "elsewhere"), ("ELSE", "else")),

@@ -21,6 +21,8 @@ a, alpha, i, p, t, x, y = symbols("a alpha i p t x y")
         ("H(p) = sum_i(sqrt(p_i)) where k = 5", "entropy", 5, 5),
         ("H(p) = min_l(sum_i(p_i*C_{l,i})) where C = [[0, 1], [1, 0], [0.3, 0.3]]", "entropy", 2, 2),
         ("Omega(p) = sum_i(w_i*p_i^2) where w = [1, 2, 3]", "regulariser", 3, 3),
+        ("H(p) = 0 where k = 3", "entropy", 3, 3),
+        ("L(a, y) = 1", "loss", K, K),
         ("L(a, y) = a_2 - a_y", "loss", K, K),
         ("S(q, y) = -log(q_y)", "score", K, K),
         ("ell(t) = exp(-t)", "margin", 2, None),
@@ -89,6 +91,7 @@ def test_a_condition_on_every_entry(clause):
         ("g(x) = c_1*(x - x_0) + c_max", "c_1 c_max x_0"),
         ("g(x) = u^* + u_* * x + ustar", "ustar"),
         ("g(x; rate) = rate*x", "rate"),
+        ("g(x) = 2^T*x", "T"),
         ("g(x) = λx", "lambda"),
     ],
 )
@@ -134,6 +137,12 @@ def test_roots():
     top = MaxOver(i, Entry(a, i), TRUE, K)
     assert bracketed.body == Root(t, SumOver(i, 1 / (t - Entry(a, i)), TRUE, K), 1, top, oo)
     assert bracketed.real == TRUE
+
+
+def test_a_bracket_belongs_to_its_own_root():
+    definition = read_definition("g(y) = x where t solves t^3 = y for t > 0, x solves x^3 = t, y > 1")
+    assert definition.body == Root(x, x**3, Root(t, t**3, y, 0, oo), -oo, oo)
+    assert definition.domain == Greater(y, 1)
 
 
 def test_optima():

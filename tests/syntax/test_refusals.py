@@ -46,6 +46,10 @@ def test_the_whole_message():
         ("g(x) = a*x where a = b, b = a", "a", "defined by itself"),
         ("g(x) = x^2 where b -> 0", "b", "parameter"),
         ("g(x) = x^2 for x <= 0, 0 for x >= 0", "0", "no condition"),
+        ("g(x) = x^2 where", "where", "must follow"),
+        ("g(x) = √1 − x", "√1", "brackets"),
+        ("g(x) = [1 - x]+ - x", "+", "positive part"),
+        ("g(a) = sum_{j != y}(exp(a_j - a_y))", "a_y", "not bound"),
         ("t*x", "t*x", "add a head"),
         ("H(p) = -p_i*log(p_i)", "p_i", "sum_i"),
         ("H(p) = i*sum_i(p_i)", "i", "not bound"),
@@ -79,7 +83,8 @@ def test_cause_and_place(text, marked, said):
         ("log (x + 1)/2", "(log(x + 1))/2", "log((x + 1)/2)"),
         ("log x (1 - x)", "log(x)*(1 - x)", "log(x*(1 - x))"),
         ("e^-2x", "e^(-2*x)", "e^-2*x"),
-        ("x^1/2", "x^(1/2)", "x/2"),
+        ("e^αx", "e^(α*x)", "e^α*x"),
+        ("x^1/2", "x^(1/2)", "x^(1)/2"),
         ("x^2 (x > 0)", "[x > 0]", "where x > 0"),
         ("np.max(1 - x, 0)", "maximum(1 - x, 0)", "axis=0"),
         ("x[1]*x[2]", "_1", "_2"),
@@ -98,6 +103,7 @@ def test_k():
     assert "'p_3' is out of range" in str(refusal("H(p) = sqrt(p_1*p_3)", k=2))
     assert "both" in str(refusal("H(p) = 1 - max_i(p_i) where k = 3", k=4))
     assert "2 classes" in str(refusal("phi(t) = exp(-t)", k=3))
+    assert "2 classes" in str(refusal("phi(t) = exp(-t) where k = 3"))
     assert "runs to" in str(refusal("H(p) = sum_i(w_i*p_i) where w = [1, 2]", k=3))
 
 
