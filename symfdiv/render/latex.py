@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sympy import E, Expr, Symbol, Tuple, oo, pi
 
+from symfdiv.model.conditions import Comparison
 from symfdiv.model.definition import Definition, Limit
 from symfdiv.model.nodes import Entry, Sorted
 from symfdiv.render.layout import layout
@@ -78,6 +79,11 @@ class LatexPrinter(Printer):
 
     def bracket(self, text: str) -> str:
         return _fenced(text, "(", ")")
+
+    def chain(self, links: Sequence[Comparison]) -> str:
+        """After a word, TeX would space a minus sign as a subtraction."""
+        text, first = super().chain(links), self.text(links[0].lhs)
+        return f"{{{first}}}{text[len(first) :]}" if text.startswith("-") else text
 
     def series(self, parts: Sequence[str]) -> str:
         lines = [" ".join(parts)] if self.flat else rows(parts, LINE - 14)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sympy import Basic, Tuple, oo
+from sympy import Add, Basic, Tuple, oo
 
 from symfdiv.model.conditions import (
     And,
@@ -51,6 +51,7 @@ def layout(notation: type[Printer], definition: Definition) -> Layout:
     body, domain, assumptions = map(glossary.lift, parts)
     entries = glossary.entries
     printer.variables |= {entry.name for entry in entries}
+    printer.sums = body.atoms(Add)
     clauses = [clause(printer, entry) for entry in entries]
     for condition in (domain, assumptions):
         clauses += printer.conjuncts(conjuncts(condition), free_index=True, grouped=False)

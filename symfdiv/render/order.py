@@ -65,16 +65,20 @@ def _degree(term: Expr) -> int | None:
     return degree
 
 
-def terms(total: Expr) -> list[Expr]:
-    """Simple terms first and constants last, but for the 1 of 1 + exp(y) and of 1 + a_j."""
+def terms(total: Expr, sums: Set[Expr]) -> list[Expr]:
+    """Simple terms first and constants last, but for the 1 of 1 + exp(y) and of 1 + a_j.
+
+    `sums` are the others in the formula: beside 1 - y, an author writes 1 + y.
+    """
     ordered = sorted(Add.make_args(total), key=lambda term: (_weight(term), _spelling(term.as_coeff_Mul()[1])))
     constants = [term for term in ordered if _is_constant(term)]
     rest = [term for term in ordered if not _is_constant(term)]
     degrees = [_degree(term) for term in rest]
-    if len(ordered) > 2 and None not in degrees:
+    if constants and len(rest) > 1 and None not in degrees:
         rest.sort(key=lambda term: -(_degree(term) or 0))
     leads = total.has(Reduction) or any(not entry.args[1].is_Integer for entry in total.atoms(Entry))
     leads = leads or (constants == [S.One] and set(degrees) == {None} and not any(map(is_negative, rest)))
+    leads = leads or (len(rest) == 1 and total - 2 * rest[0] in sums)
     return constants + rest if leads and not any(map(is_negative, constants)) else rest + constants
 
 
@@ -96,6 +100,12 @@ def content(total: Expr) -> Expr:
 
 def scaled(total: Expr, number: Expr) -> Expr:
     return Add(*(term * number for term in total.args))
+
+
+def squared(base: Expr, variables: Set[Symbol]) -> Expr:
+    """The base of an even power, with the variable before the parameter: (y - b)^2."""
+    varying = [term for term in Add.make_args(base) if term.free_symbols & variables]
+    return -base if varying and all(map(is_negative, varying)) and base.free_symbols - variables else base
 
 
 def _occurs(total: Expr, others: Iterable[Expr]) -> bool:

@@ -48,6 +48,7 @@ class Printer(Notation):
         self.size: Expr | None = None
         """The range of an index that needs no limits; None outside a definition."""
         self.variables: set[Symbol] = set()
+        self.sums: set[Expr] = set()
         self.flat = False
         """Whether to write on one level: a/b, as in an exponent."""
 
@@ -81,7 +82,9 @@ class Printer(Notation):
         if term.is_Pow:
             if term.exp.is_Number and term.exp.is_negative:
                 return self._product(order.product(term, self.variables, alone=True))
-            return self.call("sqrt", [term.base]) if term.exp == S.Half else self.power(term.base, term.exp)
+            even = term.exp.is_Integer and term.exp.is_even and term.base.is_Add
+            base = order.squared(term.base, self.variables) if even else term.base
+            return self.call("sqrt", [base]) if term.exp == S.Half else self.power(base, term.exp)
         if not term.args:
             return self.constant(term)
         if isinstance(term, Entry | Sorted):
@@ -103,7 +106,7 @@ class Printer(Notation):
         common = order.content(total)
         if common != 1:
             return self._product(order.Product(common, [order.scaled(total, 1 / common)], []))
-        products = [order.product(term, self.variables, alone=False) for term in order.terms(total)]
+        products = [order.product(term, self.variables, alone=False) for term in order.terms(total, self.sums)]
         # The first positive term leads, so that there is no minus sign in front.
         first = next((n for n, product in enumerate(products) if not product.coefficient.is_extended_negative), 0)
         parts = [self.at_least(self._product(products.pop(first)), Level.SUM)]
@@ -187,7 +190,9 @@ class Printer(Notation):
         if not condition.args:
             return "0 = 0" if condition == TRUE else "0 = 1"
         if isinstance(condition, Or):
-            return self.words(" or ").join(map(self.condition, condition.args))
+            groups = (self.conjuncts(conjuncts(part), free_index=False) for part in condition.args)
+            texts = (self.bracket(self.words(" and ").join(group)) if group[1:] else group[0] for group in groups)
+            return self.words(" or ").join(texts)
         return self.words(" and ").join(self.conjuncts(condition.args, free_index))
 
     def conjuncts(self, parts: Iterable[Condition], free_index: bool, grouped: bool = True) -> list[str]:

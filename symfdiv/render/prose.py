@@ -10,6 +10,7 @@ from sympy import Basic, Symbol, Tuple
 from symfdiv.model.conditions import Condition
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import Binder, ForAll, Given, Named
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.render.glossary import Glossary
 from symfdiv.render.latex import LatexPrinter, definition_latex
@@ -40,7 +41,8 @@ class Prose:
     def __call__(self, sentence: Sentence) -> str:
         """The sentence, followed by what its roots and abbreviations stand for."""
         printer = (TextPrinter if self.format is Format.TEXT else LatexPrinter)(self.size_name)
-        glossary = Glossary(_terms(sentence))
+        # A sentence may state an equation in x and then use its root, which keeps the name x.
+        glossary = Glossary(term for term in _terms(sentence) if term.has(Binder, ForAll, Given, Named))
         text = self._fill(sentence, printer, glossary)
         clauses = [self._math(clause(printer, entry)) for entry in glossary.entries]
         if not clauses:

@@ -5,7 +5,7 @@ from render.samples import SAMPLES, plain
 from render.typeset import typeset
 from sympy import Rational, Symbol, exp, log, sqrt, symbols
 
-from symfdiv.model.conditions import TRUE, AtLeast, Less, Unequal
+from symfdiv.model.conditions import TRUE, And, AtLeast, Less, Unequal
 from symfdiv.model.nodes import Abs, Cases, Entry, K, Max, Sorted, SumOver
 from symfdiv.render.latex import LatexPrinter, definition_latex
 from symfdiv.render.markup import Format, undecided
@@ -45,6 +45,10 @@ def test_expression(term, latex):
 )
 def test_head(name, head):
     assert definition_latex(plain(y, name)) == f"{head}(y) = y"
+
+
+def test_a_minus_after_a_word_is_a_sign():
+    assert definition_latex(plain(y, domain=And(Less(-1, y), Less(y, 1)))).endswith(r"\text{where } {-1} < y < 1")
 
 
 def test_every_page_compiles_within_the_margins(tmp_path):

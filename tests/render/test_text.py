@@ -116,6 +116,16 @@ def test_parameters_come_before_variables():
     assert plain(1 + (alpha - 1) * y, limit=Limit(alpha, Integer(0), 1)) == "g(y) = 1 + (alpha - 1)*y where alpha -> 0+"
 
 
+def test_the_rest_of_the_formula_orients_a_sum():
+    assert plain(log((y + 1) / (1 - y))) == "g(y) = log((1 + y)/(1 - y))"
+    assert plain((alpha - y) ** 2 + (1 - y) ** 4) == "g(y) = (1 - y)^4 + (y - alpha)^2"
+
+
+def test_alternatives_show_their_grouping():
+    either = Or(And(Less(alpha, 1), Less(y, 2)), And(Less(0, y), Less(y, 1)))
+    assert plain(y, domain=either) == "g(y) = y where (alpha < 1 and y < 2) or 0 < y < 1"
+
+
 def test_a_repeated_root_is_listed_once():
     root = Root(x, exp(x) + x, y, -oo, oo)
     assert plain(root * y - exp(root)) == "g(y) = x*y - exp(x) where x solves x + exp(x) = y"
