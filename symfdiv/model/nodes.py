@@ -124,6 +124,10 @@ class Given(Node):
             data = data[int(index) - 1]
         return data
 
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set().union(*(part.free_symbols for part in self.args[1:]))
+
 
 class Named(Node):
     """`Named(z, value)` is the value, printed as z with `where z = value`. The name is no variable."""
