@@ -86,14 +86,15 @@ def _statements(items: list[Tree]) -> list[Tree]:
         elif item.type in ("NAME", "sub", "NUMBER"):
             waiting.append(item)
         elif after_for and _is_root(done) and len(done[-1].parts) == 2:
-            done[-1] = span(done[-1], item, "solves", *done[-1].parts, rewritten(item))
+            done[-1] = span(done[-1], item, "solves", *done[-1].parts, item)
         else:
             if done and _is_split_chain(done[-1], item):
                 first, second = done[-1], item
                 both = f"{first.typed} {second.text} {second.parts[1].typed}"
                 raise span(first, second).two_readings(f"{first.typed} and {second.typed}", f"{both}, ...")
-            done += (rewritten(part) for tree in _shared(waiting, item) for part in conjuncts(tree))
+            done += (part for tree in _shared(waiting, item) for part in conjuncts(tree))
             waiting = []
+    done = [part for statement in done for part in conjuncts(rewritten(statement))]
     for item in (*waiting, *done):
         if item.type not in CONDITIONS | CLAUSES and not item.matches("over", "all"):
             raise item.refusal(f"'{item.typed}' is no condition", "write for example where x > 0, alpha = 2")

@@ -16,6 +16,8 @@ def read_definition(text: str, *, k: int | None = None, kind: Kind | None = None
         head, clauses = read_text(text)
         if textbook and kind is None and head.kind(1) is Kind.GENERATOR and head_names(head) == ["x"]:
             kind = Kind.PLAIN
+        if not head.arguments:  # only now can `where x_1 = 0` be told from the value of a parameter
+            head, clauses = read_text(text, frozenset(read_signature(head, clauses, kind, k).variables))
         return assemble(read_signature(head, clauses, kind, k), clauses, k)
 
 

@@ -140,15 +140,18 @@ class Indexer:
     def _subscripted(self, tree: Tree, scope: Scope) -> Array:
         base, *written = tree.parts
         array = self._array(base, scope)
-        if array.rank == 0:
-            return _scalar(self._parameter(tree, scope))
-        if array.rank == 2 and len(written) == 1 and not written[0].parts and len(written[0].text) == 2:
+        if array.rank != 1 and len(written) == 1 and not written[0].parts and len(written[0].text) == 2:
             written = [written[0].make(written[0].type, text=letter) for letter in written[0].text]
+        if array.rank == 0:
+            classes = all(index.matches("NAME", *scope, *self.variables, *INDEX_LETTERS) for index in written)
+            if not classes or (base.text, len(written)) not in (("delta", 2), ("e", 1)):
+                return _scalar(self._parameter(tree, scope))
+            array = Array(2, lambda *pair: tree.make("compare", *pair, text="="))  # Kronecker's delta; a basis vector
         indices = [self.formula(index, scope) for index in written]
         if len(indices) > array.rank:
             raise tree.refusal(f"'{tree.typed}' has too many indices")
         if len(indices) < array.rank:
-            if not tree.typed.endswith("]"):
+            if not tree.typed.endswith("]") and not base.matches("NAME", "e"):
                 name, index = base.text, written[0].typed
                 raise tree.two_readings(f"the row {name}_{{{index},i}}", f"the column {name}_{{i,{index}}}")
             return Array(1, lambda index: array.at(*indices, index))

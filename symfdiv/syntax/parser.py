@@ -93,7 +93,7 @@ class _Rules(Transformer[Token, Any]):
     def member(self, element: Tree, word: Tree, collection: Tree, *rest: Tree) -> Tree:
         inside = span(element, collection, "in", element, collection)
         if rest:
-            removed = span(element, rest[1], "in", element, bare(rest[1]))
+            removed = span(element, rest[1], "in", element, rest[1].make("list", *rest[1].parts, text=rest[1].text))
             inside = removed.make("and", inside, removed.make("not", removed))
         return inside if word.text == "in" else inside.make("not", inside)
 

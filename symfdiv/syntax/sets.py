@@ -14,8 +14,10 @@ class Membership:
 
 
 def index_range(collection: Tree) -> Tree | None:
-    """The k of `[k]` or `{1, ..., k}`."""
+    """The k of `[k]`, of `{1, ..., k}` or of the set of classes Y."""
     parts = collection.parts
+    if collection.matches("NAME", "Y"):
+        return collection.make("NAME", text="k")
     if collection.matches("list", "[]") and len(parts) == 1:
         return parts[0]
     listed = collection.type == "list" and len(parts) > 2 and parts[-2].matches("NAME", "...")

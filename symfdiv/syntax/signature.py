@@ -77,6 +77,8 @@ def read_signature(head: Head, clauses: Clauses, kind: Kind | None, k: int | Non
     signature.length = listed_length(head)
     signature.vectors = used_as_vectors(clauses, names) | set(names[:1] if signature.length else ())
     mentioned = {name for tree in clauses.trees for name in tree.names()}
+    if head.arguments and not mentioned & set(names):
+        _refuse_another_variable(signature, clauses)
     sized = kind in LABELLED or clauses.k is not None or (kind is not Kind.PLAIN and ("k" in mentioned or (k or 2) > 2))
     if sized and kind is not Kind.MARGIN and not signature.vectors and names[0] not in mentioned:
         signature.vectors.add(names[0])  # a constant, of several classes
@@ -91,6 +93,16 @@ def read_signature(head: Head, clauses: Clauses, kind: Kind | None, k: int | Non
         hint = f"for a loss of several scores, write L({names[0]}, y) = ..."
         raise whole.refusal(f"a margin loss takes one number, but '{names[0]}' is used as a vector", hint)
     return signature
+
+
+def _refuse_another_variable(signature: Signature, clauses: Clauses) -> None:
+    """`phi(t) = exp(-x)` is a slip, not a constant."""
+    declared = signature.parameters.union(*(condition.names() for condition in clauses.conditions))
+    for tree in clauses.body.walk():
+        if tree.matches("NAME", *_USUAL_VARIABLES) and tree.text in set(free_letters(clauses)) - declared:
+            name = signature.arguments[0]
+            hint = f"did you mean {name}? For a parameter, write {signature.name}({name}; {tree.text})"
+            raise tree.refusal(f"the formula uses {tree.text}, and not its argument {name}", hint)
 
 
 def _take_label(signature: Signature, whole: Tree) -> None:

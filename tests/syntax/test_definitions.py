@@ -66,6 +66,10 @@ def test_the_variable_of_a_text_without_head(text, variable):
     assert read_definition(text).variable == Symbol(variable)
 
 
+def test_an_equation_on_an_inferred_variable_is_a_domain():
+    assert read_definition("x_1^2 + x_2^2 where x_1 = 2x_2").domain == Equal(Entry(x, 1), 2 * Entry(x, 2))
+
+
 def test_where_is_sorted_into_domain_assumptions_and_limit():
     definition = read_definition("g(x) = c*x^alpha where 0 < alpha < x, alpha != 1, 2, c = 0.1 and alpha -> 3/2-")
     assert definition.body == x**alpha / 10
