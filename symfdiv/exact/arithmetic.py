@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from symfdiv.model import nodes
 
@@ -158,8 +158,10 @@ def bounds(value: Value) -> tuple[Fraction, Fraction]:
     if type(value) is fmpq:
         exact = Fraction(int(value.p), int(value.q))
         return exact, exact
+    with ctx.workprec(max(ctx.prec, value.bits() + 64)):  # the ends are rounded to the working precision
+        outer = (value.lower(), -1), (value.upper(), 1)
     ends = []
-    for end, outward in ((value.lower(), -1), (value.upper(), 1)):
+    for end, outward in outer:
         mantissa, exponent = map(int, end.man_exp())
         if exponent > _EXACT_BITS * 10:
             raise Imprecise
