@@ -93,6 +93,8 @@ class Chord(Witness):
 
     points: tuple[Point, ...]
     weights: Point
+    sums: Point = ()
+    """The weighted sum of each function. If just one function is affine, its sum is 0."""
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,11 @@ def _explained(witness: Witness) -> tuple[Sentence, Table]:
     match witness:
         case Experiment():
             return _comparison(witness), _experiment(witness)
-        case Chord(points=points, weights=weights):
-            words = "under these weights, which cancel every affine function, the two have sums of opposite sign:"
-            return say(words), [["point", *points], ["weight", *weights]]
+        case Chord(points=points, weights=weights, sums=sums):
+            words = "under these weights, which cancel every affine function, the two have sums of different sign{}:"
+            shown = [_risk(value, sympy_object(unname(value)), 4) for value in sums]
+            values = say(", {} and {}", *shown) if sums else ""
+            return say(words, values), [["point", *points], ["weight", *weights]]
         case Posterior(p=p):
             return say("the class probabilities {}", p), []
         case Mismatch(at=at, derived=derived, claimed=claimed) if derived is not None:

@@ -1,0 +1,179 @@
+"""What is compared: two generators or two plain functions as typed, and any other two through their entropies."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from sympy import Expr, Integer, S, Symbol, oo
+
+from symfdiv.convex.reading import ambient
+from symfdiv.convex.writing import written
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.digits import holds_at
+from symfdiv.model.conditions import And, Condition, Equal
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import Cases, K, Optimum
+from symfdiv.model.result import Formula, Point, Result, Step, step
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.model.status import Status
+from symfdiv.model.terms import coordinates, fresh, substitute, write_out
+from symfdiv.theory.binary.entropy import LOSSES
+from symfdiv.theory.binary.scalars import as_scalar
+from symfdiv.theory.derivation import Trace, derive
+from symfdiv.theory.entropy import entropy
+from symfdiv.theory.equivalence.pair import Pair
+from symfdiv.theory.priors import with_prior
+from symfdiv.theory.reading import read, read_convex, require_kind
+
+ORDINALS = ("first", "second")
+
+
+def length(definition: Definition) -> Expr:
+    """The number of classes; for a plain function, of variables."""
+    if definition.classes is not None:
+        return definition.classes
+    return sum((argument.size or S.One for argument in definition.arguments), S.Zero)
+
+
+def aligned(definitions: tuple[Definition, ...], prior: Point | None) -> tuple[tuple[Definition, ...], Point | None]:
+    """The definitions with one number of classes, and the prior, checked."""
+    plain = all(definition.kind is Kind.PLAIN and definition.label is None for definition in definitions)
+    if plain and prior is not None:
+        raise BadInput("plain functions have no classes, so they take no prior")
+    for definition in () if plain else definitions:
+        require_kind(definition, "equiv")
+    if (size := next((n for n in map(length, definitions) if n.is_Integer), None)) is not None:
+        fits = [length(d) == K and size >= (1 if plain and d.least_size == 2 else d.least_size) for d in definitions]
+        definitions = tuple(d.with_size(int(size)) if fit else d for d, fit in zip(definitions, fits, strict=True))
+    if len(set(map(length, definitions))) > 1:
+        counts = [say("at least {}", d.least_size) if length(d) == K else length(d) for d in definitions]
+        noun = "variables" if plain else "classes"
+        raise BadInput(say("the first has {} {}, but the second has {}", counts[0], noun, counts[1]))
+    if prior is None:
+        return definitions, None
+    checked = [with_prior(definition, prior) for definition in definitions]
+    return tuple(definition for definition, _ in checked), checked[0][1]
+
+
+@lru_cache(maxsize=256)
+def entropy_of(definition: Definition) -> Result:
+    return entropy(definition)
+
+
+def as_typed(definition: Definition) -> Result:
+    """A generator or a plain function, as a formula. In several variables it is not closed."""
+    if len(definition.arguments) == 1 and definition.size in (None, 1):
+        scalar = as_scalar(definition)
+
+        def work(cell: Cell, trace: Trace) -> object:
+            reader = read if scalar.kind is Kind.PLAIN else read_convex
+            return written(reader(scalar, cell, trace), oo, ambient(scalar))
+
+        result = derive((scalar,), scalar, work)  # type: ignore[arg-type]
+        return result if scalar is definition else replace(result, inputs=(definition,))
+    total = Cases(definition.body, And(definition.domain, definition.real), oo)
+    return Result(Status.PROVED, (definition,), definition.classes, Formula(definition, total))
+
+
+@dataclass(frozen=True)
+class Sides:
+    results: tuple[Result, ...]
+    prior: Point | None
+
+    @staticmethod
+    def of(definitions: tuple[Definition, ...], prior: Point | None) -> "Sides":
+        kinds = {definition.kind for definition in definitions}
+        typed = kinds in ({Kind.PLAIN}, {Kind.GENERATOR}) and 0 not in (prior or ())
+        return Sides(tuple(map(as_typed if typed else entropy_of, definitions)), prior)
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [result.formula for result in self.results if result.formula]
+
+    @property
+    def inputs(self) -> tuple[Definition, ...]:
+        return tuple(result.inputs[0] for result in self.results)
+
+    @property
+    def kind(self) -> Kind:
+        return self.formulas[0].shown.kind
+
+    @property
+    def assumptions(self) -> Condition:
+        return And(*(formula.shown.assumptions for formula in self.formulas))
+
+    @property
+    def parameters(self) -> list[Symbol]:
+        definitions = (*self.inputs, *(formula.shown for formula in self.formulas))
+        return sorted({symbol for definition in definitions for symbol in definition.parameters}, key=str)
+
+    @property
+    def face(self) -> list[int]:
+        """The classes that the prior gives weight."""
+        return [y for y in range(int(length(self.inputs[0]))) if self.prior is None or self.prior[y] != 0]
+
+    def spread(self, entries: Point) -> Point:
+        """From the face to all classes."""
+        known = dict(zip(self.face, entries, strict=True))
+        return tuple(known.get(y, S.Zero) for y in range(int(length(self.inputs[0]))))
+
+    @cached_property
+    def pair(self) -> Pair:
+        shown, size = self.formulas[0].shown, int(length(self.inputs[0])) - (self.kind is Kind.GENERATOR)
+        x = fresh(f"{shown.variable} x z", self.parameters)
+        variables = entries = (x,) if size == 1 else coordinates(x, size)
+        if self.kind is Kind.ENTROPY and len(self.face) == size == 2:
+            variables, entries = (x, fresh("q", [x, *self.parameters])), (x, 1 - x)
+        elif self.kind is Kind.ENTROPY:
+            variables = tuple(variables[y] for y in self.face)
+            entries = self.spread(variables)
+        functions = tuple(_at(formula, entries) for formula in self.formulas)
+        convex = self.kind is not Kind.PLAIN and all(result.status is Status.PROVED for result in self.results)
+        return Pair(functions, variables, self.kind, convex, closed=self.kind is Kind.ENTROPY or size == 1)
+
+    @property
+    def steps(self) -> list[Step]:
+        steps: list[Step] = []
+        for ordinal, result in zip(ORDINALS, self.results, strict=True):
+            own = [item for item in result.steps if item.rule != "convexity" or item.status is Status.PROVED]
+            steps += [step(f"the {ordinal}", "Take {}.", result.inputs[0]), *own] if own else []
+        return steps
+
+    @property
+    def notes(self) -> list[Sentence]:
+        notes = list(dict.fromkeys(note for result in self.results for note in result.notes))
+        for n, (ordinal, source, formula) in enumerate(zip(ORDINALS, self.inputs, self.formulas, strict=True), 1):
+            if formula.shown.kind is Kind.ENTROPY and source.kind is not Kind.ENTROPY:
+                notes.append(say("The entropy of the {} is {}.", ordinal, replace(formula.shown, name=f"H_{n}")))
+            if source.kind in LOSSES and _is_unbounded(formula):
+                notes.append(say("The {} loss is not bounded below, which Duchi, Khosravi and Ruan assume.", ordinal))
+        return notes
+
+
+def _at(formula: Formula, entries: Point) -> Expr:
+    scalars, vectors, rest = {}, {}, entries
+    for argument in formula.shown.arguments:
+        if argument.size is None:
+            scalars[argument.symbol], rest = rest[0], rest[1:]
+        else:
+            vectors[argument.symbol], rest = rest[: int(argument.size)], rest[int(argument.size) :]
+    return write_out(substitute(formula.total, scalars), vectors)
+
+
+def _is_unbounded(formula: Formula) -> bool:
+    """A loss is unbounded below exactly when its entropy is -oo at a vertex. One setting that shows it is enough."""
+    shown = formula.shown
+    if not formula.total.has(oo, -oo) or formula.total.has(Optimum):
+        return False
+    size = int(substitute(shown.classes, {K: Integer(max(3, shown.least_size))}))
+    fixed = {} if shown.size is None else {K: Integer(size)}
+    tree = by_cases(lambda cell: cell.holds(substitute(shown.assumptions, fixed)), shown.parameters)
+    vertices = [tuple(S(int(y == n)) for y in range(size)) for n in range(size)]
+    return any(
+        holds_at(
+            Equal(formula.total, -oo), {**leaf.cell.sample(1), **fixed, shown.variable: at if shown.size else at[0]}
+        )
+        for leaf in leaves(tree)
+        if leaf.outcome
+        for at in vertices
+    )
