@@ -1,0 +1,255 @@
+"""The normal form of reductions.
+
+A sum is split into monomials in what depends on its index, and all else goes outside. A product of positive terms is
+the exponential of a sum. An extremum of a monotone function of one entry is that function of the extreme entry.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, log, oo
+
+from symfdiv.exact import normal, signs
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed.space import KINKS, Atoms, Space, known_sign
+from symfdiv.exact.region import symbols_of
+from symfdiv.exact.smoothing import smooth
+from symfdiv.model import nodes
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Unequal
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import (
+    Binder,
+    Cases,
+    Entry,
+    ForAll,
+    K,
+    Max,
+    MaxOver,
+    MinOver,
+    ProdOver,
+    Reduction,
+    Sorted,
+    SumOver,
+)
+from symfdiv.model.terms import fresh, rebuild, substitute, unname, write_out
+
+Ranges = tuple[tuple[Symbol, Expr], ...]
+"""The bound indices around a term, with their sizes."""
+NOT_REAL = (S.NaN, S.ComplexInfinity, S.ImaginaryUnit)
+
+
+def normalised(expr: Expr, space: Space) -> Expr:
+    """An equal expression in which equal reductions are, as far as the rules reach, written alike."""
+    return readable(canonical(unname(expr), space), symbols_of(expr) | {K})
+
+
+def readable(term: Basic, taken: frozenset[Symbol]) -> Basic:
+    """Letters for the bound variables, and a sum of logarithms for the logarithm of a product."""
+    if isinstance(term, log) and isinstance(inner := term.args[0], ProdOver) and inner.variable.name.startswith("@"):
+        term = SumOver(inner.variable, log(inner.body), *inner.args[2:]) if _is_factor(inner) else term
+    if not isinstance(term, Binder | ForAll):
+        return rebuild(term, lambda arg: readable(arg, taken))
+    name = term.args[0]
+    if name.name.startswith("@") or name in taken:
+        name = fresh("i j l m" if isinstance(term, Reduction | ForAll) else "t tau xi", taken)
+    return rebuild(bound_as(term, name), lambda arg: readable(arg, taken | {name}))
+
+
+def _is_factor(product: ProdOver) -> bool:
+    """Products that the normal form builds have positive terms, and an index that says so."""
+    return bool(product.variable.name.endswith("+"))
+
+
+def bound_as(term: Basic, name: Symbol) -> Basic:
+    """The binder with another name for its variable."""
+    end = 3 if isinstance(term, Binder) else 2
+    return term.func(name, *(substitute(part, {term.args[0]: name}) for part in term.args[1:end]), *term.args[end:])
+
+
+@lru_cache(maxsize=20000)
+def _height(term: Basic) -> int:
+    return max(map(_height, term.args), default=0) + isinstance(term, Binder | ForAll)
+
+
+def _sealed(term: Basic, mark: str = "") -> Basic:
+    return bound_as(term, Symbol(f"@{_height(term)}{mark}"))
+
+
+def cancelled(expr: Expr, space: Space) -> Expr:
+    """The scalar normal form around the nodes."""
+    if expr.has(oo, -oo) and not expr.has(Binder):
+        return expr
+    atoms = Atoms(space)
+    scalar = atoms.hide(expr)
+    try:
+        return atoms.show(normal.cancelled(scalar, atoms.region))
+    except Undecided:
+        return expr
+
+
+@lru_cache(maxsize=20000)
+def canonical(term: Basic, space: Space, ranges: Ranges = ()) -> Basic:
+    if isinstance(term, Sorted) and (vector := space.vector(term.args[0])) and term.args[1] in (1, vector.size):
+        i = Symbol("@1")
+        return (MaxOver if term.args[1] == 1 else MinOver)(i, Entry(vector.symbol, i), TRUE, vector.size)
+    if isinstance(term, Binder | ForAll):
+        term = bound_as(term, i := Symbol(f"@@{len(ranges)}"))
+        if isinstance(term, Reduction):
+            return _reduction(term, space, ranges)
+        inner = (*ranges, (i, term.args[-1]))
+        parts = [canonical(part, space, inner) for part in term.args[1:]]
+        if isinstance(term, nodes.Root):
+            gap = cancelled(parts[0] - parts[1], space).as_coeff_Mul()[1]
+            parts[:2] = gap, S.Zero
+        term = term.func(i, *parts)
+        return _sealed(term) if isinstance(term, Binder | ForAll) else term
+    term = rebuild(term, lambda arg: canonical(arg, space, ranges))
+    if isinstance(term, Equal | Unequal) and term.lhs == term.rhs:
+        return TRUE if isinstance(term, Equal) else FALSE
+    return _kink(term, space) if isinstance(term, KINKS) else term
+
+
+def _kink(term: Expr, space: Space) -> Expr:
+    """Resolved, if the spans decide it; else with normal arguments."""
+    atoms = Atoms(space)
+    scalar = term.func(*map(atoms.hide, term.args))
+    try:
+        return atoms.show(smooth(scalar, atoms.region))
+    except (Undecided, NotReal):
+        pass
+    args = [cancelled(arg, space) if isinstance(arg, Expr) else arg for arg in term.args]
+    if isinstance(term, nodes.Abs) or (isinstance(term, Max) and len(args) == 2 and S.Zero in args):
+        constant, rest = Add(*args).as_content_primitive()
+        factors = Mul.make_args(rest)
+        outside = Mul(*(factor for factor in factors if known_sign(factor, space) == 1))
+        inside = rest / outside
+        return constant * outside * (Max(0, inside) if isinstance(term, Max) else nodes.Abs(inside.as_coeff_Mul()[1]))
+    return term.func(*(sorted(args, key=Basic.sort_key) if isinstance(term, nodes.Extremum) else args))
+
+
+def _special(term: Reduction, space: Space, ranges: Ranges) -> tuple[Expr, Mapping[Basic, Basic]] | None:
+    """An index, sure to be in range, that the reduction singles out; and the truth of each test away from it."""
+    i = term.variable
+    tests = {test for part in term.args[1:3] for test in part.atoms(Equal, Unequal) if i in test.args}
+    widest = max((vector.size for vector in space.vectors), key=lambda size: not size.is_Add, default=term.size)
+    for other in sorted({side for test in tests for side in test.args if side != i}, key=str):
+        reach = other if other.is_Integer or other == K else dict(ranges).get(other, K if widest.is_Add else widest)
+        is_index = other == K or (other.is_Integer and other > 0) or other in dict(ranges)
+        is_index = is_index or (other.is_Symbol and other in symbols_of(term) and other not in _scalars(space))
+        if is_index and known_sign(term.size - reach + 1, space) == 1:
+            return other, {test: FALSE if isinstance(test, Equal) else TRUE for test in tests if other in test.args}
+    return None
+
+
+def _scalars(space: Space) -> set[Symbol]:
+    return {span[0] for span in space.region.spans}
+
+
+def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
+    i, body, condition, size = term.args
+    inner = (*ranges, (i, size))
+    if size.is_Integer and not term.has(Entry, Sorted) and symbols_of(condition) <= {i} and not body.has(Reduction):
+        return canonical(write_out(term, {}), space, ranges)
+    if size.is_Add and any(v.size == size + 1 for v in space.vectors if v.symbol in symbols_of(body)):
+        return _reduction(term.func(i, body, And(condition, Unequal(i, size + 1)), size + 1), space, ranges)
+    if (special := _special(term, space, ranges)) is not None:
+        other, away = special
+        rest = term.func(i, substitute(body, away), substitute(condition, away), size)
+        empty = {SumOver: S.Zero, ProdOver: S.One, MaxOver: -oo, MinOver: oo}[type(term)]
+        at = {i: other} | {test: truth.negated() for test, truth in away.items()}
+        own = substitute(Cases(body, condition, empty), at)
+        extra = substitute(Cases(rest.body, rest.condition, empty), {i: other})
+        if isinstance(term, MaxOver | MinOver) and rest.condition == TRUE:
+            others = _extremum(type(term), i, canonical(rest.body, space, inner), Unequal(i, other), size, space)
+            joined = (Max if isinstance(term, MaxOver) else nodes.Min)(canonical(own, space, ranges), others)
+            return _kink(joined, space) if isinstance(joined, KINKS) else joined
+        if not extra.has(*NOT_REAL):
+            own, extra = canonical(own, space, ranges), canonical(extra, space, ranges)
+            if isinstance(term, SumOver):
+                return _reduction(rest, space, ranges) + own - extra
+            if isinstance(term, ProdOver) and known_sign(extra, space):
+                return _reduction(rest, space, ranges) * own / extra
+    body, condition = canonical(body, space, inner), canonical(condition, space, inner)
+    if condition == TRUE and (ranks := body.atoms(Sorted)) and len({rank.args[0] for rank in ranks}) == 1:
+        rank = Sorted(next(iter(ranks)).args[0], i)
+        vector = space.vector(rank.args[0])
+        if vector and vector.size == size and i not in symbols_of(substitute(body, {rank: K})):
+            body = substitute(body, {rank: Entry(vector.symbol, i)})
+    if isinstance(term, SumOver):
+        return _sum(i, body, condition, size, space)
+    if not isinstance(term, ProdOver):
+        return _extremum(type(term), i, body, condition, size, space)
+    if known_sign(body, space) != 1:
+        return _sealed(ProdOver(i, cancelled(body, space), condition, size))
+    terms = (
+        part.as_independent(log, as_Add=False) for part in Add.make_args(_sum(i, log(body), condition, size, space))
+    )
+    return Mul(*(call.args[0] ** weight if isinstance(call, log) else exp(weight * call) for weight, call in terms))
+
+
+def _sum(i: Symbol, body: Expr, condition: Condition, size: Expr, space: Space) -> Expr:
+    atoms = Atoms(space)
+    scalar, parts = atoms.hide(body), []
+    moving = atoms.moving(i)
+    for term in Add.make_args(scalar):
+        try:
+            form = normal.form(term, atoms.region)
+        except Undecided:
+            parts.append(_sealed(SumOver(i, atoms.show(term), condition, size)))
+            continue
+        ring, above = form.ring, form.numerator
+        constant, factors = ring.factors(form.denominator, False)
+        below, outside = ring.context.constant(1), 1 / constant
+        for poly, n in factors:
+            if symbols_of(ring.expr(poly)) & moving:
+                below *= poly**n
+            else:
+                outside /= ring.expr(poly) ** n
+        for poly, under in zip(divmod(above, below), (S.One, ring.expr(below)), strict=True):
+            for powers, weight in poly.terms():
+                shares = [g.base ** (g.exponent * int(n)) for g, n in zip(ring.generators, powers, strict=False) if n]
+                fixed = Mul(*(share for share in shares if not symbols_of(share) & moving))
+                monomial = atoms.show(Mul(*(share for share in shares if symbols_of(share) & moving)) / under)
+                scale = atoms.show(normal.rational(weight) * outside * fixed)
+                parts.append(scale * _monomial_sum(i, monomial, condition, size, space))
+    return Add(*parts)
+
+
+def _monomial_sum(i: Symbol, monomial: Expr, condition: Condition, size: Expr, space: Space) -> Expr:
+    if condition == TRUE and monomial == 1:
+        return size
+    if monomial == 1 and isinstance(condition, Comparison) and condition.lhs == i and condition.rhs == size:
+        return size - 1 + condition.holds_for(0) if condition.holds_for(-1) else S(int(condition.holds_for(0)))
+    if condition == TRUE and isinstance(monomial, Entry) and monomial.args[1] == i:
+        vector = space.vector(monomial.args[0])
+        if vector and vector.size == size and vector.total is not None:
+            return vector.total
+    if isinstance(monomial, log) and condition == TRUE:
+        return log(_sealed(ProdOver(i, monomial.args[0], condition, size), "+"))
+    return _sealed(SumOver(i, monomial, condition, size))
+
+
+def _extremum(kind: type, i: Symbol, body: Expr, condition: Condition, size: Expr, space: Space) -> Expr:
+    """A filter that may leave nothing is left alone."""
+    if condition != TRUE and not (isinstance(condition, Unequal) and size != 1 and not size.is_Add):
+        return _sealed(kind(i, cancelled(body, space), condition, size))
+    atoms, opposite = Atoms(space), MinOver if kind is MaxOver else MaxOver
+    scalar = atoms.hide(body)
+    moving = atoms.moving(i) & symbols_of(scalar)
+    if not moving:
+        return body
+    if len(moving) == 1 and i not in moving:
+        (x,) = moving
+        try:
+            rising = signs.known_sign(derivative(smooth(scalar, atoms.region), x), atoms.region)
+        except (Undecided, NotReal):
+            rising = None
+        if rising:
+            best = _sealed((kind if rising > 0 else opposite)(i, atoms.terms[x], condition, size))
+            return substitute(scalar, atoms.terms | {x: best})
+    shift, rest = map(atoms.show, scalar.expand(deep=False).as_independent(*moving, as_Add=True))
+    scale, rest = map(atoms.show, atoms.hide(cancelled(rest, space)).as_independent(*moving, as_Add=False))
+    if sign := known_sign(scale, space):
+        return shift + scale * _sealed((kind if sign > 0 else opposite)(i, rest, condition, size))
+    return shift + _sealed(kind(i, scale * rest, condition, size))

@@ -1,0 +1,228 @@
+"""Where vectors live, and scalar symbols that stand for their entries and reductions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from sympy import Basic, Expr, Integer, S, Symbol, oo
+
+from symfdiv.exact import signs
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.region import EVERYWHERE, Region, symbols_of
+from symfdiv.exact.smoothing import smooth
+from symfdiv.model import nodes
+from symfdiv.model.conditions import TRUE, And, Comparison, Condition, Equal, Unequal, conjuncts
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Entry, ForAll, K, Node, Reduction, Sorted, SumOver
+from symfdiv.model.terms import rebuild, substitute
+
+Bounds = tuple[Expr, Expr]
+LINE: Bounds = (-oo, oo)
+KINKS = (nodes.Extremum, nodes.Abs, nodes.Sign, nodes.Cases, nodes.Ranked)
+
+
+@dataclass(frozen=True)
+class Vector:
+    """Each entry lies strictly between `lo` and `hi`, and they add up to `total`, if there is one."""
+
+    symbol: Symbol
+    size: Expr
+    lo: Expr = -oo
+    hi: Expr = oo
+    total: Expr | None = None
+
+    @staticmethod
+    def simplex(symbol: Symbol, size: Expr) -> "Vector":
+        return Vector(symbol, size, S.Zero, S.One, S.One)
+
+
+@dataclass(frozen=True)
+class Space:
+    """Vectors that are not listed have any real entries. The region is that of the scalars, `K` among them."""
+
+    vectors: tuple[Vector, ...]
+    region: Region
+    entries: tuple[tuple[Expr, Bounds], ...] = ()
+    """Bounds on single entries, such as x_2 > 0."""
+
+    @staticmethod
+    def over(*vectors: Vector, region: Region = EVERYWHERE, least: int = 2) -> "Space":
+        if any(K in symbols_of(vector.size) for vector in vectors) and region.span(K) == LINE:
+            region = Region(((K, Integer(least - 1), oo), *region.without(K).spans))
+        return Space(vectors, region)
+
+    @staticmethod
+    def ambient(definition: Definition, cell: Cell | None = None) -> "Space":
+        """The simplex, the positive orthant or the whole space, as the kind has it."""
+        x, size = definition.variable, definition.size
+        vector = Vector(x, size, S.Zero if definition.kind is Kind.GENERATOR else -oo)
+        if definition.arguments[0].probability:
+            vector = Vector.simplex(x, size)
+        return Space.over(vector, region=cell.region if cell else EVERYWHERE, least=definition.least_size)
+
+    @staticmethod
+    def of(definition: Definition, cell: Cell | None = None) -> "Space":
+        """The ambient space, cut down by the definition's bounds on entries and on their sum."""
+        stated = substitute(And(definition.domain, definition.real), cell.values if cell else {})
+        return Space.ambient(definition, cell).given(stated)
+
+    def given(self, condition: Condition) -> "Space":
+        space = self
+        for index, part in comparisons(condition, self.vectors[0].size):
+            found = (part.lhs - part.rhs).atoms(Entry, SumOver)
+            for term in sorted(found, key=str):
+                space = space._bounded(term, part, index)
+        return space
+
+    def _bounded(self, term: Expr, part: Comparison, index: Symbol | None) -> "Space":
+        entry = term.body if isinstance(term, SumOver) else term
+        vector = self.vector(entry.args[0]) if isinstance(entry, Entry) else None
+        if vector is None or (edge := edge_of(term, part, self.region)) is None:
+            return self
+        if isinstance(term, SumOver):
+            if not isinstance(part, Equal) or term.args[1:] != (Entry(vector.symbol, term.variable), TRUE, vector.size):
+                return self
+            new = replace(vector, total=edge[0])
+        elif term.args[1] == index and index not in symbols_of(edge[0]):
+            new = Vector(vector.symbol, vector.size, *self.narrowed((vector.lo, vector.hi), edge), vector.total)
+        elif term.args[1].is_Integer and index is None:
+            return replace(self, entries=((term, self.narrowed(self.bounds(term), edge)), *self.entries))
+        else:
+            return self
+        return replace(self, vectors=tuple(new if old is vector else old for old in self.vectors))
+
+    def narrowed(self, bounds: Bounds, edge: tuple[Expr, int]) -> Bounds:
+        (lo, hi), (point, side) = bounds, edge
+        inside = all(
+            abs(end) is oo or signs.known_sign(gap, self.region) == 1
+            for end, gap in ((lo, point - lo), (hi, hi - point))
+        )
+        return bounds if not (inside and side) else (point, hi) if side > 0 else (lo, point)
+
+    def vector(self, symbol: Symbol) -> Vector | None:
+        return next((vector for vector in self.vectors if vector.symbol == symbol), None)
+
+    def bounds(self, term: Expr) -> Bounds:
+        """Strict bounds on a node."""
+        if isinstance(term, Entry | Sorted):
+            vector = self.vector(term.args[0])
+            own = (vector.lo, vector.hi) if vector else LINE
+            return next((bounds for entry, bounds in self.entries if entry == term), own)
+        if isinstance(term, nodes.MaxOver | nodes.MinOver) and isinstance(term.body, Entry) and _is_filled(term):
+            return self.bounds(term.body)
+        return (S.Zero, oo) if _is_positive(term, self) else LINE
+
+
+def comparisons(
+    condition: Condition, size: Expr, index: Symbol | None = None
+) -> Iterator[tuple[Symbol | None, Comparison]]:
+    """The comparisons that a condition asserts, each with its index, if it is asserted for all of 1..size."""
+    for part in conjuncts(condition):
+        if isinstance(part, ForAll) and part.args[2] == size:
+            yield from comparisons(part.args[1], size, part.args[0])
+        elif isinstance(part, Comparison):
+            yield index, part
+
+
+def edge_of(term: Expr, part: Comparison, region: Region) -> tuple[Expr, int] | None:
+    """The comparison as a bound on the term: a point, and the side of it on which the term lies (0: at it)."""
+    t = stand_in(term)
+    gap = substitute(part.lhs - part.rhs, {term: t})
+    if isinstance(part, Unequal) or gap.has(Node):
+        return None
+    rate = gap.diff(t)
+    if t in symbols_of(rate) or not (sign := signs.known_sign(rate, region)):
+        return None
+    return -substitute(gap, {t: S.Zero}) / rate, sign * (part.holds_for(1) - part.holds_for(-1))
+
+
+def _is_filled(term: Reduction) -> bool:
+    """Whether the filter lets some index through."""
+    return term.condition == TRUE or (isinstance(term.condition, Unequal) and term.size != 1 and not term.size.is_Add)
+
+
+def _is_positive(term: Expr, space: Space) -> bool:
+    if isinstance(term, Reduction):
+        return _is_filled(term) and known_sign(term.body, space) == 1
+    if isinstance(term, nodes.Given):
+        rows = term.args[1]
+        values = [value for row in rows for value in (row if len(term.args) > 3 else (row,))]
+        return all(signs.known_sign(value, space.region) == 1 for value in values)
+    if isinstance(term, nodes.Root):
+        return term.bracket[0] is not -oo and is_nonnegative(term.bracket[0], space)
+    if isinstance(term, nodes.Extremum):
+        return (any if term.direction > 0 else all)(known_sign(arg, space) == 1 for arg in term.args)
+    return isinstance(term, nodes.Named) and known_sign(term.args[1], space) == 1
+
+
+@lru_cache(maxsize=20000)
+def _key(term: Basic) -> str:
+    return f"{type(term).__name__}({','.join(map(_key, term.args))})" if term.args else str(term)
+
+
+def stand_in(term: Basic) -> Symbol:
+    """One symbol for one term, always, so that normal forms order them alike."""
+    return Symbol(f"#{_key(term)}")
+
+
+class Atoms:
+    """Scalar symbols in place of nodes. `region` has a span for each that has been hidden so far."""
+
+    def __init__(self, space: Space, keep: tuple[type, ...] = ()) -> None:
+        self.space, self.keep = space, keep
+        self.terms: dict[Symbol, Expr] = {}
+
+    def hide(self, term: Basic) -> Basic:
+        if isinstance(term, ForAll):
+            return Equal(self._symbol(nodes.Cases(1, term, 0)), 1)
+        if isinstance(term, Node) and not isinstance(term, self.keep):
+            return self._symbol(term)
+        return rebuild(term, self.hide)
+
+    def _symbol(self, term: Expr) -> Symbol:
+        self.terms[symbol := stand_in(term)] = term
+        return symbol
+
+    def show(self, term: Basic) -> Basic:
+        return substitute(term, self.terms)
+
+    @property
+    def region(self) -> Region:
+        spans = ((symbol, *self.space.bounds(self.terms[symbol])) for symbol in sorted(self.terms, key=str))
+        return Region((*self.space.region.spans, *spans))
+
+    def moving(self, index: Symbol) -> set[Symbol]:
+        """The symbols that depend on the index."""
+        return {index, *(symbol for symbol, term in self.terms.items() if index in symbols_of(term))}
+
+
+@lru_cache(maxsize=20000)
+def known_sign(expr: Expr, space: Space) -> int | None:
+    """The sign at every interior point where the expression is real; None if it varies or is not known."""
+    atoms = Atoms(space)
+    scalar = atoms.hide(expr)
+    try:
+        return signs.known_sign(smooth(scalar, atoms.region), atoms.region)
+    except (Undecided, NotReal):
+        return None
+
+
+def is_nonnegative(expr: Expr, space: Space) -> bool:
+    if isinstance(expr, nodes.Abs) or (
+        expr.is_Pow and (expr.exp.is_even or not expr.exp.is_Integer and expr.exp.is_Rational)
+    ):
+        return True
+    parts: tuple[Expr, ...] = ()
+    if isinstance(expr, Reduction) and (_is_filled(expr) or not isinstance(expr, nodes.MaxOver)):
+        parts = (expr.body,)
+    elif expr.is_Add or expr.is_Mul or isinstance(expr, nodes.Min):
+        parts = expr.args
+    elif isinstance(expr, nodes.Cases):
+        parts = expr.args[::2]
+    elif expr.is_Pow:
+        parts = (expr.base,)
+    elif isinstance(expr, nodes.Max) and any(is_nonnegative(arg, space) for arg in expr.args):
+        return True
+    return (bool(parts) and all(is_nonnegative(part, space) for part in parts)) or known_sign(expr, space) in (0, 1)
