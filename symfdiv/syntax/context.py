@@ -4,7 +4,7 @@ This also pairs the brackets, so that a missing one is reported where it was ope
 """
 
 from symfdiv.model.limits import MAX_NESTING
-from symfdiv.syntax.scanner import is_code
+from symfdiv.syntax.scanner import is_code, is_latex
 from symfdiv.syntax.tree import Tree, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 
@@ -146,7 +146,7 @@ class _Pairing:
             parts = self.after_operand and following.type in _STARTS_OPERAND and (in_table or not self.open)
             return "SEPARATOR" if parts else "", ","
         if type == "TILDE":
-            return ("POSTFIX", "~") if len(self.done) == 1 else ("NOT" if is_code(token.place.source) else "", "")
+            return ("POSTFIX", "~") if len(self.done) == 1 else ("" if is_latex(token.place.source) else "NOT", "")
         if type in ("FUNCTION", "REDUCER") and (following.text in ("=", "}") or previous.type == "SUB"):
             return "NAME", text  # a keyword of a call, or a subscript such as that of c_max
         if type == "ROOT" and following.matches("OPEN", "["):
@@ -160,17 +160,15 @@ class _Pairing:
             return type, "cases" if previous.text == "\\{" else "matrix"
         if token.matches("CLOSE", "array") and self.inside == "matrix":
             return type, "matrix"
-        if type != "SEPARATOR" or in_table:
-            return type, text
-        if following.type == "ELSE":
-            return "", text
+        return self._separator(text, previous, following) if type == "SEPARATOR" and not in_table else type, text
+
+    def _separator(self, text: str, previous: Tree, following: Tree) -> str:
         if text == "&":
-            return "AND" if self.after_operand and following.type in _STARTS_OPERAND else "", "and"
+            return "AND" if self.after_operand and following.type in _STARTS_OPERAND else ""
         if text == "where" and following.text == "(" and not self.after_operand and previous.type != "SEPARATOR":
-            return "FUNCTION", text
-        return "" if (text == "\\\\" and not self.open) or (
-            text == "\n" and (self.open or not self.done)
-        ) else type, text
+            return "FUNCTION"
+        line_break = (text == "\\\\" and not self.open) or (text == "\n" and (self.open or not self.done))
+        return "" if line_break or following.type == "ELSE" else "SEPARATOR"
 
     def _bar(self, token: Tree, previous: Tree, following: Tree) -> str:
         if not self.after_operand:

@@ -41,7 +41,7 @@ def split_head(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
         if colon > 1 and after_atom(tokens, 1) == 2 and texts[2] in (":", ",", "="):
             return _with_arguments(Head(), tokens[1:colon]), _after(tokens, colon)
     for position, token in enumerate(tokens):
-        if token.type == "MAPSTO":
+        if token.type == "MAPSTO" or (token.type == "ARROW" and position == 1):
             colon = texts.index(":") if ":" in texts[:position] else -1
             head = Head(_name(tokens[:colon])) if colon > 0 else Head()
             names = [name for name in tokens[colon + 1 : position] if name.type not in ("OPEN", "CLOSE")]

@@ -23,8 +23,9 @@ _ONE = r"\\(?:mathbb|mathbbm|mathds|mathbf)\s*(?:\{\s*[1I]\s*\}|[1I])"
 _SIZE = rf"(?:left|right|[bB]igg?[lr]?){_END}"
 
 _PATTERNS = {
+    "delimiter": r"[$`]|\A\s*\\\[|\\\(|\\[)\]](?![_^])",
     "newline": r"\n",
-    "blank": r"[^\S\n]+|[$`]|\\[,;:!>\ \n()\[\]]",
+    "blank": r"[^\S\n]+|\\[,;:!>\ \n]",
     "comment": r'\#.*|"""[^"]*"""',
     "display": rf"\\(?:begin|end)\s*\{{{_DISPLAY}\}}",
     "label": r"\\(?:label|tag)\{[^{}]*\}",
@@ -104,7 +105,7 @@ def is_python(source: str) -> bool:
 
 
 def is_code(source: str) -> bool:
-    return is_python(source) or "**" in source
+    return is_python(source) or "**" in source or "Piecewise" in source
 
 
 @lru_cache(maxsize=4)

@@ -51,6 +51,7 @@ def test_the_whole_message():
         ("g(x) = [1 - x]+ - x", "+", "positive part"),
         ("g(a) = sum_{j != y}(exp(a_j - a_y))", "a_y", "not bound"),
         ("phi(t) = exp(-x)", "x", "did you mean t?"),
+        (r"phi(t) = 2\[1 - t\]", "\\", "unexpected"),
         ("t*x", "t*x", "add a head"),
         ("H(p) = -p_i*log(p_i)", "p_i", "sum_i"),
         ("H(p) = i*sum_i(p_i)", "i", "not bound"),

@@ -35,6 +35,7 @@ SCALAR = [
         r"phi(t) = (1-t)^2 \mathbb{1}_{\{t \le 1\}}",
         "phi(t) = (1-t)^2 I[t<1]",
         "sp.Max(0, 1 - t)**2",
+        "t -> max(0, 1 - t)^2",
     ),
     (
         lambda x: x * x / 2 if abs(x) <= 1 else abs(x) - 0.5,
@@ -44,6 +45,8 @@ SCALAR = [
         r"\begin{cases} \frac12 x^2, & \text{if $|x| \le 1$}, \\ \lvert x\rvert-\tfrac12 & \text{else.} \end{cases}",
         r"\left\{\begin{array}{ll} x^2/2 & x \in [-1, 1] \\ \bigl|x\bigr| - .5 & \mbox{otherwise} \end{array}\right.",
         "Piecewise((x**2/2, (x >= -1) & (x <= 1)), (Abs(x) - Rational(1, 2), True))",
+        "Piecewise((x*x/2, ~((x < -1) | (x > 1))), (Abs(x) - 1/2, True))",
+        r"\[ x^2/2~\text{ if \(|x| \le 1\) else }~|x| - 1/2 \]",
         "np.where((x < -1) | (x > 1), np.abs(x) - 5e-1, 0.5*x**2)",
         "def huber(x, delta=1): return x**2/2 if abs(x) <= delta else delta*(abs(x) - delta/2)",
     ),
