@@ -28,7 +28,12 @@ class Patch:
     written: Expr | None
     agrees: bool | None
     """None if they are equal to many digits at sample points, with no proof."""
-    by_closure: bool = False
+    thin: bool
+    """Whether the cell has fewer dimensions than the derived domain."""
+
+    @property
+    def by_closure(self) -> bool:
+        return self.written is None and self.thin and not is_infinite(self.derived)
 
 
 def patches(
@@ -48,20 +53,26 @@ def patches(
 
 def _patch(cell: Cell, derived: Expr, written: Expr | None, thin: bool) -> Patch:
     if written is None:
-        return Patch(cell, derived, None, thin or is_infinite(derived), thin and not is_infinite(derived))
+        return Patch(cell, derived, None, thin or is_infinite(derived), thin)
     if is_infinite(written) or is_infinite(derived):
-        return Patch(cell, derived, written, written == derived)
+        return Patch(cell, derived, written, written == derived, thin)
     if identity.is_equal(written, derived, cell.region):
-        return Patch(cell, derived, written, True)
+        return Patch(cell, derived, written, True, thin)
     differs = any(signs.sampled_sign(written - derived, cell.region, draw, tries=3) for draw in (1, 2, 3))
-    return Patch(cell, derived, written, False if differs else None)
+    return Patch(cell, derived, written, False if differs else None, thin)
+
+
+def _is_pole(patch: Patch) -> bool:
+    """An infinite value at a single point may be left to the formula, as in log(p/(1 - p))."""
+    return is_infinite(patch.derived) and patch.thin
 
 
 def is_spelling(written: Definition, total: Expr, variables: Sequence[Symbol], inside: Condition, cell: Cell) -> bool:
     """Whether a formula of ours is proved to be this function, with the ends of its domain stated rightly."""
     try:
         return all(
-            patch.agrees and (not patch.by_closure or patch.cell.holds(written.domain))
+            patch.agrees
+            and (patch.written is not None or patch.cell.holds(written.domain) == patch.by_closure or _is_pole(patch))
             for patch in patches(written, total, variables, inside, cell)
         )
     except (Undecided, NotReal):

@@ -73,7 +73,13 @@ def _faults(profile: Profile) -> Iterator[Expr]:
             (arc, side * arc.forward) for arc, side in ((parts[n - 1], 1), (parts[n + 1], -1)) if isinstance(arc, Arc)
         ]
         steps = [signs.compare(part.b, arc.limit(arc.b, side), region) for arc, side in sides]
-        if part.b is -oo or -1 in steps or (len(sides) == 2 and any(steps)) or len(sides) == 2 and signs.compare(*(arc.limit(arc.slope, side) for arc, side in sides), region) > 0:
+        if (
+            part.b is -oo
+            or -1 in steps
+            or (len(sides) == 2 and any(steps))
+            or len(sides) == 2
+            and signs.compare(*(arc.limit(arc.slope, side) for arc, side in sides), region) > 0
+        ):
             yield part.argument
 
 

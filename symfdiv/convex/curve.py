@@ -57,7 +57,9 @@ class Arc:
         return limits.limit(expr, self.t, self.region, side)
 
     def end(self, side: int) -> Spot:
-        return Spot(*(self.limit(part, side) for part in (self.argument, self.a, self.b)), attained=False)
+        """Where a is infinite, b does not matter, and asking for it could split the parameters for nothing."""
+        a = self.limit(self.a, side)
+        return Spot(self.limit(self.argument, side), a, a if is_infinite(a) else self.limit(self.b, side), False)
 
     def spot(self, at: Expr) -> Spot:
         return Spot(*(substitute(part, {self.t: at}) for part in (self.argument, self.a, self.b)))

@@ -56,13 +56,14 @@ class Peak:
 def peak_of(arc: Arc, y: Symbol, odds: bool) -> Peak:
     """With `odds`, y is a probability, and formulas in y and 1 - y are sought."""
     region = arc.region.without(arc.t).within(y, *arc.slopes)
-    found = _by_odds(arc, y, region) if odds else None
-    if found is not None:
+    if odds and (found := _by_odds(arc, y, region)) is not None:
         return found
+    objective = y * (arc.a - arc.b) - (1 - y) * arc.b if odds else y * arc.a - arc.b
     t = solving.inverse(arc.slope, arc.t, arc.region, y)
-    if t is None:
-        t = Root(arc.t, tidy(arc.slope, arc.region), y, *arc.region.span(arc.t))
-    return Peak(arc, y, t, tidy(substitute(y * arc.a - arc.b, {arc.t: t}), region))
+    if t is not None:
+        return Peak(arc, y, t, tidy(substitute(objective, {arc.t: t}), region))
+    t = Root(arc.t, tidy(arc.slope, arc.region), y, *arc.region.span(arc.t))
+    return Peak(arc, y, t, substitute(objective, {arc.t: t}))
 
 
 def _by_odds(arc: Arc, p: Symbol, region: Region) -> Peak | None:

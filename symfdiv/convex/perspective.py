@@ -7,7 +7,8 @@ from sympy import Basic, Expr, S, Symbol, oo
 from symfdiv.convex.agreement import patches
 from symfdiv.convex.curve import LINE
 from symfdiv.convex.profile import Profile, interval
-from symfdiv.convex.writing import Segment, Written, chain, segments, written
+from symfdiv.convex.segments import Segment, chain, segments
+from symfdiv.convex.writing import Written, written
 from symfdiv.exact import limits
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import is_infinite
@@ -52,7 +53,8 @@ def perspective(profile: Profile, s: Symbol) -> Written:
         except Undecided:
             continue
         # 0 log 0 may go without saying, but the value at s = 0 may not.
-        if all(p.agrees and not (p.by_closure and p.cell.values.get(s) == 0 and x not in p.cell.values) for p in found):
+        silent = (p.cell for p in found if p.written is None and p.cell.values == {s: 0})
+        if all(p.agrees for p in found) and not any(cell.holds(domain) for cell in silent):
             return Written(body, domain, total)
     return Written(total, TRUE, total)
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, cmp_to_key, reduce
 from itertools import pairwise
 
-from sympy import Expr, S, Symbol, oo
+from sympy import Expr, LambertW, S, Symbol, oo
 
 from symfdiv.convex.curve import LINE, Arc, Curve, Span, Spot
 from symfdiv.convex.peaks import Peak, peak_of
@@ -116,7 +116,7 @@ class Support:
                 return [(span, rival if nearer else holder)]
             return [(span, holder)]
         self.compared = True
-        if lead.has(Root) and (growth := self._order(rival, holder)):
+        if lead.has(Root, LambertW) and (growth := self._order(rival, holder)):
             chart = self._crossing(holder, rival, growth, region)
         else:
             chart = charts.chart(lead, y, region)
@@ -144,6 +144,11 @@ class Support:
                 ends.append(self._compare(*values) or -growth * side)
         if ends[0] == ends[1]:
             return charts.Chart((), (ends[0],))
+        for peak, line in ((holder, rival), (rival, holder)):
+            if isinstance(peak.source, Peak) and isinstance(line.source, Spot):  # the tangent from a point
+                arc, spot = peak.source.arc, line.source
+                t = solving.root(arc.slope * (arc.a - spot.a) - (arc.b - spot.b), arc.t, arc.region)
+                return charts.Chart((substitute(arc.slope, {arc.t: t}),), (ends[0], ends[1]))
         return charts.Chart((solving.root(lead, self.y, region),), (ends[0], ends[1]))
 
     def _value(self, contender: Contender, at: Expr) -> Expr:
@@ -153,7 +158,8 @@ class Support:
                 return contender.source.at_end(side)
         if is_infinite(at):
             return limits.limit(contender.value, self.y, self.region.within(self.y), 1 if at is oo else -1)
-        return solving.settled(substitute(contender.value, {self.y: at}), self.region)
+        value = substitute(contender.value, {self.y: at})
+        return value if at.has(Root) else solving.settled(value, self.region)
 
     def _profile(self, pieces: list[Expr], values: list[Expr]) -> Profile:
         margin = [] if self.window == LINE else [oo]
@@ -173,15 +179,19 @@ class Support:
                 value = self._value(min(finite, key=lambda c: (isinstance(c.source, Peak), cost(c.value))), joint)
             else:
                 value = self.best_at(joint)[0] if len(near) == 2 else oo
-            values.append(tidy(value, self.region))
+            values.append(value if value.has(Root) else tidy(value, self.region))
         return values
 
     @cached_property
     def value(self) -> Profile:
-        return self._profile([contender.value for _, contender in self.stretches], self._joint_values)
+        pieces = [
+            c.value if span == c.span or c.value.has(Root) else tidy(c.value, self.region.within(self.y, *span))
+            for span, c in self.stretches
+        ]
+        return self._profile(pieces, self._joint_values)
 
     def optimiser(self, centre: Expr = S.Zero) -> Profile:
-        """The maximiser nearest to the centre; where none is attained, the point that a maximising sequence tends to."""
+        """The maximiser nearest to the centre; if none is attained, the point that a maximising sequence nears."""
         pieces = [
             c.source.argument if isinstance(c.source, Peak) else self.best_at(between(*span), centre)[1]
             for span, c in self.stretches

@@ -7,9 +7,9 @@ from typing import Any
 from sympy import Expr, oo
 
 from symfdiv.convex.profile import interval
-from symfdiv.convex.writing import Segment, chain
+from symfdiv.convex.segments import Segment, chain
 from symfdiv.exact.cells import Cell, Fork, Leaf
-from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Equal, Or, Unequal
+from symfdiv.model.conditions import FALSE, And, Condition, Equal, Or, Unequal
 
 Tree = Leaf[Any] | Fork[Any]
 
@@ -33,9 +33,9 @@ def as_cases(tree: Tree, value: Callable[[Leaf[Any]], Expr]) -> Expr | None:
     return chain(tree.symbol, runs) if runs else None
 
 
-def as_condition(tree: Tree, truth: Callable[[Leaf[Any]], bool | None]) -> Condition | None:
+def as_condition(tree: Tree, truth: Callable[[Leaf[Any]], Condition | None]) -> Condition | None:
     if isinstance(tree, Leaf):
-        return {True: TRUE, False: FALSE, None: None}[truth(tree)]
+        return truth(tree)
     runs = _runs(tree, [as_condition(branch, truth) for branch in tree.branches])
     if len(runs) < 2:
         return runs[0].value if runs else None

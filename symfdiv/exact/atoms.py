@@ -13,12 +13,13 @@ from typing import Any
 
 import sympy
 from flint import fmpz
-from sympy import Add, E, Expr, Integer, LambertW, Mul, Rational, S, cos, exp, log, pi, sin, sqrt
+from sympy import Add, E, Expr, Integer, LambertW, Mul, Rational, S, cos, exp, log, oo, pi, sin, sqrt
 
 from symfdiv.exact import identity, normal, signs
-from symfdiv.exact.region import Region, symbols_of
+from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.model.errors import Undecided
 from symfdiv.model.sentence import say
+from symfdiv.model.terms import substitute
 
 Atom = tuple[Expr, Expr]
 Tree = tuple[Any, ...]
@@ -72,30 +73,45 @@ def _transcendental(expr: Expr, region: Region) -> Tree:
         return ("sum", tree(rest, region), *atoms)
     if not isinstance(expr, sympy.Function):
         return _opaque(expr)
+    if (undone := _undone(expr, region)) is not None:
+        return tree(undone, region)
     inner = normal.cancelled(expr.args[0], region)
     plain = expr.func(inner, *expr.args[1:])
     if isinstance(plain, sin | cos) and all(abs(term.as_coeff_Mul()[0]) <= 8 for term in Add.make_args(inner)):
         plain = sympy.expand_trig(plain, deep=False)
-    elif isinstance(plain, sympy.asin | sympy.atan):
-        plain = _angle(plain, region)
     return _opaque(plain) if plain.func is expr.func else tree(plain, region)
 
 
-def _angle(expr: Expr, region: Region) -> Expr:
-    """asin(sin(u)) = u and its kin, where u is on the principal branch."""
-    forward = sin if isinstance(expr, sympy.asin) else sympy.tan
-    for u in sorted({wave.args[0] for wave in expr.args[0].atoms(sin, cos)}, key=str):
-        for angle in (direction * (u + turns * pi / 2) for turns in (0, -1, -2, 1, 2) for direction in (1, -1)):
-            principal = all(signs.known_sign(pi / 2 + side * angle, region) == 1 for side in (1, -1))
-            if principal and identity.is_zero(forward(angle) - expr.args[0], region):
-                return angle
-    return expr
+def _undone(call: Expr, region: Region) -> Expr | None:
+    """u, for asin(sin(u)), atan(tan(u)) and W(u exp(u)) however they are written, where u is on that branch."""
+    argument = call.args[0]
+    if isinstance(call, sympy.asin | sympy.atan):
+        forward, lo, hi = sin if isinstance(call, sympy.asin) else sympy.tan, -pi / 2, pi / 2
+        angles = sorted({wave.args[0] for wave in argument.atoms(sin, cos, sympy.tan)}, key=str)
+        guesses = [side * (u + turns * pi / 2) for u in angles for turns in (0, -1, -2, 1, 2) for side in (1, -1)]
+    elif isinstance(call, LambertW):
+        forward, (lo, hi) = lambda u: u * exp(u), (-S.One, oo) if len(call.args) == 1 else (-oo, -S.One)
+        powers = (factor.as_base_exp() for factor in Mul.make_args(normal.cancelled(argument, region)))
+        whole = Add(*(exponent for base, exponent in powers if base is E))
+        guesses = [whole, *(guess for term in Add.make_args(whole) for guess in (term, whole - term))]
+    else:
+        return None
+    for u in guesses:
+        if identity.is_zero(forward(u) - argument, region) and all(
+            is_infinite(end) or signs.known_sign(u - end, region) == side for end, side in ((lo, 1), (hi, -1))
+        ):
+            return u
+    return None
 
 
 def _logarithm(expr: Expr, region: Region) -> tuple[dict[Expr, Expr], Expr]:
     """log(expr) = sum of weight*log(base), plus a rest."""
     form = normal.form(expr, region)
     constant, factors = form.factors()
+    if expr.has(sin):  # 1 - sin^2 is better known as a square
+        other = normal.form(substitute(expr, {wave**2: 1 - cos(wave.args[0]) ** 2 for wave in expr.atoms(sin)}), region)
+        if len(other.factors()[1]) < len(factors):
+            form, (constant, factors) = other, other.factors()
     if constant == 0:
         raise Undecided(say("the logarithm of {} is not real", expr))
     parts = [(base, Integer(n)) for base, n in _primes(abs(constant))]

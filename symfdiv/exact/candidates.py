@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 import sympy
 from sympy import Add, Expr, LambertW, Mul, Rational, S, Symbol, exp, log, pi, sqrt
@@ -11,8 +12,9 @@ from symfdiv.exact import normal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.errors import Undecided
+from symfdiv.model.terms import fresh, substitute
 
-_MAX_DEPTH = 5
+_ALLOWANCE = 100
 _UNDO: dict[type, Callable[[Expr], list[Expr]]] = {
     exp: lambda v: [log(v)],
     log: lambda v: [exp(v)],
@@ -37,47 +39,73 @@ def solutions(expr: Expr, x: Symbol, region: Region) -> Iterator[Expr]:
     return inverses(expr, x, S.Zero, region)
 
 
-def inverses(expr: Expr, x: Symbol, value: Expr, region: Region, depth: int = 0) -> Iterator[Expr]:
-    """Guesses at the x where expr = value, which is free of x."""
-    if value.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit, S.Infinity, S.NegativeInfinity) or depth > _MAX_DEPTH:
+def inverses(expr: Expr, x: Symbol, value: Expr, region: Region, allowance: int = _ALLOWANCE) -> Iterator[Expr]:
+    """Guesses at the x where expr = value, which is free of x. `allowance` bounds the equation's complexity."""
+    if value.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit, S.Infinity, S.NegativeInfinity):
         return
     if expr == x:
         yield value
         return
+    try:
+        if peeled := _peeled(expr, x, value, region):
+            for inner, target in peeled:
+                yield from inverses(inner, x, target, region, allowance)
+            return
+        # The normal form would take a shifted right side apart.
+        whole = (
+            fresh("@", symbols_of(expr)) if value.is_Add and allowance == _ALLOWANCE and symbols_of(value) else value
+        )
+        form = normal.form(expr - whole, region)
+        complexity = len(form.ring.involving(form.numerator, x))
+        if complexity <= allowance:
+            allowance = min(allowance - 1, complexity)
+            for simpler, target in chain(_of_product(expr, x, whole, region), _simpler_equations(form, x, region)):
+                for guess in inverses(simpler, x, target, region, allowance):
+                    yield substitute(guess, {whole: value} if whole is not value else {})
+    except Undecided:
+        return
+
+
+def _peeled(expr: Expr, x: Symbol, value: Expr, region: Region) -> list[tuple[Expr, Expr]]:
+    """Undo the outermost operation, if x is in only one of its operands."""
     moving = [arg for arg in expr.args if x in symbols_of(arg)]
     fixed = [arg for arg in expr.args if x not in symbols_of(arg)]
+    if not moving:
+        return []
     if expr.is_Add and fixed:
-        peeled = [(Add(*moving), value - Add(*fixed))]
-    elif expr.is_Mul and fixed:
-        peeled = [(Mul(*moving), value / Mul(*fixed))]
-    elif type(expr) in _UNDO:
-        peeled = [(moving[0], inner) for inner in _UNDO[type(expr)](value)]
-    elif expr.is_Pow and fixed == [expr.base]:
-        peeled = [(expr.exp, log(value) / log(expr.base))]
-    elif expr.is_Pow and fixed:
-        peeled = [(expr.base, root) for root in _roots(value, expr.exp)]
-    else:
-        try:
-            for simpler, target in _simpler_equations(expr - value, x, region):
-                yield from inverses(simpler, x, target, region, depth + 1)
-        except Undecided:
-            pass
-        return
-    for inner, target in peeled:
-        yield from inverses(inner, x, target, region, depth)
+        return [(Add(*moving), value - Add(*fixed))]
+    if expr.is_Mul and fixed:
+        return [(Mul(*moving), value / Mul(*fixed))]
+    if type(expr) in _UNDO:
+        return [(moving[0], inner) for inner in _UNDO[type(expr)](value)]
+    if expr.is_Pow and fixed == [expr.base]:
+        return [(expr.exp, log(value) / log(expr.base))]
+    return [(expr.base, root) for root in _roots(value, expr.exp, region)] if expr.is_Pow and fixed else []
 
 
-def _roots(value: Expr, exponent: Expr) -> list[Expr]:
+def _roots(value: Expr, exponent: Expr, region: Region) -> list[Expr]:
+    """Whole powers leave the root with their sign: y/sqrt(1 - y^2) is smooth at 0, and its size is not."""
     if exponent == -1 or not exponent.is_Integer:
         return [value ** (1 / exponent)]
-    return [value ** (1 / exponent), -(((-1) ** exponent * value) ** (1 / exponent))]
+    form = normal.form(value, region)
+    constant, factors = form.factors()
+    outside = Mul(*(form.ring.expr(poly) ** (n // exponent) for poly, n in factors if n % exponent == 0))
+    inside = Mul(constant, *(form.ring.expr(poly) ** n for poly, n in factors if n % exponent))
+    return [outside * inside ** (1 / exponent), -outside * ((-1) ** exponent * inside) ** (1 / exponent)]
 
 
 Equations = Iterator[tuple[Expr, Expr]]
 
 
-def _simpler_equations(expr: Expr, x: Symbol, region: Region) -> Equations:
-    form = normal.form(expr, region)
+def _of_product(expr: Expr, x: Symbol, value: Expr, region: Region) -> Equations:
+    """A product of powers: take the root that frees the longest base of its exponent."""
+    parts = [factor.as_base_exp() for factor in Mul.make_args(expr)]
+    unit = max(parts, key=lambda part: normal.size(part[0]))[1]
+    if len(parts) > 1 and symbols_of(unit) and not any(x in symbols_of(n) for _, n in parts):
+        yield Mul(*(base ** normal.cancelled(n / unit, region) for base, n in parts)), value ** (1 / unit)
+
+
+def _simpler_equations(form: normal.Form, x: Symbol, region: Region) -> Equations:
     ring = form.ring
     for poly, n in form.factors()[1]:
         moving = ring.involving(poly, x)
@@ -86,6 +114,10 @@ def _simpler_equations(expr: Expr, x: Symbol, region: Region) -> Equations:
         if len(moving) == 1:
             yield from _in_one_atom(ring, poly, moving[0], region)
             continue
+        waves = ring.groups(poly, moving)
+        for wave in waves:
+            if isinstance(wave, sympy.sin) and set(waves) == {wave, sympy.cos(*wave.args)}:
+                yield sympy.tan(*wave.args), -ring.expr(waves[sympy.cos(*wave.args)]) / ring.expr(waves[wave])
         yield from _without_logarithms(ring, poly, moving, x, region)
         yield from _without_powers(ring, poly, moving, x, region)
         root = next((position for position in moving if position in ring.relations), None)
@@ -105,7 +137,7 @@ def _in_one_atom(ring: normal.Ring, poly: normal.Poly, position: int, region: Re
         outside = Mul(*(ring.expr(factor) ** (n // 2) for factor, n in factors))
         inside = Mul(S(1 if scale > 0 else -1), *(ring.expr(factor) for factor, n in factors if n % 2))
         for side in (1, -1):
-            spread = side * sqrt(abs(scale)) * outside * sqrt(inside)
+            spread = side * sqrt(abs(scale)) * outside * sqrt(inside.expand())
             yield atom ** powers[1], (spread - ring.expr(b)) / (2 * ring.expr(a))
             yield atom ** powers[1], 2 * ring.expr(c) / (-spread - ring.expr(b))
     else:
@@ -127,7 +159,7 @@ def _through_power_of_quotient(ring: normal.Ring, poly: normal.Poly, position: i
                 if n > 1:
                     base = Mul(*(factor ** (m // n) for factor, m in x_factors if symbols_of(factor) & atom))
                     scale = Mul(constant, *(factor**m for factor, m in x_factors if not symbols_of(factor) & atom))
-                    for root in _roots((ring.generators[other].expr - shift) / scale, S(n)):
+                    for root in _roots((ring.generators[other].expr - shift) / scale, S(n), region):
                         yield base, root
 
 
@@ -160,6 +192,8 @@ def _without_logarithms(
     product = Mul(*(ring.generators[n].base.args[0] ** (s * scale) for n, s in zip(logs, shares, strict=True)))
     rest = normal.cancelled(ring.expr(poly.subs(dict.fromkeys(logs, 0))) * scale / weights[0], region)
     yield from _lambert(product, rest, x, region)
+    if product.has(exp) and rest.is_polynomial(x):
+        yield product * exp(rest), S.One
 
 
 def _lambert(product: Expr, rest: Expr, x: Symbol, region: Region) -> Equations:
@@ -204,10 +238,10 @@ def _without_powers(ring: normal.Ring, poly: normal.Poly, moving: list[int], x: 
     if not bases:
         yield linear, -log(fixed)
         return
-    unit = next(iter(bases.values()))
+    unit = bases[max(bases, key=normal.size)]
     product = Mul(*(base ** normal.cancelled(n / unit, region) for base, n in bases.items()))
-    if linear == 0:
-        yield from ((product, flip * (side / fixed) ** (1 / unit)) for side in (1, -1) for flip in (1, -1))
-    else:
+    if linear != 0:
         size = -fixed if fixed.could_extract_minus_sign() else fixed
         yield from _lambert(product, (linear + log(size)) / unit, x, region)
+    elif not unit.is_Integer:
+        yield from ((product, flip * (side / fixed) ** (1 / unit)) for side in (1, -1) for flip in (1, -1))

@@ -9,6 +9,7 @@ because a gap is connected even when it depends on parameters.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -78,6 +79,8 @@ def _zeros(expr: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...
         return zeros(expr.base, x, region, depth)
     if expr.is_Mul:
         found = [zeros(factor, x, region, depth) for factor in expr.args]
+    elif expr.is_Add and _have_one_sign(expr.args, region):
+        return ()
     elif identity.is_zero(expr, region):
         return None
     elif (change := implicit.unwound(expr, x, region)) is not None:
@@ -87,7 +90,7 @@ def _zeros(expr: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...
         form = normal.form(expr, region)
         if depth > _MAX_DEPTH or len(form.numerator) > _MAX_TERMS:
             raise _stuck(expr)
-        found = [_of_factor(form.ring, poly, x, region, depth) for poly in form.vanishing_factors()]
+        found = [_of_factor(form.ring, poly, x, region, depth) for poly in form.ring.vanishing_factors(form.numerator)]
     if None in found:
         return None
     return tuple(signs.ordered((point for points in found for point in points or ()), outer))
@@ -108,6 +111,10 @@ def _of_factor(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, 
             found = _through_atom(weights, generators[0], x, region, depth)
         if found is not None:
             return found
+    transcendental = [n for n in moving if ring.generators[n].expr != x]
+    terms = [monomial * ring.expr(weight) for monomial, weight in ring.groups(poly, transcendental).items()]
+    if len(terms) > 1 and _have_one_sign(terms, region):
+        return ()
     if all(isinstance(generator.base, sin | cos) for generator in generators):
         return _of_waves(ring, poly, moving, x, region, depth)
     outermost = [
@@ -125,6 +132,13 @@ def _of_factor(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, 
     return _by_rolle(factor, ring.expr(divisor) if ring.involving(divisor, x) else S.One, x, region, depth)
 
 
+def _have_one_sign(terms: Sequence[Expr], region: Region) -> bool:
+    for draw in (1, 2):
+        if {signs.sampled_sign(term, region, draw, tries=1) for term in terms} not in ({1}, {-1}):
+            return False
+    return {signs.known_sign(term, region) for term in terms} in ({1}, {-1})
+
+
 def _by_rolle(factor: Expr, divisor: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
     outer = region.without(x)
     poles = zeros(divisor, x, region, depth + 1)
@@ -133,8 +147,8 @@ def _by_rolle(factor: Expr, divisor: Expr, x: Symbol, region: Region, depth: int
         raise _stuck(factor)
     cuts = signs.ordered((*poles, *(turns or ())), outer)
     parts = gaps(x, region, cuts)
-    if turns is None:  # the factor is a constant times the divisor, in each gap
-        return tuple(cuts) if all([limits.sign_near(factor, x, gap, 1) for gap in parts]) else None
+    if turns is None:  # the factor is a constant times the divisor
+        return tuple(cuts) if limits.sign_near(factor, x, parts[0], 1) else None
     at_cuts = [signs.sign(substitute(factor, {x: cut}), outer) for cut in cuts]
     found = [cut for cut, sign in zip(cuts, at_cuts, strict=True) if not sign]
     for gap, left, right in zip(parts, [0, *at_cuts], [*at_cuts, 0], strict=True):
@@ -190,6 +204,8 @@ def _through_atom(
     """Zeros of a polynomial in one power or logarithm: solve for the atom, then for its argument."""
     outer, base, exponent = region.without(x), atom.base, atom.exponent
     constant = not any(map(symbols_of, weights))
+    if exponent.is_Rational and exponent.q > 50 and symbols_of(base):  # the solution would be a vast number
+        return None
     if not constant or not (atom.is_power or isinstance(base, log)) or (symbols_of(base) and symbols_of(exponent)):
         return None
     values = _of_polynomial(weights, x, outer.within(x, S.Zero if atom.is_power else -oo, oo))

@@ -37,9 +37,9 @@ class ExactScope(Scope):
         scalars |= {symbol: Rational(int(value.p), int(value.q)) for symbol, value in bound.items()}
         exact = write_out(substitute(gap, scalars), vectors)
         try:
-            if not vectors or not exact.has(Root):
-                if identity.is_zero(solving.settled(smooth(exact, EVERYWHERE), EVERYWHERE), EVERYWHERE):
-                    return 0
+            in_reach = not vectors or not exact.has(Root)
+            if in_reach and identity.is_zero(solving.settled(smooth(exact, EVERYWHERE), EVERYWHERE), EVERYWHERE):
+                return 0
         except (Undecided, NotReal):
             pass
         raise Imprecise

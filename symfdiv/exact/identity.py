@@ -8,6 +8,7 @@ vanishes then one of its factors does, everywhere.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from math import lcm
 
@@ -72,25 +73,38 @@ def _present(ring: normal.Ring, poly: normal.Poly) -> list[tuple[int, normal.Gen
 
 
 def _by_roots(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
-    """Make an implicit root the variable; or find that the factor is a multiple of the root's equation."""
+    """Make an implicit root the variable; put in a known value for it; or divide by its equation."""
     factor = ring.expr(poly)
-    if region.spans and (change := implicit.unwound(factor, region.spans[-1][0], region)) is not None:
-        yield change.expr, change.region
-    for root in sorted(factor.atoms(Root), key=normal.size, reverse=True):
-        if not symbols_of(root) <= symbols_of(factor):
-            continue
-        t = fresh("t", factor.atoms(Symbol) | {span[0] for span in region.spans})
-        inner, gap = region.within(t, *root.bracket), substitute(root.gap, {root.variable: t})
+    if region.spans and implicit.moving_roots(factor, region.spans[-1][0]):
+        with suppress(Undecided):
+            if change := implicit.unwound(factor, region.spans[-1][0], region):
+                yield change.expr, change.region
+    roots = sorted((root for root in factor.atoms(Root) if symbols_of(root) <= symbols_of(factor)), key=normal.size)
+    for root in reversed(roots):
+        guesses = [side * other for other in roots if other != root and not other.has(root) for side in (1, -1)]
         for n, generator, degree in _present(ring, poly):
-            if generator.expr == root and degree == 1:  # the factor names the root: check that in its equation
+            if generator.expr == root and degree == 1:
                 rest, weight = map(ring.expr, ring.coefficients(poly, n))
-                if not (rest * weight).has(root) and signs.sign(weight, region):
-                    value, (lo, hi) = -rest / weight, root.bracket
-                    if signs.compare(lo, value, region) < 0 < signs.compare(hi, value, region):
-                        yield substitute(gap, {t: value}), region
-        ratio = normal.form(substitute(factor, {root: t}) / gap, inner)
+                guesses += (
+                    [-rest / weight] if not (rest * weight).has(root) and signs.known_sign(weight, region) else []
+                )
+        for value in guesses:
+            if _is_value_of(root, value, region, depth):
+                yield substitute(factor, {root: value}), region
+                return
+        t = fresh("t", factor.atoms(Symbol) | {span[0] for span in region.spans})
+        gap = substitute(root.gap, {root.variable: t})
+        ratio = normal.form(substitute(factor, {root: t}) / gap, region.within(t, *root.bracket))
         if signs.known_sign(substitute(ratio.ring.expr(ratio.denominator), {t: root}), region):
             yield S.Zero, region
+
+
+def _is_value_of(root: Root, value: Expr, region: Region, depth: int) -> bool:
+    if not _may_vanish(root - value, region):
+        return False
+    lo, hi = root.bracket
+    inside = signs.compare(lo, value, region) < 0 < signs.compare(hi, value, region)
+    return inside and is_zero(substitute(root.gap, {root.variable: value}), region, depth + 1)
 
 
 def _by_lambert(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:

@@ -52,7 +52,8 @@ def unwound(expr: Expr, x: Symbol, region: Region) -> Change | None:
         return None
     root = max(roots, key=normal.size)
     t, inner, position, direction = _change(root, x, region)
-    return Change(t, inner, position, direction, root, substitute(expr, {root: t, x: position}))
+    plain = solving.settled(substitute(expr, {root: t, x: position}), inner)
+    return Change(t, inner, position, direction, root, plain)
 
 
 @lru_cache(maxsize=2000)

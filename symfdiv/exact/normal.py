@@ -5,9 +5,10 @@ Equal normal forms mean equal functions. Different ones mean nothing by themselv
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
+from itertools import combinations
 from math import gcd, lcm, prod
 from typing import Any
 
@@ -110,20 +111,54 @@ class Ring:
     def factors(self, poly: Poly, reduce_roots: bool = True) -> Factors:
         if poly.is_constant():
             return (rational(poly.leading_coefficient()) if poly else S.Zero), []
-        if poly.total_degree() > _MAX_DEGREE:
-            shared = poly.term_content()
-            scale, found = shared.factor()
-            found += [(poly / shared, 1)] if len(poly) > 1 else []
-            scale *= poly.leading_coefficient() if len(poly) == 1 else 1
-        else:
-            scale, found = poly.factor()
+        scale, found = self._formal_factors(poly)
+        if not reduce_roots or not self.relations:
+            return rational(scale), found
+        for (a, m), (b, n) in combinations([pair for pair in found if self._has_root(pair[0])], 2):
+            if (
+                m == n and len(joint := self.reduced(a * b)) < len(a) + len(b) and joint != a * b
+            ):  # conjugates, or nearly
+                return self.factors(poly / (a * b) ** n * joint**n)
         constant, factors = rational(scale), []
         for factor, n in found:
-            smaller = self.reduced(factor) if reduce_roots else factor
+            smaller = self.reduced(factor)
             inner, parts = (S.One, [(factor, 1)]) if smaller == factor else self.factors(smaller)
-            constant *= inner ** int(n)
-            factors += [(part, m * int(n)) for part, m in parts]
+            constant *= inner**n
+            factors += [(part, m * n) for part, m in parts]
         return constant, factors
+
+    def _has_root(self, poly: Poly) -> bool:
+        return len(poly) > 1 and any(poly.degrees()[n] for n in self.relations)
+
+    def _formal_factors(self, poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
+        """1 - p stays whole even where sqrt(p) is a generator."""
+        shared = poly.term_content()
+        rest, found = poly / shared, [(factor, int(n)) for factor, n in shared.factor()[1]]
+        if rest.total_degree() > _MAX_DEGREE:
+            return fmpq(1), [*found, (rest, 1)]
+        roots = [
+            g.exponent.q if g.exponent.is_Rational and n not in self.relations else 1
+            for n, g in enumerate(self.generators)
+        ]
+        strides = [gcd(q, *(int(powers[n]) for powers in rest.monoms())) if q > 1 else 1 for n, q in enumerate(roots)]
+        scale, parts = rest.deflate(strides).factor()
+        return scale, [*found, *((factor.inflate(strides), int(n)) for factor, n in parts)]
+
+    def vanishing_factors(self, poly: Poly) -> list[Poly]:
+        """Polynomials whose zeros are this one's. The factors with roots in them are reduced together."""
+        factors = [factor for factor, _ in self.factors(poly, reduce_roots=False)[1]]
+        joint = self.reduced(prod(filter(self._has_root, factors), start=self.context.constant(1)))
+        return [factor for factor in factors if not self._has_root(factor)] + [
+            f for f, _ in self.factors(joint, False)[1]
+        ]
+
+    def groups(self, poly: Poly, positions: Container[int]) -> dict[Expr, Poly]:
+        """The coefficient of each monomial in the generators at these positions."""
+        found: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
+        for powers, weight in poly.terms():
+            key = tuple(power if n in positions else 0 for n, power in enumerate(powers))
+            found.setdefault(key, {})[tuple(a - b for a, b in zip(powers, key, strict=True))] = weight
+        return {self.monomial(key): self.context.from_dict(terms) for key, terms in found.items()}
 
     def generator_of(self, poly: Poly) -> Generator | None:
         """The generator that the polynomial is, if it is one."""
@@ -218,14 +253,6 @@ class Form:
                 merged = [pair for pair in merged if pair[0] != poly] + ([(poly, total)] if total else [])
             self._factors[reduce_roots] = above / below, merged if above else []
         return self._factors[reduce_roots]
-
-    def vanishing_factors(self) -> list[Poly]:
-        """Irreducible polynomials whose zeros are the numerator's. Those with roots in them are reduced together."""
-        ring = self.ring
-        factors = [poly for poly, _ in ring.factors(self.numerator, reduce_roots=False)[1]]
-        rooted = [poly for poly in factors if len(poly) > 1 and any(poly.degrees()[n] for n in ring.relations)]
-        joint = ring.reduced(prod(rooted, start=ring.context.constant(1)))
-        return [poly for poly in factors if poly not in rooted] + [poly for poly, _ in ring.factors(joint)[1]]
 
 
 def form(expr: Expr, region: Region) -> Form:

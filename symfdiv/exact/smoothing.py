@@ -12,8 +12,9 @@ from functools import cmp_to_key
 import sympy
 from sympy import Basic, E, Expr, S, Symbol, oo
 
-from symfdiv.exact import charts, signs
+from symfdiv.exact import charts, limits, signs
 from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, is_infinite
 from symfdiv.model import nodes
 from symfdiv.model.conditions import And, Comparison, Condition, Or
@@ -132,12 +133,16 @@ class Smoother:
             raise NotReal
         bracket = self.region.within(t, lo, hi)
         gap = Smoother(bracket, {root.variable: t}, typed=True).expr(root.gap)
+        if charts.zeros(derivative(gap, t), t, bracket) == ():
+            if limits.sign_near(gap, t, bracket, -1) == limits.sign_near(gap, t, bracket, 1):
+                raise NotReal
+            return nodes.Root(t, gap, 0, lo, hi)
         found = charts.zeros(gap, t, bracket)
         if found == ():
             raise NotReal
         if found is None or len(found) > 1:
             raise Undecided(say("{} = {} has more than one solution {}", *root.args[1:3], root.variable))
-        if signs.sign(substitute(gap, {t: found[0]}), self.region) if gap.has(sympy.sin, sympy.cos) else False:
+        if not isinstance(found[0], nodes.Root) and self._sign(substitute(gap, {t: found[0]})):
             raise NotReal
         return found[0]
 

@@ -25,6 +25,14 @@ def _is_near(a: Expr, b: Expr, point: dict[Symbol, Expr]) -> bool:
     return low <= 0 <= high
 
 
+def _is_bulky(candidate: Expr, expr: Expr) -> bool:
+    """Whether solving has made far longer numbers than the equation had."""
+    longest = [
+        max((n.p.bit_length() + n.q.bit_length() for n in e.atoms(Rational)), default=0) for e in (candidate, expr)
+    ]
+    return longest[0] > 4 * longest[1] + 150
+
+
 def root(expr: Expr, x: Symbol, region: Region) -> Expr:
     """The zero of an expression that is known to have exactly one, a simple one, in x's span."""
     outer, (lo, hi) = region.without(x), region.span(x)
@@ -32,7 +40,7 @@ def root(expr: Expr, x: Symbol, region: Region) -> Expr:
     implicit = Root(x, moving, moving - expr, lo, hi)
     point = dict(outer.about(implicit).sample())
     for candidate in _guesses(expr, x, region, implicit, point):
-        if not _is_near(candidate, implicit, point):
+        if _is_bulky(candidate, implicit) or not _is_near(candidate, implicit, point):
             continue
         try:
             value = smoothing.smooth(candidate, outer)
@@ -61,6 +69,7 @@ def _guesses(expr: Expr, x: Symbol, region: Region, implicit: Expr, point: dict[
     lo, hi = region.span(x)
     if not (is_infinite(lo) or is_infinite(hi)):
         yield (lo + hi) / 2
+    yield from (side * symbol for symbol in point for side in (1, -1))
     yield from candidates.solutions(expr, x, region)
 
 
@@ -77,8 +86,10 @@ def inverse(expr: Expr, x: Symbol, region: Region, y: Symbol, elementary: bool =
     target = region.without(x).within(y, *image(expr, x, region))
     point = dict(region.about(expr).sample())
     for candidate in candidates.inverses(expr, x, y, target.within(x, *region.span(x))):
+        if _is_bulky(candidate, expr) or (elementary and candidate.has(LambertW)):
+            continue
         back = substitute(candidate, {y: expr})
-        if (elementary and candidate.has(LambertW)) or not _is_near(back, x, point):
+        if not _is_near(back, x, point):
             continue
         try:
             if smoothing.smooth(candidate, target) == candidate and identity.is_zero(back - x, region):

@@ -1,16 +1,17 @@
-"""The shortest of several ways to write a smooth expression. All of them come from its normal form, so all are equal."""
+"""The shortest of several ways to write a smooth expression. All come from its normal form, so all are equal."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
 
-from sympy import Add, Basic, E, Expr, Function, Mul, S, exp, log
+from sympy import Add, Basic, E, Expr, Function, Mul, S, cosh, exp, log, oo, tanh
 
 from symfdiv.exact import normal, signs
 from symfdiv.exact.normal import Poly, Ring
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Named, Root
+from symfdiv.model.nodes import Cases, Named, Root
+from symfdiv.model.terms import rebuild, substitute
 
 _MAX_TERMS = 200
 
@@ -21,24 +22,30 @@ def cost(term: Basic) -> float:
     if term.is_Rational:
         return 1 + (term.q > 1) + (term.p < 0) / 4 + (term.p.bit_length() + term.q.bit_length()) / 20
     if isinstance(term, Root | Named) or not term.args:
-        return 1
-    if term.is_Mul:
+        return 1.5
+    if term.is_Mul and not term.has(oo, -oo):
         weight, rest = term.as_coeff_Mul()
-        below = sum(1 for factor in term.args if factor.is_Pow and factor.exp.is_negative)
-        own = (
-            0.25 * (weight == -1)
-            if abs(weight) == 1
-            else cost(weight) - (abs(weight.p) == 1 if weight.is_Rational else 0)
-        )
-        return own + sum(cost(factor) + factor.is_Add / 2 for factor in Mul.make_args(rest)) + (below > 0) / 2
+        own = (weight.p < 0) / 4 if abs(weight) == 1 else cost(weight) - (abs(weight.p) == 1)
+        factors = Mul.make_args(rest)
+        brackets = sum(factor.is_Add for factor in factors) * (1 if weight.q > 1 and len(factors) > 1 else 0.25)
+        repeats = len(factors) - len({factor.as_base_exp()[0] for factor in factors})
+        return own + sum(map(cost, factors)) + brackets + 5 * repeats + _has_fraction(term) / 2
+    stacked = 3 * any(arg.is_Add and _has_fraction(arg) for arg in term.args[:1])
     if term.is_Pow and term.exp.is_Rational:
-        power = {1: 0.5, S.Half: 1}.get(abs(term.exp), cost(abs(term.exp)))
-        return cost(term.base) + power + term.base.is_Add / 2 + 2 * _has_fraction(term.base) * (term.exp.p < 0)
-    return sum(map(cost, term.args)) + (len(term.args) - 1 if term.is_Add else 1.5)
+        power = {1: 0.5, S.Half: 1}.get(abs(term.exp), cost(abs(term.exp)) + 0.5)
+        untidy = term.exp.q > 1 and term.base.is_Add and any(part.as_coeff_Mul()[0].q > 1 for part in term.base.args)
+        return cost(term.base) + power + stacked + untidy + _has_fraction(term.base)
+    inside = sum(map(cost, term.args)) + 2 * (isinstance(term, log) and term.args[0].is_Pow)
+    if term.is_Add:
+        return inside + len(term.args) - 1
+    return (
+        inside + (len(term.args) if isinstance(term, Cases) else 1.5) + (stacked if isinstance(term, Function) else 0)
+    )
 
 
-def _has_fraction(expr: Expr) -> bool:
-    return any(f.is_Pow and f.exp.is_negative for term in Add.make_args(expr) for f in Mul.make_args(term))
+def _has_fraction(expr: Basic) -> bool:
+    factors = (factor for term in Add.make_args(expr) for factor in Mul.make_args(term))
+    return any(factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0 for factor in factors)
 
 
 def shortest(*options: Expr) -> Expr:
@@ -54,6 +61,10 @@ def _tidy(expr: Expr, region: Region, deep: bool) -> Expr:
     if expr.is_Atom or isinstance(expr, Root):
         return expr
     options = [expr]
+    if squares := {1 - wave**2: cosh(wave.args[0]) ** -2 for wave in expr.atoms(tanh)}:
+        options.append(substitute(expr, squares))
+    if isinstance(expr, log) and expr.args[0].is_Pow and signs.known_sign(expr.args[0].base, region) == 1:
+        options.append(expr.args[0].exp * log(expr.args[0].base))
     try:
         form = normal.form(expr, region)
         if form.is_zero:
@@ -63,7 +74,7 @@ def _tidy(expr: Expr, region: Region, deep: bool) -> Expr:
     except Undecided:
         pass
     if deep and cost(shortest(*options)) > 6:
-        options.append(expr.func(*(tidy(arg, region) for arg in expr.args)))
+        options.append(rebuild(options[1] if squares else expr, lambda arg: tidy(arg, region)))
     return shortest(*options)
 
 
@@ -75,23 +86,28 @@ def _spellings(form: normal.Form) -> Iterator[Expr]:
     for n, relation in ring.relations.items():
         if relation.degrees()[n] == 2 and reduced[1].degrees()[n] == 1 and len(reduced[1]) > 1:
             conjugate = 2 * ring.coefficients(reduced[1], n)[0] - reduced[1]
-            if signs.known_sign(ring.expr(conjugate), ring.region):
-                pairs.append((ring.reduced(reduced[0] * conjugate), ring.reduced(reduced[1] * conjugate)))
+            top, bottom = (ring.reduced(part * conjugate) for part in reduced)
+            # Two continuous functions that agree off the conjugate's zeros agree everywhere.
+            if bottom and signs.known_sign(ring.expr(bottom / bottom.gcd(top)), ring.region):
+                pairs.append((top / bottom.gcd(top), bottom / bottom.gcd(top)))
     calls = [n for n, g in enumerate(ring.generators) if isinstance(g.expr, Function | Root) and not g.is_power]
     for above, below in pairs:
         yield _quotient(ring, above, below)
-        groups = _groups(ring, above, calls)
+        groups = ring.groups(above, calls)
         if list(groups) != [S.One]:
-            yield _with_logarithms({call: _quotient(ring, poly, below) for call, poly in groups.items()}, ring.region)
+            yield _with_logarithms(
+                {_inwardly(call, ring.region): _quotient(ring, poly, below) for call, poly in groups.items()},
+                ring.region,
+            )
 
 
-def _groups(ring: Ring, poly: Poly, positions: list[int]) -> dict[Expr, Poly]:
-    """The coefficient of each monomial in the generators at these positions."""
-    found: dict[tuple[int, ...], dict[tuple[int, ...], object]] = {}
-    for powers, weight in poly.terms():
-        key = tuple(power if n in positions else 0 for n, power in enumerate(powers))
-        found.setdefault(key, {})[tuple(a - b for a, b in zip(powers, key, strict=True))] = weight
-    return {ring.monomial(key): ring.context.from_dict(terms) for key, terms in found.items()}
+def _inwardly(expr: Expr, region: Region) -> Expr:
+    """A product of powers of calls and sums, with the inside of each tidied."""
+    if expr.is_Mul or expr.is_Pow:
+        return expr.func(*(_inwardly(arg, region) for arg in expr.args))
+    if isinstance(expr, Function):
+        return expr.func(_tidy(expr.args[0], region, False), *expr.args[1:])
+    return expr
 
 
 def _quotient(ring: Ring, above: Poly, below: Poly) -> Expr:
@@ -106,8 +122,8 @@ def _quotient(ring: Ring, above: Poly, below: Poly) -> Expr:
             if whole and rest:
                 options.append(_quotient(ring, whole, below**0) + _factored(ring, rest, below))
         powers = [n for n, generator in enumerate(ring.generators) if generator.is_power]
-        for positions in (powers, *([n] for n in range(len(ring.generators)) if len(ring.generators) <= 4)):
-            groups = _groups(ring, above, positions)
+        for positions in (powers, *([n] for n in range(len(ring.generators)) if len(ring.generators) <= 4 or not n)):
+            groups = ring.groups(above, positions)
             if 1 < len(groups) < len(above):
                 parts = (_factored(ring, poly, below, monomial) for monomial, poly in groups.items())
                 options.append(Add(*parts))
@@ -145,8 +161,10 @@ def _product(constant: Expr, powers: dict[Expr, Expr], region: Region) -> Expr:
                 constant, exponent = constant / base**direction, exponent + direction
         exponent = _tidy(exponent, region, False)
         if exponent.is_Integer or base is E:
-            factors.append(base**exponent)
-        elif (opposite := _tidy(-exponent, region, False)) in shared:
+            factors.append(_inwardly(base, region) ** exponent)
+            continue
+        base = _tidy(base, region, False)
+        if (opposite := _tidy(-exponent, region, False)) in shared:
             shared[opposite].append(1 / base)
         else:
             shared.setdefault(exponent, []).append(base)

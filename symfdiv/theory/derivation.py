@@ -13,7 +13,7 @@ from symfdiv.convex.trees import as_cases, as_condition, describe
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell, Fork, Leaf, by_cases, leaves
 from symfdiv.exact.tidying import cost
-from symfdiv.model.conditions import TRUE, And, Condition, Or
+from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases
@@ -98,7 +98,9 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
         raise BadInput(
             "the domain is empty: the formula is real nowhere" if traces else "the assumptions contradict each other"
         )
-    implied = as_condition(tree, lambda leaf: bool(traces[id(leaf.cell)]) if id(leaf.cell) in traces else None)
+    implied = as_condition(
+        tree, lambda leaf: (TRUE if traces[id(leaf.cell)] else FALSE) if id(leaf.cell) in traces else None
+    )
     stories: dict[tuple[Step, ...], list[Condition]] = {}
     for cell, trace in done:
         stories.setdefault(tuple(trace.steps), []).append(describe(cell))
@@ -117,12 +119,13 @@ def formula_of(analysis: Analysis, head: Definition) -> Formula:
     """Join outcomes that are `Written`. `head` gives the result's name, kind and arguments."""
     tree, chosen = analysis.tree, _spellings(analysis.cases, head)
     domains = {spelling.domain for spelling in chosen.values()}
+    apart = len(domains) > 1 and len({spelling.body for spelling in chosen.values()}) > 1
 
     def body(leaf: Leaf[Written]) -> Expr:
         spelling = chosen[id(leaf)]
-        return spelling.body if len(domains) == 1 else Cases(spelling.body, spelling.domain, head.outside)
+        return Cases(spelling.body, spelling.domain, head.outside) if apart else spelling.body
 
-    domain = next(iter(domains)) if len(domains) == 1 else TRUE
+    domain = TRUE if apart else as_condition(tree, lambda leaf: leaf.outcome and chosen[id(leaf)].domain)
     shown = replace(head, body=as_cases(tree, body), domain=domain, assumptions=analysis.assumptions)
     lenient = all(leaf.outcome.accepts is not None for leaf in analysis.cases)
     accepts = as_cases(tree, lambda leaf: leaf.outcome.accepts) if lenient else None
@@ -146,9 +149,13 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
     waiting = sorted(cases, key=lambda leaf: (len(leaf.cell.values), -cost(leaf.outcome.body)))
     while waiting:
         spelling = waiting[0].outcome
-        served = [leaf for leaf in waiting if serves(spelling, leaf)]
-        chosen |= {id(leaf): spelling for leaf in served}
-        waiting = [leaf for leaf in waiting if all(leaf is not other for other in served)]
+        served = {}
+        for leaf in waiting:
+            options = dict.fromkeys((spelling, replace(spelling, domain=leaf.outcome.domain)))
+            if found := next((option for option in options if serves(option, leaf)), None):
+                served[id(leaf)] = found
+        chosen |= served
+        waiting = [leaf for leaf in waiting if id(leaf) not in served]
     return chosen
 
 

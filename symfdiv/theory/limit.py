@@ -34,7 +34,7 @@ def limit_of(definition: Definition, limit: Limit) -> tuple[Definition, tuple[Se
 
         trace.note("The limit of the definition as {} tends to {} was taken first.", limit.parameter, limit.point)
         profile = pointwise(False)
-        if definition.kind is Kind.GENERATOR and all(map(is_infinite, profile.pieces)):
+        if definition.kind is Kind.GENERATOR and set(profile.pieces) <= {oo, -oo, S.NaN}:
             profile = pointwise(True)
             trace.note(
                 "The generator diverges by a multiple of {}, which changes no divergence, and loses that term.", x - 1

@@ -119,7 +119,8 @@ def _asymmetry(ratios: Profile, span: tuple[Expr, Expr], start: Expr | None, cel
             point = point if lo == hi else between(point, hi)
             if fixed.at(point) is oo:
                 reason = say(
-                    "No margin loss induces this generator: it is finite at only one of {} and {}, and a margin loss treats the two classes alike.",
+                    "No margin loss induces this generator: it is finite at only one of {} and {},"
+                    " and a margin loss treats the two classes alike.",
                     point,
                     1 / point,
                 )

@@ -21,7 +21,7 @@ from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.theory.derivation import Trace, analyse
 
-_HEADS = "H(p) for an entropy, L(a, y) for a loss, phi(t) for a margin loss, S(q, y) for a scoring rule, f(u) for a generator"
+_HEADS = "H(p) (entropy), L(a, y) (loss), phi(t) (margin loss), S(q, y) (scoring rule) or f(u) (generator)"
 
 
 def textbook(definition: Definition) -> Definition:
@@ -102,8 +102,8 @@ def require_convex(profile: Profile, name: str, trace: Trace, concave: bool = Fa
             ),
         )
         raise BadInput(message, hint=hint or ("give the parameters' range after `where`" if bulge.setting else None))
-    template = "{} is {}: its domain is an interval, on which it is continuous and its slope never {}."
-    trace.step("convexity", template, name, word, "rises" if concave else "falls")
+    template = "The domain of {} is an interval, on which it is continuous and its slope never {}. So it is {}."
+    trace.step("convexity", template, name, "rises" if concave else "falls", word)
 
 
 def at_setting(setting: tuple[tuple[Expr, Expr], ...]) -> Sentence:

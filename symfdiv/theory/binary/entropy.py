@@ -1,4 +1,4 @@
-"""The hub: the entropy H(p), p = P(Y = 1), of a two-class definition of any kind, and the generators that it induces."""
+"""The hub: the entropy H(p), p = P(Y = 1), of any two-class definition, and the generators that it induces."""
 
 from dataclasses import dataclass
 
@@ -68,7 +68,8 @@ def _refuse_generator(definition: Definition, phi: Profile) -> None:
     if phi.pieces[0] is oo and phi.knots[0] == 0 and identity.is_zero(phi.at(S.One), phi.region):
         raise BadInput(
             say(
-                "{} is real only for {} >= 0 and vanishes at 1, like a divergence generator, but its name makes it a margin loss",
+                "{} is real only for {} >= 0 and vanishes at 1, like a divergence generator,"
+                " but its name makes it a margin loss",
                 definition.name,
                 definition.variable,
             ),

@@ -1,0 +1,100 @@
+"""Guesses at a formula with max, min or abs in place of cases. The caller proves the one that it takes."""
+
+from collections.abc import Iterator
+
+from sympy import Add, Basic, Expr, Pow, S, Symbol, cos, cosh, factor_terms
+
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.segments import Segment, chain
+from symfdiv.exact import identity, signs
+from symfdiv.exact.arithmetic import Imprecise, NotReal, gap
+from symfdiv.exact.balls import enclose
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.nodes import Abs, Extremum, Max, Min, Root, Sign
+from symfdiv.model.terms import rebuild, substitute
+
+
+def compact(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
+    yield from _with_extrema(profile, parts)
+    x, lo, hi = profile.x, parts[0].lo, parts[-1].hi
+    centre = S.Zero if lo == -hi else S.Half if lo + hi == 1 else None
+    half = [] if centre is None else [part for part in parts if signs.known_sign(part.hi - centre, profile.region) == 1]
+    if not 0 < sum(part.lo != part.hi for part in half) < sum(part.lo != part.hi for part in parts):
+        return
+    for body in (chain(x, half), *_with_extrema(profile, half)):
+        if centre == 0:
+            even = _even_powers(substitute(body, {x: Abs(x)}))
+            yield from (even, Sign(x) * even)
+        else:
+            even = substitute(body, {1 - x: Min(x, 1 - x), x: Max(x, 1 - x)})
+            yield from (even, Sign(2 * x - 1) * even)
+            yield substitute(substitute(body, {x: 1 - x}), {1 - x: Max(x, 1 - x), x: Min(x, 1 - x)})
+
+
+def _is_affine(expr: Expr, x: Symbol) -> bool:
+    return not expr.has(Root) and x not in symbols_of(derivative(expr, x))
+
+
+def _with_extrema(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
+    x, pieces = profile.x, [part for part in parts if part.lo != part.hi]
+    values = list(dict.fromkeys(part.value for part in pieces))
+    if not 2 <= len(values) <= 40 or any(is_infinite(value) or value.has(Root) for value in values):
+        return
+    constants_first = sorted(values, key=lambda value: x in symbols_of(value))
+    for outer, inner in ((Max, Min), (Min, Max)):
+        yield from (outer(*constants_first), _extremum(outer, constants_first))
+        if len(values) == 3:
+            yield from (outer(values[n], inner(values[1], values[2 - n])) for n in (0, 2))
+    if len(values) == 2:
+        yield from _clipped(profile, *constants_first, pieces[0].hi)
+
+
+def _extremum(extremum: type[Extremum], values: list[Expr]) -> Expr:
+    """With the terms and the factors that its arguments share taken out: 2*min(p, 1 - p)."""
+    terms = Add(*set.intersection(*(set(Add.make_args(value)) for value in values)))
+    marks = [Symbol(f"@{n}") for n in range(len(values))]
+    marked = factor_terms(Add(*((value - terms) * mark for value, mark in zip(values, marks, strict=True))))
+    scale = marked.as_independent(*marks, as_Add=False)[0]
+    return terms + scale * extremum(*(factor_terms(value - terms) / scale for value in values))
+
+
+def _clipped(profile: Profile, first: Expr, second: Expr, knot: Expr) -> Iterator[Expr]:
+    """Two pieces as one: by clipping a base that vanishes at the knot, by abs, or by clipping an affine gap."""
+    x, line = profile.x, profile.region.within(profile.x)
+    for power in sorted(first.atoms(Pow) | second.atoms(Pow), key=str):
+        base = power.base
+        if _is_affine(base, x) and identity.is_zero(substitute(base, {x: knot}), profile.region):
+            for side in (1, -1) if power.exp.is_even else (1,):
+                yield from (substitute(value, {power: Max(0, side * base) ** power.exp}) for value in (first, second))
+    if first + second == 0:
+        size = Abs(-first if first.could_extract_minus_sign() else first)
+        yield from (size, -size)
+    if first.is_polynomial(x) and second.is_polynomial(x) and not _is_affine(second, x):
+        difference = tidy(second - first, line)
+        if _is_affine(difference, x):
+            yield from (first + extremum(0, difference) for extremum in (Max, Min))
+            yield from (second + extremum(0, -difference) for extremum in (Max, Min))
+
+
+def _even_powers(term: Basic) -> Basic:
+    if term.is_Pow and isinstance(term.base, Abs) and term.exp.is_Integer and term.exp.is_even:
+        return term.base.args[0] ** term.exp
+    if isinstance(term, cos | cosh) and isinstance(term.args[0], Abs):
+        return term.func(*term.args[0].args)
+    return rebuild(term, _even_powers)
+
+
+def passes_samples(option: Expr, profile: Profile, parts: list[Segment]) -> bool:
+    """A quick test at one point of each piece."""
+    for part in parts:
+        if part.lo != part.hi:
+            point = profile.region.within(profile.x, part.lo, part.hi).sample()
+            try:
+                difference = gap(enclose(option, point, 80), enclose(part.value, point, 80))
+            except (Imprecise, NotReal):
+                return False
+            if difference > 0 or difference < 0:
+                return False
+    return True
