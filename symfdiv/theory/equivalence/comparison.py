@@ -13,11 +13,8 @@ from symfdiv.model.result import Point, Step, step
 from symfdiv.model.status import Status
 from symfdiv.theory.derivation import weakest
 from symfdiv.theory.equivalence.fitting import Fit
-from symfdiv.theory.equivalence.pair import Pair, Probe
+from symfdiv.theory.equivalence.pair import COARSE, FINE, Pair, Probe
 from symfdiv.theory.equivalence.residual import examine
-
-_BITS = (256, 2400)
-"""For the first round, and for those that follow a near miss."""
 
 
 @dataclass(frozen=True)
@@ -32,24 +29,26 @@ class Failure:
     """The relation fails on these points, for some value of the parameters. Only a witness is proof of that."""
 
     points: tuple[Point, ...]
-    bits: int
     flat: int | None = None
     """The function that is affine, if just one is."""
 
 
-def compare(pair: Pair, cell: Cell) -> Agreement | Failure:
+def compare(pair: Pair, cell: Cell, prove: bool = True) -> Agreement | Failure:
+    """Without `prove`, only the landmarks are tried."""
     points = pair.landmarks()
     for attempt in range(len(pair.free) + 4):  # each new point enlarges the basis, or gives a pivot or a rival
-        probe = Probe(pair, cell.sample(1), _BITS[attempt > 0])
-        fit, failure = Fit(probe, points), Failure(tuple(points), probe.bits)
+        probe = Probe(pair, cell.sample(1), FINE if attempt else COARSE)
+        fit, failure = Fit(probe, points), Failure(tuple(points))
         if any(map(probe.is_mismatch, points)) or fit.rival is not None or fit.signs[0] * fit.signs[1] < 0:
             return failure
+        if not prove:
+            raise Undecided("the relation holds at the points tried")
         weights, affine = fit.constants(cell)
         steps, suspects = examine(pair, weights, affine, cell)
         if not suspects and 0 in weights:
             if weakest(steps) is not Status.PROVED:
                 raise Undecided("just one of the two seems to be affine, but that was not proved")
-            return Failure(failure.points, probe.bits, 1 - weights.index(0))
+            return Failure(failure.points, 1 - weights.index(0))
         if not suspects:
             if not _is_positive(weights[1], affine, cell):
                 return failure

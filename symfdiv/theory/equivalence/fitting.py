@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from flint import fmpq, fmpq_mat
-from sympy import Add, Expr, Rational, S, preorder_traversal
+from sympy import Add, Expr, Rational, S, Tuple, preorder_traversal
 
 from symfdiv.exact import normal, solving
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value, bounds
@@ -19,12 +19,14 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.exact.tidying import cost, shortest, tidy
 from symfdiv.model.conditions import is_plain_number
+from symfdiv.model.nodes import Root
 from symfdiv.model.result import Point
 from symfdiv.theory.equivalence.pair import Probe
 
 Measure = dict[Point, Expr]
 _NEARBY = Rational(1, 10**40)
 _CLOSE = Fraction(1, 10**100)
+_BITS = 400
 _UNIT_COST = 8
 
 
@@ -113,19 +115,27 @@ def _reduced(rows: Sequence[Point]) -> tuple[list[Point], list[int]]:
 
 
 def _neat(constant: Expr, region: Region) -> Expr:
-    """A short formula with the constant's value. It is only a guess: the proof of the relation is what confirms it."""
+    """A short formula for the constant. It is only a guess: the proof of the relation is what confirms it."""
+    if constant.has(Root) and (found := recognised(constant, region)) is not None:
+        return found
     constant = tidy(constant, region)
-    if constant.is_Rational:
-        return constant
+    found = None if constant.is_Rational else recognised(constant, region)
+    return constant if found is None else shortest(constant, found)
+
+
+def recognised(constant: Expr, region: Region, *sources: Expr) -> Expr | None:
+    """A simple multiple of a small part of the constant, or of the sources, that has its value at a sample point."""
     own = symbols_of(constant)
-    parts = {part for part in preorder_traversal(constant) if isinstance(part, Expr) and symbols_of(part) <= own}
-    units = {part**n for part in parts if not is_plain_number(part) and cost(part) < _UNIT_COST for n in (1, -1)}
-    for unit in (S.One, *sorted(units, key=lambda unit: (cost(unit), str(unit)))):
-        try:
-            ratio = enclose(constant / unit, region.sample(), 400)
-            near = Rational(midpoint(ratio).limit_denominator(10**12))
-        except (Imprecise, NotReal):
-            continue
-        if all(abs(end - Fraction(near)) < _CLOSE for end in bounds(ratio)):
-            return shortest(constant, near * unit)
-    return constant
+    parts = {part for part in preorder_traversal(Tuple(constant, *sources)) if isinstance(part, Expr)}
+    small = (part for part in parts if not is_plain_number(part) and symbols_of(part) <= own and not part.has(Root))
+    units = {part**n for part in small if cost(part) < _UNIT_COST for n in (1, -1)}
+    try:
+        value = midpoint(enclose(constant, region.sample(), _BITS))
+        for unit in (S.One, *sorted(units, key=lambda unit: (cost(unit), str(unit)))):
+            if size := midpoint(enclose(unit, region.sample(), _BITS)):
+                near = (value / size).limit_denominator(10**12)
+                if abs(value / size - near) < _CLOSE:
+                    return Rational(near) * unit
+    except (Imprecise, NotReal):
+        pass
+    return None

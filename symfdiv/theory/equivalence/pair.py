@@ -17,6 +17,8 @@ from symfdiv.model.nodes import Cases, Sign
 from symfdiv.model.result import Point
 from symfdiv.model.terms import substitute
 
+COARSE, FINE = 256, 2400
+"""Bits: for a first look, and for near misses and witnesses."""
 _STEPS = (1, -1, 2, S.Half, -2, 3, -S.Half)
 _EDGES = 6
 _SCATTERED = 4
@@ -45,7 +47,7 @@ class Pair:
 
     @property
     def names(self) -> tuple[Symbol, ...]:
-        letter = {Kind.ENTROPY: "H", Kind.GENERATOR: "f", Kind.PLAIN: "f"}[self.kind]
+        letter = "H" if self.kind is Kind.ENTROPY else "f"
         return Symbol(f"{letter}_1"), Symbol(f"{letter}_2")
 
     @property
@@ -102,7 +104,7 @@ class Probe:
 
     pair: Pair
     setting: Mapping[Symbol, Expr]
-    bits: int
+    bits: int = FINE
     _known: dict[Point, tuple[Value, ...] | None] = field(default_factory=dict)
 
     def at(self, point: Point) -> tuple[Value, ...] | None:

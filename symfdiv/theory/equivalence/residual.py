@@ -6,7 +6,7 @@ from sympy import Add, Expr, Symbol, oo
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.trees import describe
-from symfdiv.exact import identity, normal, signs
+from symfdiv.exact import normal, signs
 from symfdiv.exact.arithmetic import Imprecise, NotReal
 from symfdiv.exact.balls import PRECISIONS, enclose
 from symfdiv.exact.cells import Cell, by_cases, leaves
@@ -19,6 +19,7 @@ from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute
 from symfdiv.theory.equivalence.pair import Pair
+from symfdiv.theory.equivalence.roots import vanishes
 
 _DIGITS = 100
 _DRAWS = range(5)
@@ -37,9 +38,9 @@ class Patch:
 def examine(pair: Pair, weights: Point, affine: Point, cell: Cell) -> tuple[list[Step], list[Point]]:
     """The steps of a proof; or points to look at, for the parameters `cell.sample(1)`."""
     plane = affine[0] + Add(*(a * x for a, x in zip(affine[1:], pair.free, strict=True)))
-    if len(pair.free) > 1 and (finding := _polyhedral(pair.given(cell.values), weights, plane)):
-        if finding.holds or pair.closed:
-            return list(finding.steps), list(finding.points)
+    finding = _polyhedral(pair.given(cell.values), weights, plane) if len(pair.free) > 1 else None
+    if finding and (finding.holds or pair.closed):
+        return list(finding.steps), list(finding.points)
     patches = _patches(pair, cell)
     for patch in patches:
         if is_infinite(patch.first) != is_infinite(patch.second):
@@ -47,7 +48,7 @@ def examine(pair: Pair, weights: Point, affine: Point, cell: Cell) -> tuple[list
     finite, unproved = [patch for patch in patches if not is_infinite(patch.first)], []
     for patch in finite:
         residual = weights[0] * patch.first - weights[1] * patch.second - substitute(plane, patch.cell.values)
-        if not identity.is_zero(residual, patch.cell.region):
+        if not vanishes(residual, patch.cell.region):
             if _differs(residual, patch.cell.region):
                 return [], _samples(pair, patch.cell, cell)
             unproved.append(patch)
@@ -97,7 +98,7 @@ def _differs(residual: Expr, region: Region) -> bool:
         values = [enclose(residual, region.sample(draw), PRECISIONS[2]) for draw in _DRAWS]
     except Imprecise:
         values = []
-    if not values or not all(abs(value) < 10.0**-_DIGITS for value in values):
+    if not values or not all(abs(value) * 10**_DIGITS < 1 for value in values):
         raise Undecided("the difference could be neither proved zero nor evaluated")
     return bool(signs.sampled_sign(normal.cancelled(residual, region), region, tries=2))
 

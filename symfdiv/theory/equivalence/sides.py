@@ -1,12 +1,13 @@
 """What is compared: two generators or two plain functions as typed, and any other two through their entropies."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from sympy import Expr, Integer, S, Symbol, oo
 
 from symfdiv.convex.reading import ambient
-from symfdiv.convex.writing import written
+from symfdiv.convex.writing import Written, written
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import holds_at
 from symfdiv.model.conditions import And, Condition, Equal
@@ -19,7 +20,7 @@ from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.scalars import as_scalar
-from symfdiv.theory.derivation import Trace, derive
+from symfdiv.theory.derivation import Analysis, Trace, analyse, derive
 from symfdiv.theory.entropy import entropy
 from symfdiv.theory.equivalence.pair import Pair
 from symfdiv.theory.priors import with_prior
@@ -65,14 +66,22 @@ def as_typed(definition: Definition) -> Result:
     if len(definition.arguments) == 1 and definition.size in (None, 1):
         scalar = as_scalar(definition)
 
-        def work(cell: Cell, trace: Trace) -> object:
+        def work(cell: Cell, trace: Trace) -> Written:
             reader = read if scalar.kind is Kind.PLAIN else read_convex
             return written(reader(scalar, cell, trace), oo, ambient(scalar))
 
-        result = derive((scalar,), scalar, work)  # type: ignore[arg-type]
+        result = derive((scalar,), scalar, work)
         return result if scalar is definition else replace(result, inputs=(definition,))
-    total = Cases(definition.body, And(definition.domain, definition.real), oo)
-    return Result(Status.PROVED, (definition,), definition.classes, Formula(definition, total))
+    formula = Formula(definition, Cases(definition.body, And(definition.domain, definition.real), oo))
+    if definition.kind is Kind.PLAIN:
+        return Result(Status.PROVED, (definition,), formula=formula)
+    from symfdiv.convex.vector.convexity import shape_steps
+
+    def check(cell: Cell, trace: Trace) -> bool:
+        trace.steps += shape_steps(definition, cell)
+        return True
+
+    return analyse((definition,), check).result(formula=formula)
 
 
 @dataclass(frozen=True)
@@ -106,6 +115,21 @@ class Sides:
     def parameters(self) -> list[Symbol]:
         definitions = (*self.inputs, *(formula.shown for formula in self.formulas))
         return sorted({symbol for definition in definitions for symbol in definition.parameters}, key=str)
+
+    def given(self, values: Mapping[Symbol, Expr]) -> "Sides":
+        """The same formulas with values put in."""
+        results = (
+            replace(
+                result,
+                inputs=(result.inputs[0].given(values),),
+                formula=Formula(formula.shown.given(values), substitute(formula.total, values)),
+            )
+            for result, formula in zip(self.results, self.formulas, strict=True)
+        )
+        return Sides(tuple(results), self.prior)
+
+    def analyse(self, work: Callable[[Cell, Trace], object]) -> Analysis:
+        return analyse(tuple(replace(d, assumptions=self.assumptions) for d in self.inputs), work)
 
     @property
     def face(self) -> list[int]:

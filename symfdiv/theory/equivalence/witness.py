@@ -37,7 +37,7 @@ _FAINT_GAP = 1e-6
 
 def witness(pair: Pair, failure: Failure, prior: Point | None) -> Witness | None:
     """A checked witness for a pair without parameters. Its classes are the pair's variables."""
-    probe = Probe(pair, {}, failure.bits)
+    probe = Probe(pair, {})
     apart = sorted(filter(probe.is_mismatch, failure.points), key=lambda point: 0 in point)
     if apart and (pair.kind is not Kind.ENTROPY or 0 not in apart[0]):
         return Mismatch(apart[0])
@@ -94,7 +94,7 @@ def _grid(n: int, classes: int) -> list[tuple[int, ...]]:
 
 
 def _separating(fit: Fit, flat: int | None) -> Measure | None:
-    """A measure that cancels affine functions, and leaves sums of opposite sign; or one that is 0 and one that is not."""
+    """A measure that cancels affine functions, and leaves sums of opposite sign; or 0 for a flat function alone."""
     if fit.pivot is None:
         return None
     if fit.rival is None:
@@ -150,7 +150,7 @@ def _experiment(fit: Fit, quantizers: Sequence[Quantizer], flat: int | None) -> 
             measure[normalised(cell)] = measure.get(normalised(cell), S.Zero) + Add(*cell)
     risks = _checked(fit, measures, flat)
     rows = tuple(normalised(row) if any(row) else certain(len(row)) for row in zip(*outcomes.values(), strict=True))
-    return risks and Experiment(prior, rows, labels, risks)
+    return Experiment(prior, rows, labels, risks) if risks else None
 
 
 def certain(outcomes: int) -> Point:
@@ -165,7 +165,7 @@ def _chord(fit: Fit, flat: int | None) -> Chord | None:
     scale = lcm(*(weight.q for weight in measure.values()))
     measure = {z: scale * measure[z] for z in sorted(measure)}
     sums = _checked(fit, [measure, {}], flat)
-    return sums and Chord(tuple(measure), tuple(measure.values()), tuple(row[0] for row in sums))
+    return Chord(tuple(measure), tuple(measure.values()), tuple(row[0] for row in sums)) if sums else None
 
 
 def _checked(fit: Fit, measures: Sequence[Measure], flat: int | None) -> tuple[Point, ...] | None:
@@ -179,7 +179,7 @@ def _checked(fit: Fit, measures: Sequence[Measure], flat: int | None) -> tuple[P
             return None
     pair = fit.probe.pair
     sums = [tuple(_exact_sum(pair, function, measure) for measure in measures) for function in pair.functions]
-    if flat is not None and not identity.is_equal(*sums[flat], EVERYWHERE):
+    if flat is not None and not identity.is_equal(sums[flat][0], sums[flat][1], EVERYWHERE):
         return None
     return tuple(
         (row[0], row[0])

@@ -1,0 +1,110 @@
+"""A proof with the sums over classes left as they are, so that it holds for every k."""
+
+from collections.abc import Iterator
+
+from sympy import Basic, Expr, Integer, S, Symbol, oo
+
+from symfdiv.exact import indexed, normal
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed import Atoms, Space
+from symfdiv.exact.indexed.space import KINKS
+from symfdiv.exact.region import symbols_of
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Equal, Unequal, conjuncts
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Entry, ForAll, SumOver
+from symfdiv.model.result import Relation, Result
+from symfdiv.model.terms import fresh, substitute
+from symfdiv.theory.derivation import Trace
+from symfdiv.theory.equivalence.comparison import Agreement
+from symfdiv.theory.equivalence.sides import Sides
+from symfdiv.theory.equivalence.verdicts import agreed, joined
+
+_INDEX = Symbol("i")
+
+
+def prove(sides: Sides) -> Result:
+    """Raises `Undecided` if no proof is found, whether or not the relation holds."""
+    x = fresh(f"{sides.formulas[0].shown.variable} x z", sides.parameters)
+    shown = [formula.shown.given({formula.shown.variable: x}) for formula in sides.formulas]
+
+    def work(cell: Cell, trace: Trace) -> Agreement:
+        first, second = (definition.given(cell.values) for definition in shown)
+        ambient, space = Space.ambient(first, cell), Space.of(first, cell)
+        if first.body.has(oo, -oo) or second.body.has(oo, -oo) or _walls(first, ambient) != _walls(second, ambient):
+            raise Undecided("the two domains were not shown to be equal")
+        for c, b, a in _guesses(first, second, space):
+            residual = first.body - c * second.body - b - _pairing(a, first)
+            if indexed.known_sign(c, space) == 1 and indexed.is_zero(residual, space):
+                trace.step("domains", "The two have the same domain.")
+                trace.step("constants", "Matching a term that is not affine gives {} > 0.", Equal(Symbol("c"), c))
+                trace.step("zero test", "With its sums in normal form, the residual reduces to 0 inside the domain.")
+                trace.step("closure", "Both functions are closed, so the relation extends to the boundary.")
+                return Agreement((c, b, a), ())
+        raise Undecided("no constants were found for which the residual reduces to 0")
+
+    analysis = sides.analyse(work)
+    (c, b, a), size = joined(analysis), shown[0].size
+    if size is not None and size.is_Integer:
+        a = tuple(substitute(a, {_INDEX: Integer(n + 1)}) for n in range(int(size)))
+    return agreed(sides, Relation("entropies" if sides.kind is Kind.ENTROPY else "functions", c, a, b), analysis.steps)
+
+
+def _walls(definition: Definition, space: Space) -> set[Basic | tuple[Basic, bool]]:
+    """The conditions on the domain that may fail inside the ambient set, closed, in normal form."""
+    found: set[Basic | tuple[Basic, bool]] = set()
+    for condition in conjuncts(And(definition.domain, definition.real)):
+        every = isinstance(condition, ForAll) and condition.args[2] == definition.size
+        for part in conjuncts(substitute(condition.args[1], {condition.args[0]: _INDEX}) if every else condition):
+            if not isinstance(part, Comparison):
+                found.add(part)
+            elif not isinstance(part, Unequal):
+                gap = indexed.normalised(part.lhs - part.rhs if part.holds_for(1) else part.rhs - part.lhs, space)
+                if isinstance(part, Equal) or not indexed.is_nonnegative(gap, space):
+                    found.add((gap, isinstance(part, Equal)))
+    return found
+
+
+def _guesses(first: Definition, second: Definition, space: Space) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """c from the rates at which the two change with one of their terms; then b and a_i from what is left."""
+    x, atoms = first.variable, Atoms(space, keep=KINKS)
+    bodies = [atoms.hide(indexed.normalised(definition.body, space)) for definition in (first, second)]
+    moving = sorted((symbol for symbol, term in atoms.terms.items() if x in symbols_of(term)), key=str)
+
+    def smooth(cell: Cell) -> list[Expr] | None:
+        try:
+            return None if cell.values else [cell.smooth(body) for body in bodies]
+        except NotReal:
+            return None
+
+    region = atoms.region
+    for leaf in leaves(by_cases(smooth, [span[0] for span in region.spans], Cell(region))):
+        if leaf.outcome is None:
+            continue
+        rates = [[derivative(body, s) for body in leaf.outcome] for s in moving]
+        rates += [[derivative(rate, s) for rate in pair] for pair, s in zip(rates, moving, strict=True)]
+        ratios = (normal.cancelled(one / other, leaf.cell.region) for one, other in rates if other != 0)
+        for c in dict.fromkeys((*(ratio for ratio in ratios if symbols_of(ratio).isdisjoint(moving)), S.One)):
+            rest = atoms.show(normal.cancelled(leaf.outcome[0] - c * leaf.outcome[1], leaf.cell.region))
+            if affine := _affine(rest, first, space):
+                yield indexed.tidy(atoms.show(c), space), *affine
+
+
+def _affine(rest: Expr, like: Definition, space: Space) -> tuple[Expr, Expr] | None:
+    """b and a_i. On the simplex the last entry of a is 0."""
+    x = like.variable
+    a = indexed.tidy(indexed.gradient(rest, x, _INDEX, like.size), space)
+    if x in symbols_of(a):
+        return None
+    if like.kind is Kind.ENTROPY:
+        last = substitute(a, {_INDEX: like.size})
+        ties = {tie: TRUE if tie.lhs == tie.rhs else FALSE for tie in last.atoms(Equal) if like.size in tie.args}
+        a = indexed.tidy(a - substitute(last, ties), space)
+    b = indexed.tidy(indexed.normalised(rest - _pairing(a, like), space), space)
+    return None if x in symbols_of(b) else (b, a)
+
+
+def _pairing(a: Expr, like: Definition) -> Expr:
+    return SumOver(_INDEX, a * Entry(like.variable, _INDEX), TRUE, like.size)
