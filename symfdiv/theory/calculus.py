@@ -1,7 +1,7 @@
 """Convex calculus: the conjugate, the derivative or its clipped inverse, and the closed perspective."""
 
 from symfdiv.model.definition import Definition
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import BadInput
 from symfdiv.model.result import Result
 from symfdiv.model.sentence import say
 from symfdiv.theory.binary import calculus as scalar
@@ -21,18 +21,28 @@ def _is_scalar(definition: Definition) -> bool:
 def conjugate(definition: Definition) -> Result:
     if _is_scalar(definition):
         return scalar.conjugate(definition)
-    raise Undecided("no rule for a function of several variables applies")
+    from symfdiv.theory.multiclass import calculus
+
+    return calculus.conjugate(definition)
 
 
 @verb
 def derivative(definition: Definition, inverse: bool = False) -> Result:
     if _is_scalar(definition):
         return scalar.maximiser(definition) if inverse else scalar.derivative(definition)
-    raise Undecided("no rule for a function of several variables applies")
+    if inverse:
+        from symfdiv.theory.multiclass import calculus
+
+        return calculus.maximiser(definition)
+    from symfdiv.theory.multiclass import perspective as many
+
+    return many.derivative(definition)
 
 
 @verb
 def perspective(definition: Definition) -> Result:
     if _is_scalar(definition):
         return scalar.perspective(definition)
-    raise Undecided("no rule for a function of several variables applies")
+    from symfdiv.theory.multiclass import perspective as many
+
+    return many.perspective(definition)

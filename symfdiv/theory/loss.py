@@ -1,25 +1,21 @@
 """The convex loss of an entropy, L(a, y) = -a_y + (-H)*(a), and the p that attains that conjugate."""
 
 from symfdiv.model.definition import Definition
-from symfdiv.model.errors import Undecided
 from symfdiv.model.result import Result
 from symfdiv.theory.binary import maps
-from symfdiv.theory.binary.scalars import is_binary
 from symfdiv.theory.inputs import verb
+from symfdiv.theory.multiclass import loss as many
+from symfdiv.theory.multiclass.dispatch import first_of
 from symfdiv.theory.reading import require_kind
 
 
 @verb
 def loss(definition: Definition, shift: bool = False) -> Result:
     require_kind(definition, "loss")
-    if is_binary(definition):
-        return maps.loss(definition, shift)
-    raise Undecided("no rule for three or more classes applies")
+    return first_of(definition, lambda: many.loss(definition, shift), lambda: maps.loss(definition, shift))
 
 
 @verb
 def predict(definition: Definition) -> Result:
     require_kind(definition, "predict")
-    if is_binary(definition):
-        return maps.predict(definition)
-    raise Undecided("no rule for three or more classes applies")
+    return first_of(definition, lambda: many.predict(definition), lambda: maps.predict(definition))

@@ -1,0 +1,1 @@
+"""Functions of a vector, whose length may be symbolic."""

@@ -1,0 +1,217 @@
+"""The problem sup_x <x, y> - g(x) that every rule is given, and the answer that it returns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, Tuple, oo
+
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import profile_of
+from symfdiv.convex.writing import Written
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.region import Region, symbols_of
+from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Condition, Equal, conjuncts
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
+from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, Sorted, SumOver
+from symfdiv.model.result import Step
+from symfdiv.model.terms import coordinates, fresh, rebuild, substitute, unname, write_out
+
+
+@dataclass(frozen=True)
+class Conjugate:
+    value: Written
+    maximiser: Written | None
+    """Its entry at the problem's `index`, on the value's domain; the one of least norm. None if the rule has none."""
+    steps: tuple[Step, ...]
+    ties: bool = False
+    """Whether there may be several maximisers."""
+    assumptions: Condition = TRUE
+    """What a symbolic length must satisfy for the function to be finite anywhere."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """g(x) is `body` where all the conditions hold. They include the ambient set, and that the formula is real."""
+
+    x: Symbol
+    y: Symbol
+    size: Expr
+    body: Expr
+    conditions: tuple[Condition, ...]
+    cell: Cell
+    j: Symbol
+    """The index for sums in the answer. It is free nowhere."""
+    index: Symbol | None = None
+    """The index of the maximiser's entry, if the maximiser is wanted."""
+    sortable: bool = True
+    """Whether the answer may speak of the sorted entries of y."""
+    taken: frozenset[Symbol] = frozenset()
+
+    @property
+    def region(self) -> Region:
+        return self.cell.region
+
+    @property
+    def entry(self) -> Expr:
+        return Entry(self.x, self.j)
+
+    @property
+    def score(self) -> Expr:
+        return Entry(self.y, self.j)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the coordinates can be written out."""
+        return bool(self.size.is_Integer and self.size <= MAX_WRITTEN_CLASSES)
+
+    @cached_property
+    def variables(self) -> tuple[Symbol, ...]:
+        return coordinates(self.x, int(self.size))
+
+    @property
+    def duals(self) -> list[Expr]:
+        return [Entry(self.y, n + 1) for n in range(int(self.size))]
+
+    @cached_property
+    def written_out(self) -> tuple[Expr, tuple[Condition, ...]]:
+        """The body and the conditions in `variables`."""
+        body, domain = (write_out(part, {self.x: self.variables}) for part in (self.body, And(*self.conditions)))
+        return body, tuple(flattened(domain))
+
+    def new(self, names: str) -> Symbol:
+        return fresh(names, self.taken | {self.x, self.y, self.j})
+
+    def reserving(self, *symbols: Symbol) -> "Problem":
+        return replace(self, taken=self.taken | set(symbols))
+
+    def summed(self, term: Expr) -> Expr:
+        """The sum over j, with what does not depend on j taken out."""
+        constant, moving = term.as_independent(self.j, as_Add=True)
+        factor, moving = moving.as_independent(self.j, as_Add=False)
+        return self.size * constant + (factor * SumOver(self.j, moving, TRUE, self.size) if factor else S.Zero)
+
+    def by_index(self, entries: Sequence[Expr]) -> Expr:
+        """The entry at `index`."""
+        tests = (Equal(self.index, n + 1) for n in range(len(entries) - 1))
+        return Cases(*(part for pair in zip(entries, tests, strict=False) for part in pair), entries[-1])
+
+    def at_index(self, term: Expr) -> Written | None:
+        """A maximiser whose entry j is the term."""
+        return None if self.index is None else exactly(substitute(term, {self.j: self.index}))
+
+
+def exactly(body: Expr, domain: Condition = TRUE) -> Written:
+    """A formula that needs no closure."""
+    return Written(body, domain, Cases(body, domain, oo))
+
+
+def changed(written: Written, change: Callable[[Basic], Basic]) -> Written:
+    """The formula after a change of its variables."""
+    return Written(change(written.body), change(written.domain), change(written.total))
+
+
+def plus(written: Written, term: Expr) -> Written:
+    return Written(written.body + term, written.domain, written.total + term)
+
+
+def with_entries(term: Basic, vector: Symbol, change: Callable[[Expr], Expr]) -> Basic:
+    """The term with each entry and each sorted entry of the vector changed."""
+    if isinstance(term, Entry | Sorted) and term.args[0] == vector:
+        return change(term)
+    return rebuild(term, lambda arg: with_entries(arg, vector, change))
+
+
+def simplex(x: Symbol, j: Symbol, size: Expr) -> Condition:
+    return And(ForAll(j, AtLeast(Entry(x, j), 0), size), Equal(SumOver(j, Entry(x, j), TRUE, size), 1))
+
+
+def summands(expr: Expr, *variables: Symbol) -> Iterator[Expr]:
+    """The terms of a sum, with constant factors carried into brackets."""
+    for term in Add.make_args(expr):
+        moving = Mul(*(factor for factor in Mul.make_args(term) if not symbols_of(factor).isdisjoint(variables)))
+        if moving.is_Add:
+            yield from (term / moving * inner for inner in summands(moving, *variables))
+        else:
+            yield term
+
+
+def flattened(condition: Condition) -> Iterator[Condition]:
+    """The conjuncts, with a bound on a largest or least value turned into a bound on each."""
+    for part in conjuncts(condition):
+        sides = (0, 1) if isinstance(part, Comparison) and part.holds_for(1) != part.holds_for(-1) else ()
+        for side in sides:
+            node, lesser = part.args[side], part.holds_for(2 * side - 1)
+            if isinstance(node, Max if lesser else Min):
+                yield from flattened(And(*(_with_side(part, side, value) for value in node.args)))
+                break
+            if isinstance(node, MaxOver if lesser else MinOver) and node.condition == TRUE:
+                yield ForAll(node.variable, _with_side(part, side, node.body), node.size)
+                break
+        else:
+            yield part
+
+
+def _with_side(comparison: Condition, side: int, value: Expr) -> Condition:
+    return comparison.func(*(value if n == side else arg for n, arg in enumerate(comparison.args)))
+
+
+def per_entry(problem: Problem, node: Basic, v: Symbol) -> Basic | None:
+    """What a reduction or a `ForAll` over all the entries says of one, v, at index j. None if it sees others too."""
+    if node.args[-1] != problem.size or (not isinstance(node, ForAll) and node.condition != TRUE):
+        return None
+    inner = substitute(substitute(node.args[1], {node.args[0]: problem.j}), {problem.entry: v})
+    return None if problem.x in symbols_of(inner) else inner
+
+
+def sorted_conditions(problem: Problem, v: Symbol) -> tuple[Condition, list[Condition]]:
+    """The conditions on every single entry v, and the others."""
+    own, others = [], []
+    for condition in flattened(And(*problem.conditions)):
+        inner = per_entry(problem, condition, v) if isinstance(condition, ForAll) else None
+        (others if inner is None else own).append(condition if inner is None else inner)
+    return And(*own), others
+
+
+def budget(problem: Problem, condition: Condition) -> tuple[Expr, int] | None:
+    """For sum(x) = b, <= b or >= b: the level b, and 0, -1 or 1."""
+    if not isinstance(condition, Comparison) or (condition.holds_for(1) and condition.holds_for(-1)):
+        return None
+    total = Symbol("@")
+    gap = without_sum(problem, condition.lhs - condition.rhs, total)
+    rate = gap.coeff(total)
+    if problem.x in symbols_of(gap) or not rate.is_Rational or not rate or total in symbols_of(gap - rate * total):
+        return None
+    return total - gap / rate, (condition.holds_for(1) - condition.holds_for(-1)) * (1 if rate > 0 else -1)
+
+
+def without_sum(problem: Problem, term: Basic, total: Expr) -> Basic:
+    """The term with `total` in place of the sum of all the entries."""
+    if isinstance(term, SumOver) and term.args[1:] == (Entry(problem.x, term.variable), TRUE, problem.size):
+        return total
+    return rebuild(term, lambda arg: without_sum(problem, arg, total))
+
+
+def scalar_profile(body: Expr, domain: Condition, v: Symbol, region: Region) -> Profile:
+    """The closed function of one variable that a formula and a condition describe."""
+    return profile_of(Definition(Kind.PLAIN, "h", (Argument(v),), body, domain=domain), Cell(region))
+
+
+def part_of(problem: Problem, body: Expr, conditions: Sequence[Condition], variables: Sequence[Symbol]) -> Problem:
+    """The problem of a function of these scalars. `in_duals` brings its answer back."""
+    entries = {variable: Entry(problem.x, n + 1) for n, variable in enumerate(variables)}
+    body, *kept = substitute(Tuple(body, *conditions), entries)
+    return replace(problem, size=Integer(len(variables)), body=body, conditions=tuple(kept), sortable=True)
+
+
+def in_duals(part: Problem, found: Conjugate, duals: Sequence[Expr]) -> tuple[Written, list[Expr] | None]:
+    """The value at these dual coordinates, and the entries of the maximiser there."""
+
+    def put(term: Basic) -> Basic:
+        return write_out(unname(term), {part.y: tuple(duals)})
+
+    best = found.maximiser
+    places = range(1, len(duals) + 1)
+    entries = best and [put(substitute(best.total, {part.index: Integer(n)})) for n in places]
+    return changed(found.value, put), entries or None

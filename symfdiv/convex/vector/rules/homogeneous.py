@@ -1,0 +1,177 @@
+"""g(x) = s f(u/s), where s >= 0 is one entry of x and u the others: every positively homogeneous function is one.
+
+Its conjugate is 0 where y_s + f*(y_u) <= 0, and oo elsewhere. On the simplex it is the least t for which y - t is in
+that set. The entropy of a generator f is of this kind.
+"""
+
+from dataclasses import replace
+
+from sympy import Add, Basic, Expr, S, Symbol, Tuple, oo
+
+from symfdiv.convex.reading import EmptyDomain
+from symfdiv.convex.vector.conjugate import solved
+from symfdiv.convex.vector.problem import (
+    Conjugate,
+    Problem,
+    budget,
+    changed,
+    exactly,
+    flattened,
+    in_duals,
+    part_of,
+    with_entries,
+)
+from symfdiv.convex.writing import Written
+from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Comparison, Condition, Equal, Greater, Less
+from symfdiv.model.nodes import (
+    Abs,
+    Cases,
+    Entry,
+    Extremum,
+    ForAll,
+    Max,
+    MaxOver,
+    MinOver,
+    Optimum,
+    ProdOver,
+    Reduction,
+    Root,
+    SumOver,
+)
+from symfdiv.model.result import step
+from symfdiv.model.terms import rebuild, substitute
+
+RANK = 60
+_ANY = Symbol("@any")
+"""The degree of 0 and of the infinities."""
+
+
+def rule(problem: Problem) -> Conjugate | None:
+    x, t = problem.x, problem.new("t tau")
+    conditions = [condition for condition in problem.conditions if budget(problem, condition) != (1, 0)]
+    on_simplex, (constant, body) = (
+        len(conditions) < len(problem.conditions),
+        problem.body.as_independent(x, as_Add=True),
+    )
+    if problem.size == 1 or _degree(body, x) not in (1, _ANY) or _degree(And(*conditions), x) is None:
+        return None
+    cone = replace(problem.reserving(t), body=body, conditions=tuple(conditions))
+    places = [S(n) for n in range(int(problem.size), 0, -1)] if problem.is_short else [problem.size]
+    positive = [place for place in places if _is_signed(cone, place)]
+    if on_simplex and not (positive == places if problem.is_short else _is_signed(cone, problem.j)):
+        return None
+    for place in positive[:3]:
+        try:
+            found = (_short_section if problem.is_short else _section)(cone, place)
+        except EmptyDomain:
+            continue
+        if found is None or found.value.total.has(Optimum) or (on_simplex and found.value.body.has(Root)):
+            continue
+        text = "The function is positively homogeneous, so it is the perspective of its section at {}. "
+        opening = step("perspective", text + "We take that section's conjugate.", Equal(Entry(x, place), 1))
+        found = replace(found, steps=(opening, *found.steps))
+        if (
+            answer := _on_simplex(problem, found, place, constant, t)
+            if on_simplex
+            else _free(problem, found, place, constant)
+        ):
+            return answer
+    return None
+
+
+def _degree(term: Basic, x: Symbol) -> Expr | None:
+    """The d with term(c x) = c^d term(x) for all c > 0, if its shape shows one. A condition that is kept has 0."""
+    if x not in symbols_of(term):
+        return _ANY if term == 0 or is_infinite(term) else S.Zero
+    if isinstance(term, Entry):
+        return S.One
+    parts = term.args[1:3] if isinstance(term, Reduction) else term.args[1:2] if isinstance(term, ForAll) else term.args
+    degrees = [_degree(part, x) for part in parts]
+    if None in degrees:
+        return None
+    if term.is_Mul:
+        return Add(*degrees).expand()
+    if term.is_Pow:
+        return (degrees[0] * term.exp).expand() if degrees[1] == 0 else None
+    if isinstance(term, ProdOver):
+        return degrees[0] * term.size if term.condition == TRUE and not degrees[0].has(term.variable) else None
+    if isinstance(term, Add | Extremum | Abs | Cases | Comparison | SumOver | MaxOver | MinOver):
+        own = {d for d, part in zip(degrees, parts, strict=True) if not isinstance(part, Condition)} - {_ANY} or {_ANY}
+        return None if len(own) > 1 else S.Zero if isinstance(term, Comparison) else own.pop()
+    return S.Zero if set(degrees) <= {0} else None
+
+
+def _is_signed(problem: Problem, place: Expr) -> bool:
+    entry = Entry(problem.x, place)
+    stated = (
+        substitute(c.args[1], {c.args[0]: place}) if isinstance(c, ForAll) and c.args[2] == problem.size else c
+        for c in flattened(And(*problem.conditions))
+    )
+    return not {AtLeast(entry, 0), Greater(entry, 0), AtMost(0, entry), Less(0, entry)}.isdisjoint(stated)
+
+
+def _short_section(problem: Problem, place: Expr) -> Conjugate | None:
+    """f*, in the entries of y. The maximiser is (u, 1)."""
+    n, (body, conditions) = int(place) - 1, problem.written_out
+    variables, duals = list(problem.variables), problem.duals
+    body, domain = substitute(Tuple(body, And(*conditions)), {variables.pop(n): S.One})
+    part = part_of(problem, body, list(flattened(domain)), variables)
+    if domain == FALSE or (found := solved(part)) is None:
+        return None
+    value, entries = in_duals(part, found, duals[:n] + duals[n + 1 :])
+    best = exactly(problem.by_index([*entries[:n], S.One, *entries[n:]])) if entries else None
+    return replace(found, value=value, maximiser=best)
+
+
+def _section(problem: Problem, place: Expr) -> Conjugate | None:
+    """The same for a symbolic length, at the last entry."""
+
+    def cut(term: Basic) -> Basic:
+        term = rebuild(term, cut)
+        if isinstance(term, ForAll) and term.args[2] == place:
+            return And(ForAll(*term.args[:2], place - 1), substitute(term.args[1], {term.args[0]: place}))
+        if isinstance(term, Reduction) and term.size == place:
+            raise EmptyDomain
+        return term
+
+    body, domain = substitute(cut(Tuple(problem.body, And(*problem.conditions))), {Entry(problem.x, place): S.One})
+    found = solved(replace(problem, size=place - 1, body=body, conditions=tuple(flattened(domain)), sortable=False))
+    best = found and found.maximiser and exactly(Cases(1, Equal(problem.index, place), found.maximiser.total))
+    return found and replace(found, maximiser=best)
+
+
+def _free(problem: Problem, section: Conjugate, place: Expr, constant: Expr) -> Conjugate:
+    own, part = Entry(problem.y, place), section.value
+    domain = And(part.domain, AtMost(own + part.body, 0))
+    value = Written(-constant, domain, Cases(-constant, AtMost(own + part.total, 0), oo))
+    closing = step("indicator", "The objective scales with the point, so it is unbounded unless {}.", domain)
+    return Conjugate(value, problem.at_index(S.Zero), (*section.steps, closing), ties=True)
+
+
+def _on_simplex(problem: Problem, section: Conjugate, place: Expr, constant: Expr, t: Symbol) -> Conjugate | None:
+    def shifted(term: Basic, by: Expr) -> Basic:
+        return with_entries(term, problem.y, lambda entry: entry - by)
+
+    walls, is_open, own = [], True, Entry(problem.y, place)
+    for condition in flattened(section.value.domain):
+        bound = condition.args[1] if isinstance(condition, ForAll) else condition
+        wall = shifted(bound.lhs - bound.rhs, t) + t if isinstance(bound, Less | AtMost) else t
+        if t in symbols_of(wall):
+            return None
+        walls.append(MaxOver(condition.args[0], wall, TRUE, condition.args[2]) if bound is not condition else wall)
+        is_open &= isinstance(bound, Less)
+    wall = Max(*walls)
+
+    def least(conjugate: Expr) -> Expr:
+        root = Root(t, shifted(conjugate, t), t - own, wall, oo)
+        return root if is_open else Cases(wall, AtMost(shifted(conjugate, wall), wall - own), root)
+
+    value = Written(least(section.value.body) - constant, TRUE, least(section.value.total) - constant)
+    best = None
+    if section.maximiser and is_open and not section.ties:
+        ray = changed(section.maximiser, lambda term: shifted(term, least(section.value.total))).total
+        best = exactly(ray / SumOver(problem.j, substitute(ray, {problem.index: problem.j}), TRUE, problem.size))
+    text = "On the simplex the conjugate is the least {} with {}. The left side never rises with {}, and the right side does."
+    closing = step("threshold", text, t, AtMost(shifted(section.value.body, t), t - own), t)
+    return Conjugate(value, best, (*section.steps, closing))

@@ -1,0 +1,69 @@
+"""g(x) = Psi(M(x)), where M is T log sum_j w_j exp(x_j/T), or its limit max_j x_j.
+
+Adding c to every entry adds c to M. So g*(y) = Psi*(s) + T sum_j y_j log(y_j/(w_j s)) for y >= 0, where s = sum_j y_j.
+"""
+
+from sympy import Expr, S, Tuple, exp, log, oo
+
+from symfdiv.convex.convexity import graph
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import HALF_LINE
+from symfdiv.convex.support import Support
+from symfdiv.convex.vector.outer import outer
+from symfdiv.convex.vector.problem import Conjugate, Problem, changed
+from symfdiv.convex.writing import Written, written
+from symfdiv.exact import signs
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import is_infinite
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import And, AtLeast, AtMost, Equal, Greater, Less
+from symfdiv.model.nodes import Cases, MaxOver, MinOver, Named, SumOver
+from symfdiv.model.result import step
+from symfdiv.model.terms import substitute
+
+RANK = 41
+
+
+def rule(problem: Problem) -> Conjugate | None:
+    g, m, s = outer(problem), problem.new("m M"), problem.new("s r")
+    if g is None or g.on_orthant or problem.size == 1:
+        return None
+    family, z, line = g.family, g.family.z, g.family.region.within(g.v)
+    slope, weight = derivative(g.term, g.v), tidy(substitute(g.term, {g.v: S.Zero}), family.region)
+    if isinstance(g.node, SumOver) and (rate := family.common([tidy(slope / g.term, line)])) is not None:
+        if rate.has(g.v) or not g.is_positive(weight):
+            return None
+        way = signs.sign(rate, problem.region)
+        scale = way / rate
+        aggregate, level = exp(m / scale), scale * log(g.node)
+    elif isinstance(g.node, MaxOver | MinOver) and g.term == g.v:
+        way, scale, weight = 1 if isinstance(g.node, MaxOver) else -1, S.Zero, S.One
+        aggregate, level = way * m, way * g.node
+    else:
+        return None
+    psi = g.profile(m, aggregate)
+    support = Support(graph(psi), s, psi.region)
+
+    def of_total(cell: Cell) -> Expr:
+        value = oo if cell.holds(Less(s, 0)) else support.value.along(s, cell)
+        return value if is_infinite(value) or cell.holds(Equal(s, 0)) else value - cell.smooth(scale * s * log(s))
+
+    part, total = written(Profile.of(of_total, s, problem.cell).tidied(), oo, HALF_LINE), way * family.sum([z])
+    named = Named(s, total) if part.body.count(s) > 2 else total
+    part = changed(part, lambda term: substitute(term, {s: named}))
+    relative, signed = way * z * log(way * z / weight), family.every([(AtLeast if way > 0 else AtMost)(z, 0)])
+    closed = scale * family.sum([Cases(relative, Greater(way * z, 0), 0)]) + part.total
+    value = Written(scale * family.sum([relative]) + part.body, And(signed, part.domain), Cases(closed, signed, oo))
+    text = "The function is {} at {}. At a fixed {}, the best inner product is {} for {}, where {}; else it is {}."
+    inner = m * s + scale * family.sum([way * z * log(way * z / (weight * s))])
+    slots = Tuple(written(psi).body, Equal(m, level), m, inner, signed, Equal(s, total), oo)
+    best = None
+    if problem.index is not None and scale:
+        [offset] = family.placed([way * scale * log(way * z / weight)])
+        height = substitute(written(support.optimiser(), None).total - scale * log(s), {s: total})
+        if not support.has_ties:
+            best = problem.at_index(offset + way * height)
+        elif isinstance(part.domain, Equal) and not psi.knots:
+            best = problem.at_index(offset - problem.summed(offset) / problem.size)
+    return Conjugate(value, best, (step("log-sum-exp", text, *slots), *support.steps(m)), support.has_ties)

@@ -1,0 +1,72 @@
+"""One variable at a time: sup over x_1 of x_1 y_1 + (sup over x_2 of x_2 y_2 - g), with the rest as parameters."""
+
+from sympy import Expr, Symbol, oo
+
+from symfdiv.convex.convexity import graph
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import EmptyDomain
+from symfdiv.convex.support import Support
+from symfdiv.convex.trees import as_cases, as_condition
+from symfdiv.convex.vector.problem import Conjugate, Problem, changed
+from symfdiv.convex.writing import Written
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.region import Split
+from symfdiv.exact.tidying import cost, tidy
+from symfdiv.model.conditions import FALSE, TRUE, And
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Root
+from symfdiv.model.result import step
+from symfdiv.model.terms import coordinates, substitute
+
+RANK = 90
+_MAX_COST = {2: 60, 3: 20}
+
+
+def rule(problem: Problem) -> Conjugate | None:
+    if problem.index is not None or problem.size not in _MAX_COST:
+        return None
+    body, conditions = problem.written_out
+    if cost(body) + 4 * len(conditions) * (problem.size > 2) > _MAX_COST[problem.size]:
+        return None
+    pairs = list(zip(problem.variables, coordinates(problem.y, int(problem.size)), strict=True))
+    for order in (pairs, pairs[::-1]):
+        try:
+            return _in_order(problem, order)
+        except Undecided as blocked:
+            if isinstance(blocked, Split) and any(blocked.symbol == span[0] for span in problem.region.spans):
+                raise
+    return None
+
+
+def _in_order(problem: Problem, order: list[tuple[Symbol, Symbol]]) -> Conjugate:
+    (body, conditions), z = problem.written_out, problem.new("z w")
+
+    def best(cell: Cell, rest: list[tuple[Symbol, Symbol]]) -> Expr:
+        """The supremum over the remaining variables, on a cell of the others."""
+        if not rest:
+            try:
+                return -cell.smooth(body) if cell.holds(And(*conditions)) else -oo
+            except NotReal:
+                return -oo
+        x, y = rest[0]
+        profile = Profile.of(lambda part: -best(part, rest[1:]), x, cell)
+        if profile.is_empty or -oo in (*profile.pieces, *profile.values):
+            return oo if -oo in (*profile.pieces, *profile.values) else -oo
+        value = Support(graph(profile), z, cell.region).value.along(y, cell)
+        if value.has(Root) and rest != order:
+            raise Undecided("a partial conjugate has no closed form")
+        return tidy(value, cell.region)
+
+    duals = [y for _, y in order]
+    tree = by_cases(lambda cell: best(cell, order), duals, problem.cell)
+    if any(leaf.outcome is -oo for leaf in leaves(tree)):
+        raise EmptyDomain
+    finite = as_cases(tree, lambda leaf: None if leaf.outcome is oo else leaf.outcome)
+    domain = as_condition(tree, lambda leaf: FALSE if leaf.outcome is oo else TRUE)
+    total = as_cases(tree, lambda leaf: leaf.outcome)
+    value = Written(oo, TRUE, oo) if finite is None else Written(finite, domain, total)
+    entries = dict(zip(coordinates(problem.y, len(order)), problem.duals, strict=True))
+    text = "The supremum is taken over one variable at a time, in the order {}, with the others as parameters."
+    done = step("partial conjugation", text, tuple(x for x, _ in order[::-1]))
+    return Conjugate(changed(value, lambda term: substitute(term, entries)), None, (done,))

@@ -1,0 +1,29 @@
+"""A piecewise-linear function of a fixed number of variables, with rational coefficients, is solved in fractions."""
+
+from sympy import Tuple, oo
+
+from symfdiv.convex import polyhedral
+from symfdiv.convex.reading import EmptyDomain
+from symfdiv.convex.vector.problem import Conjugate, Problem, exactly
+from symfdiv.convex.writing import Written
+from symfdiv.model.conditions import And
+from symfdiv.model.nodes import Reduction
+
+RANK = 20
+_MAX_SIZE = 12
+
+
+def rule(problem: Problem) -> Conjugate | None:
+    if not problem.is_short or (problem.size > _MAX_SIZE and Tuple(problem.body).has(Reduction)):
+        return None
+    body, conditions = problem.written_out
+    found = polyhedral.conjugate(body, problem.variables, And(*conditions), problem.y)
+    if found is None:
+        return None
+    if found.body is -oo:
+        raise EmptyDomain
+    value = Written(found.body, found.domain, found.total)
+    if problem.index is None:
+        return Conjugate(value, None, found.steps)
+    best = polyhedral.least_slope(found)
+    return Conjugate(value, exactly(best.at(problem.index)), (*found.steps, *best.steps), ties=True)

@@ -1,0 +1,258 @@
+"""g(x) = c + sum_j h_j(x_j), alone or under one condition on sum_j x_j.
+
+Alone, g*(y) = sum_j h_j*(y_j) - c. Where the sum must be b and each h_j is convex, g*(y) is the least value of
+b t + sum_j h_j*(y_j - t) - c, which is reached where the maximisers (h_j*)'(y_j - t) sum to b.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from sympy import Add, Expr, S, Symbol, Tuple, log, oo
+
+from symfdiv.convex.convexity import graph, is_convex_profile
+from symfdiv.convex.curve import Spot
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import EmptyDomain
+from symfdiv.convex.support import Support
+from symfdiv.convex.vector.family import Family, each, shared
+from symfdiv.convex.vector.problem import (
+    Conjugate,
+    Problem,
+    budget,
+    exactly,
+    per_entry,
+    scalar_profile,
+    sorted_conditions,
+    summands,
+    without_sum,
+)
+from symfdiv.convex.vector.threshold import Growth, finite_part, growth, threshold
+from symfdiv.convex.writing import Written, written
+from symfdiv.exact import identity, signs
+from symfdiv.exact.region import Split, is_infinite, symbols_of
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Less
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Infimum, K, Max, Min, MinOver, Named, Reduction, Root, SumOver
+from symfdiv.model.result import Step, step
+from symfdiv.model.terms import substitute, write_out
+
+RANK = 30
+
+
+@dataclass(frozen=True)
+class Separable:
+    family: Family
+    v: Symbol
+    constant: Expr
+    profiles: list[Profile]
+
+    def supports(self) -> list[Support]:
+        return each(lambda h: Support(graph(h), self.family.z, h.region), self.profiles)
+
+    def steps(self, supports: list[Support]) -> Iterator[Step]:
+        family, problem = self.family, self.family.problem
+        for n, (h, support) in enumerate(zip(self.profiles, supports, strict=True)):
+            if h not in self.profiles[:n]:
+                shown, place = written(h), problem.j if family.is_shared else S(n + 1)
+                entry = Equal(self.v, substitute(problem.entry, {problem.j: place}))
+                text = "With {}, the term of that entry is {}{}. We take its conjugate at {}."
+                where = "" if shown.domain == TRUE else step("", " for {}", shown.domain).sentence
+                names = And(entry, *(Equal(*pair) for pair in family.data.items()))
+                yield step("separable sum", text, names, shown.body, where, family.z)
+                yield from support.steps(self.v)
+
+
+def rule(problem: Problem) -> Conjugate | None:
+    v, z, t = problem.new("x v s"), problem.new("z w"), problem.new("t tau")
+    problem = problem.reserving(v, z, t)
+    own, others = sorted_conditions(problem, v)
+    budgets = {condition: found for condition in others if (found := budget(problem, condition))}
+    if len(budgets) > 1:
+        return None
+    limit = next(iter(budgets.values()), None)
+    body = without_sum(problem, problem.body, limit[0]) if limit and not limit[1] else problem.body
+    others = [condition for condition in others if condition not in budgets]
+    for family, constant, terms in _readings(problem, body, own, others, v, z):
+        try:
+            profiles = each(lambda term, region=family.region: scalar_profile(*term, v, region), terms)
+            found = Separable(family, v, constant, profiles)
+            return _free(found) if limit is None else _coupled(found, *limit, t)
+        except Split as split:
+            if split.symbol not in family.data:
+                raise
+    return None
+
+
+def _readings(
+    problem: Problem, body: Expr, own: Condition, others: list[Condition], v: Symbol, z: Symbol
+) -> Iterator[tuple[Family, Expr, list[Tuple]]]:
+    """The constant and each member's term and domain: one member for all, and then one for each coordinate."""
+    constant, common, rest = S.Zero, S.Zero, S.Zero
+    for term in summands(body, problem.x):
+        factor, node = term.as_independent(problem.x, as_Add=False)
+        if problem.x not in symbols_of(term):
+            constant += term
+        elif isinstance(node, SumOver) and (inner := per_entry(problem, node, v)) is not None:
+            common += factor * inner
+        else:
+            rest += term
+    if rest == 0 and not others:
+        family, plain = shared(problem, z, common, own)
+        yield family, constant, [plain]
+    if not problem.is_short:
+        return
+    variables, single = problem.variables, replace(problem, body=rest, conditions=tuple(others)).written_out
+    loose = [*summands(single[0], *variables), *single[1]]
+    if all(len(symbols_of(part).intersection(variables)) < 2 for part in loose):
+        terms = []
+        for n, variable in enumerate(variables, 1):
+            mine = [part for part in loose if variable in symbols_of(part)]
+            value = Add(common, *(part for part in mine if isinstance(part, Expr)))
+            domain = And(own, *(part for part in mine if isinstance(part, Condition)))
+            terms.append(write_out(substitute(Tuple(value, domain), {problem.j: S(n), variable: v}), {}))
+        constant += Add(*(part for part in loose if isinstance(part, Expr) and symbols_of(part).isdisjoint(variables)))
+        yield Family(problem, z, problem.region, {}, is_shared=False), constant, terms
+
+
+def _free(g: Separable) -> Conjugate:
+    family, supports = g.family, g.supports()
+    parts = each(lambda support: written(support.value), supports)
+    body, total = (family.sum([getattr(part, name) for part in parts]) - g.constant for name in ("body", "total"))
+    if any(part.body is oo for part in parts):
+        body = total = oo
+    value, best = Written(body, family.every([part.domain for part in parts]), total), None
+    if family.problem.index is not None:
+        entries = each(lambda support: written(support.optimiser(), None), supports)
+        best = Written(family.entry([e.body for e in entries]), TRUE, family.entry([e.total for e in entries]))
+    last = step("separable sum", "Each entry is optimised alone, so the conjugate is the sum of these.")
+    return Conjugate(value, best, (*g.steps(supports), last), any(support.has_ties for support in supports))
+
+
+def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | None:
+    """The entries sum to the level (side 0), to at most that (-1), or to at least that (1)."""
+    family, problem = g.family, g.family.problem
+    if not all(map(_is_convex, g.profiles)) and side <= 0 and all(_end(h, -1) == 0 for h in g.profiles):
+        g = replace(g, profiles=each(lambda h: _changed(g, h, S.Zero, AtMost(g.v, level)), g.profiles))
+    if not all(map(_is_convex, g.profiles)):
+        return None
+    supports = g.supports()
+    knot = family.common([support.value.knots[0] if support.value.knots else S.Zero for support in supports])
+    if knot and not side:  # a multiple of the sum is a constant, and this one puts the first kink at 0
+        tilted = each(lambda h: _changed(g, h, -knot * g.v, TRUE), g.profiles)
+        g = replace(g, constant=g.constant + knot * level, profiles=tilted)
+        supports = g.supports()
+    slopes, steps = each(Support.optimiser, supports), list(g.steps(supports))
+    assumptions = []
+    for way in (-1, 1):
+        reach = family.constant_sum([_end(h, way) for h in g.profiles])
+        attained = all(family.z not in symbols_of(u.pieces[-(way > 0)]) for u in slopes)
+        if K in symbols_of(reach - level) and not is_infinite(reach):
+            assumptions.append(_room(problem, reach, level, way, attained))
+        elif (room := signs.compare(reach, level, problem.region) * way) <= 0:
+            if side == -way:
+                return _free(g)
+            if room < 0:
+                raise EmptyDomain
+            return _single_point(g, way)
+    parts = each(lambda support: written(support.value), supports)
+
+    def dual(at: Expr, name: str = "body") -> Expr:
+        return level * at + family.sum([getattr(part, name) for part in parts], at) - g.constant
+
+    text = "The terms are convex, so with a multiplier {} for the sum the conjugate is the least value of {}."
+    steps.append(step("Lagrange duality", text, t, dual(t)))
+    if not all(map(_is_continuous, slopes)):
+        found = _at_kinks(g, supports, parts, dual, t) if not side else None
+        return found and Conjugate(found, None, tuple(steps), True, And(*assumptions))
+    if not side and (shape := growth(family, slopes)):
+        return _exponential(g, shape, supports, level, steps)
+    root, solving = threshold(family, slopes, level, t)
+    at = root if not side else (Max if side < 0 else Min)(0, root)
+    if side and isinstance(root, Root):
+        at = Named(problem.new("lambda mu"), at)
+    elif not isinstance(root, Root):
+        at = Named(t, at)
+    steps += [step("first-order condition", "It is least where the maximisers sum to {}.", level), solving]
+    best = exactly(family.entry([e.body for e in each(finite_part, slopes)], at)) if problem.index else None
+    return Conjugate(Written(dual(at), TRUE, dual(at, "total")), best, tuple(steps), False, And(*assumptions))
+
+
+def _is_convex(h: Profile) -> bool:
+    try:
+        return is_convex_profile(h)
+    except Split:
+        raise
+    except Undecided:
+        return False
+
+
+def _changed(g: Separable, h: Profile, term: Expr, condition: Condition) -> Profile:
+    return scalar_profile(written(h).total + term, condition, g.v, h.region).tidied()
+
+
+def _end(h: Profile, side: int) -> Expr:
+    """The lower or upper end of the domain."""
+    for n in range(len(h.knots))[::-side]:
+        if not is_infinite(h.pieces[n + (side > 0)]):
+            break
+        if not (is_infinite(h.values[n]) and is_infinite(h.pieces[n + (side < 0)])):
+            return h.knots[n]
+    return side * oo
+
+
+def _room(problem: Problem, reach: Expr, level: Expr, way: int, attained: bool) -> Condition:
+    """For which symbolic lengths the entries can reach the level."""
+    slack = way * (reach - level)
+    if signs.known_sign(slack, problem.region) == 1:
+        return TRUE
+    if attained and substitute(slack, {K: problem.region.span(K)[0] + 1}) == 0 and slack.coeff(K).is_positive:
+        return TRUE
+    return {(1, True): AtLeast, (1, False): Greater, (-1, True): AtMost, (-1, False): Less}[way, attained](reach, level)
+
+
+def _single_point(g: Separable, way: int) -> Conjugate:
+    family, ends = g.family, [_end(h, way) for h in g.profiles]
+    values = [h.at(end) for h, end in zip(g.profiles, ends, strict=True)]
+    if oo in values:
+        raise EmptyDomain
+    value = family.sum([family.z * end for end in ends]) - family.constant_sum(values) - g.constant
+    only = step("single point", "The bounds on the entries leave one point with that sum, so the conjugate is affine.")
+    return Conjugate(exactly(value), exactly(family.entry(ends)) if family.problem.index else None, (only,))
+
+
+def _is_continuous(u: Profile) -> bool:
+    return all(identity.is_equal(u.limit(n, 1), u.limit(n + 1, -1), u.region) for n in range(len(u.knots)))
+
+
+def _exponential(g: Separable, shape: Growth, supports: list[Support], level: Expr, steps: list[Step]) -> Conjugate:
+    """Here h* is T u plus a constant, so its sum at the threshold is known."""
+    family, scale, z = g.family, shape.temperature, g.family.z
+    terms = shape.terms(z)
+    partition = family.sum(terms)
+    pieces = [support.value.pieces[0] for support in supports]
+    rest = [substitute(h - scale * shape.factor * term, {z: S.Zero}) for h, term in zip(pieces, terms, strict=True)]
+    constant = family.constant_sum([tidy(part, family.region) for part in rest]) - g.constant
+    constant += level * scale * (1 + log(shape.factor / level))
+    value = level * scale * log(partition) + (constant if constant.has(Reduction) else tidy(constant, family.region))
+    text = "The maximisers are proportional to {} and sum to {}, which fixes the multiplier. The value is {}."
+    steps.append(step("exponential threshold", text, Tuple(*family.placed(terms)), level, value))
+    best = exactly(level * family.entry(terms) / partition) if family.problem.index else None
+    return Conjugate(exactly(value), best, tuple(steps))
+
+
+def _at_kinks(
+    g: Separable, supports: list[Support], parts: list[Written], dual: Callable[[Expr, str], Expr], t: Symbol
+) -> Written | None:
+    """With straight pieces in h the multiplier solves no equation. If all are straight, it is at a kink."""
+    family, problem, value = g.family, g.family.problem, supports[0].value
+    straight = all(isinstance(c.source, Spot) for support in supports for _, c in support.stretches)
+    if straight and (problem.is_short and not symbols_of(problem.body) - {problem.x} or not family.is_shared):
+        return None
+    if not straight:
+        bounded = all(part.domain == TRUE for part in parts)
+        return exactly(Infimum(t, dual(t, "body" if bounded else "total"), TRUE, 0))
+    m = problem.new("m n")
+    places = [substitute(family.placed([family.z - knot])[0], {problem.j: m}) for knot in value.knots]
+    name = "body" if parts[0].domain == TRUE else "total"
+    return exactly(MinOver(m, Min(*(dual(place, name) for place in places)), TRUE, problem.size))

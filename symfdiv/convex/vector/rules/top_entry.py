@@ -1,0 +1,114 @@
+"""g(p) = Phi(max_j p_j) or Phi(min_j p_j) on the simplex.
+
+Under a cap s the best p fills the entries in the order of the scores, so <p, y> is piecewise linear in s, with kinks at
+s = 1/m. Above a floor s, all the mass that is left goes to the top score.
+"""
+
+from sympy import Expr, S, oo
+
+from symfdiv.convex.convexity import graph
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.support import Support
+from symfdiv.convex.vector.outer import Outer, is_monotone, outer
+from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, scalar_profile
+from symfdiv.convex.vector.threshold import hinge
+from symfdiv.convex.writing import Written, written
+from symfdiv.exact import signs
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal
+from symfdiv.model.nodes import Cases, Max, MaxOver, Min, MinOver, Named, Sorted, SumOver
+from symfdiv.model.result import step
+from symfdiv.model.terms import substitute
+
+RANK = 10
+_MAX_LISTED = 6
+
+
+def rule(problem: Problem) -> Conjugate | None:
+    if not problem.body.has(MaxOver, MinOver):
+        return None
+    g, s = outer(problem), problem.new("s r")
+    if g is None or not g.on_simplex or not isinstance(g.node, MaxOver | MinOver) or not g.is_positive(g.term / g.v):
+        return None
+    phi = g.profile(s, s, AtLeast(s, 0))
+    if not is_monotone(phi, 1 if isinstance(g.node, MaxOver) else -1):
+        return None
+    if isinstance(g.node, MinOver):
+        return _floor(g, phi)
+    slopes = [piece if is_infinite(piece) else derivative(piece, s) for piece in phi.pieces[1:]]
+    is_straight = all(s not in symbols_of(slope) for slope in slopes)
+    if is_straight and len(slopes) == 1 and slopes[0]:
+        return _linear(g, slopes[0], phi.values[0])
+    listed = is_straight and problem.is_short and problem.size <= _MAX_LISTED and not problem.region.spans
+    if listed or g.term != g.v or not problem.sortable or oo in phi.pieces[1:]:
+        return None
+    return _capped(problem.reserving(s), phi, is_straight)
+
+
+def _linear(g: Outer, slope: Expr, constant: Expr) -> Conjugate | None:
+    family, problem, t = g.family, g.family.problem, g.family.problem.new("t tau")
+    level = hinge(family, [g.v / g.term], [S.Zero], slope)
+    if level is None:
+        return None
+    equation = Equal(family.sum([Max(0, family.z) * g.v / g.term], t), slope)
+    steps = (
+        step(
+            "maximum of entries",
+            "With a multiplier {} for the sum, the conjugate is {} where {}.",
+            t,
+            t - constant,
+            equation,
+        ),
+        step(
+            "sorted threshold",
+            "The left side is the largest of its sums over the leading scores, so {}.",
+            Equal(t, level),
+        ),
+    )
+    leads = Cases(1, AtLeast(problem.score, Named(t, level)), 0)
+    best = problem.at_index(leads / problem.summed(leads)) if g.term == g.v else None
+    return Conjugate(exactly(level - constant), best, steps, ties=True)
+
+
+def _capped(problem: Problem, phi: Profile, is_straight: bool) -> Conjugate:
+    m, j, size, s = problem.new("m n"), problem.j, problem.size, phi.x
+    top, height = SumOver(j, Sorted(problem.y, j), AtMost(j, m), size), written(phi).total
+    shown = written(phi, oo, (S.Zero, oo)).body
+    opening = step("maximum of entries", "The function is {} at the cap {}; it is convex and never falls.", shown, s)
+    if is_straight:
+        options = [MaxOver(m, top / m - substitute(shown, {s: 1 / m}), TRUE, size)]
+        for cap in (knot for knot in phi.knots[1:] if signs.compare(knot, S.One, phi.region) < 0):
+            filled = SumOver(j, Sorted(problem.y, j) * Max(0, Min(cap, 1 - (j - 1) * cap)), TRUE, size)
+            options.append(Cases(filled - phi.at(cap), AtLeast(size * cap, 1), -oo))
+        text = "Under a cap, the best p fills the entries in order. The objective is then piecewise linear in the cap, "
+        closing = step("sorted entries", text + "so it is largest at some {}, or at a kink of the function.", 1 / m)
+        return Conjugate(exactly(Max(*options)), None, (opening, closing), ties=True)
+    z = problem.new("z w")
+    lead, free = top - m * Sorted(problem.y, m), written(Support(graph(phi), z, phi.region).optimiser(), None).total
+    cap = Max(1 / m, Min(1 / Max(1, m - 1), substitute(free, {z: lead})))
+    body, total = (Sorted(problem.y, m) + cap * lead - substitute(part, {s: cap}) for part in (shown, height))
+    text = "If the cap lets m - 1 entries be full, the inner product is {}. The best such cap is {}."
+    closing = step("sorted entries", text, Sorted(problem.y, m) + s * lead, cap)
+    value = Written(MaxOver(m, body, TRUE, size), TRUE, MaxOver(m, total, TRUE, size))
+    return Conjugate(value, None, (opening, closing), ties=True)
+
+
+def _floor(g: Outer, phi: Profile) -> Conjugate:
+    family, problem, s = g.family, g.family.problem, phi.x
+    share, top = g.v / g.term, family.extreme([family.z], 1)
+    mass = family.constant_sum([share])
+    allowed = scalar_profile(written(phi).total, And(AtLeast(s, 0), AtMost(s * mass, 1)), s, phi.region)
+    support = Support(graph(allowed), family.z, phi.region)
+    lag = {family.z: family.sum([family.z * share]) - mass * top}
+    part = written(support.value)
+    text = "Above a floor {}, the mass that is left goes to the top score, so the inner product is {}, with {}."
+    opening = step("minimum of entries", text, s, top + s * family.z, Equal(family.z, lag[family.z]))
+    best = None
+    if problem.index is not None and g.term == g.v:
+        # Of the best floors the highest has the least norm.
+        floor = Named(s, substitute(written(support.optimiser(1 / mass), None).total, lag))
+        leads = Cases(1, Equal(problem.score, top), 0)
+        best = problem.at_index(floor + (1 - mass * floor) * leads / problem.summed(leads))
+    value = Written(top + substitute(part.body, lag), TRUE, top + substitute(part.total, lag))
+    return Conjugate(value, best, (opening, *support.steps(s)), ties=True)

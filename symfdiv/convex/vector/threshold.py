@@ -1,0 +1,107 @@
+"""The threshold t at which sum_j u_j(y_j - t) meets a level, for continuous functions u_j that never fall.
+
+The caller has shown that the level lies in the range of the sum. Where the sum is flat at that level, any solution may
+come out, so the caller's formulas must not depend on which.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Expr, Mul, S, Symbol, exp, log, oo
+
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.vector.family import Family, each
+from symfdiv.convex.writing import Written, written
+from symfdiv.exact import identity, normal
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Equal
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Cases, MaxOver, Root, Sorted, SumOver
+from symfdiv.model.result import Step, step
+from symfdiv.model.terms import substitute
+
+
+@dataclass(frozen=True)
+class Growth:
+    """u_j(z) = w_j exp(z/T), with w_j = factor*weights[j]."""
+
+    temperature: Expr
+    factor: Expr
+    weights: list[Expr]
+
+    def terms(self, z: Symbol) -> list[Expr]:
+        return [weight * exp(z / self.temperature) for weight in self.weights]
+
+
+def growth(family: Family, slopes: Sequence[Profile]) -> Growth | None:
+    """The functions as exponentials with one temperature, if they are."""
+    z = family.z
+    if any(u.knots or u.pieces[0].has(Root) or not u.pieces[0].has(z) for u in slopes):
+        return None
+    rates = [normal.cancelled(u.pieces[0] / derivative(u.pieces[0], z), u.gaps[0]) for u in slopes]
+    if (temperature := family.common(rates)) is None:
+        return None
+    weights = [tidy(substitute(u.pieces[0], {z: S.Zero}), family.region).expand(power_exp=True) for u in slopes]
+    factor = Mul(*(part for part in Mul.make_args(weights[0]) if symbols_of(part).isdisjoint(family.data)))
+    return Growth(temperature, factor, [tidy(weight / factor, family.region) for weight in weights])
+
+
+def threshold(family: Family, slopes: Sequence[Profile], level: Expr, t: Symbol) -> tuple[Expr, Step]:
+    z, terms = family.z, each(finite_part, slopes)
+    equation = Equal(family.sum([term.body for term in terms], t), level)
+    if all(u.pieces[-1].is_polynomial(z) and _is_constant(derivative(u.pieces[-1], z), u) for u in slopes):
+        rates = [tidy(derivative(u.pieces[-1], z), family.region) for u in slopes]
+        if not any(u.knots for u in slopes):
+            value = (family.sum([u.pieces[0] for u in slopes]) - level) / family.constant_sum(rates)
+            return value, step("linear threshold", "{} is linear, so {}.", equation, Equal(t, value))
+        if all(len(u.knots) == 1 and not is_infinite(u.pieces[0]) and z not in symbols_of(u.pieces[0]) for u in slopes):
+            rest = level - family.constant_sum([u.pieces[0] for u in slopes])
+            if S.Zero not in rates and (value := hinge(family, rates, [u.knots[0] for u in slopes], rest)) is not None:
+                text = "The left side of {} is the largest of its sums over the leading entries. Each is linear, so {}."
+                return value, step("sorted threshold", text, equation, Equal(t, value))
+    walls = [_wall(family, slopes, side) for side in (1, -1)]
+    if not any(map(is_infinite, walls)):
+        raise Undecided("the threshold is confined on both sides")
+    text = "The left side of {} is continuous, falls as {} rises, and passes the level. So there is a solution."
+    return Root(t, *equation.args, *walls), step("threshold", text, equation, t)
+
+
+def _is_constant(expr: Expr, u: Profile) -> bool:
+    return not is_infinite(u.pieces[-1]) and identity.is_zero(derivative(expr, u.x), u.gaps[-1])
+
+
+def _wall(family: Family, slopes: Sequence[Profile], side: int) -> Expr:
+    """The t past which some u_j is oo (side 1), or -oo (side -1)."""
+    end = -(side > 0)
+    ends = [family.z - u.knots[end] if is_infinite(u.pieces[end]) else -side * oo for u in slopes]
+    return -side * oo if set(ends) == {-side * oo} else family.extreme(ends, side)
+
+
+def finite_part(u: Profile) -> Written:
+    """A formula that is right by substitution wherever the function is finite."""
+    low = u.mapped(lambda value: oo if value is -oo else value)
+    return written(low)
+
+
+def hinge(family: Family, rates: Sequence[Expr], knots: Sequence[Expr], level: Expr) -> Expr | None:
+    """The t at which sum_j rates_j max(0, y_j - knots_j - t) is a positive level. The rates are positive."""
+    problem, z = family.problem, family.z
+    rate, knot, m = family.common(rates), family.common(knots), problem.new("m n")
+    if rate is not None and knot is not None and problem.sortable:
+        i = problem.reserving(m).new("i l") if problem.index is None else problem.j
+        top = SumOver(i, Sorted(problem.y, i), AtMost(i, m), problem.size)
+        return MaxOver(m, (top - tidy(level / rate, problem.region)) / m, TRUE, problem.size) - knot
+    if not problem.is_short:
+        return None
+    gaps = [z - knot for knot in knots]
+
+    def above(edge: Expr) -> Expr:
+        weights = [rate * Cases(1, AtLeast(gap, edge), 0) for rate, gap in zip(rates, gaps, strict=True)]
+        return (family.sum([w * gap for w, gap in zip(weights, gaps, strict=True)]) - level) / family.sum(weights)
+
+    edges = family.placed(gaps)
+    if family.is_shared:
+        return MaxOver(m, above(substitute(edges[0], {problem.j: m})), TRUE, problem.size)
+    return family.extreme([above(edge) for edge in edges], 1)

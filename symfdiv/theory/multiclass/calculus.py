@@ -1,0 +1,100 @@
+"""The conjugate of a function of a vector, and its maximiser."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sympy import Expr, S, Symbol, Tuple, oo
+
+from symfdiv.convex.vector import conjugate as rules
+from symfdiv.convex.vector.problem import Conjugate, with_entries
+from symfdiv.convex.writing import Written
+from symfdiv.exact.cells import Cell
+from symfdiv.model.conditions import TRUE, And, Equal
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.nodes import Cases, Optimum
+from symfdiv.model.result import CANDIDATE, Result
+from symfdiv.model.terms import fresh
+from symfdiv.theory.derivation import Trace, derive
+
+Finish = Callable[[Conjugate, Cell, Trace], Written]
+
+
+def head_of(definition: Definition, kind: Kind, name: str, dual: Symbol, label: Symbol | None = None) -> Definition:
+    classes = None if kind is Kind.PLAIN else definition.classes
+    sizes = {"least_size": definition.least_size, "size_name": definition.size_name}
+    return Definition(kind, name, (Argument(dual, definition.size),), S.Zero, label, classes, **sizes)
+
+
+def from_conjugate(definition: Definition, head: Definition, finish: Finish, index: Symbol | None = None) -> Result:
+    """A result made from the conjugate at the head's argument, for all values of the parameters."""
+    needed = []
+
+    def work(cell: Cell, trace: Trace) -> Written:
+        found = rules.conjugate(definition, head.variable, cell, index)
+        trace.steps += found.steps
+        written = finish(found, cell, trace)
+        needed.append(found.assumptions)
+        return written
+
+    result = derive((definition,), head, work)
+    if result.formula is None:
+        return result
+    shown = replace(result.formula.shown, assumptions=And(result.formula.shown.assumptions, *needed))
+    return replace(result, formula=replace(result.formula, shown=shown))
+
+
+def best_entry(definition: Definition, total: Expr, dual: Symbol, noun: str) -> Finish:
+    """The maximiser. `total` is the function, or the entropy, by substitution; any point that attains is accepted."""
+
+    def finish(found: Conjugate, cell: Cell, trace: Trace) -> Written:
+        best = found.maximiser
+        if best is None:
+            raise Undecided(f"no rule gives the {noun}")
+        if found.value.domain != TRUE:
+            best = Written(best.body, found.value.domain, Cases(best.total, found.value.domain, oo))
+        if not found.ties:
+            return best
+        trace.note("Where the {} is not unique, this is the one of least norm.", noun)
+        problem = rules.problem_of(definition, dual, cell)
+        sense = 1 if definition.kind is Kind.ENTROPY else -1
+        objective = problem.summed(problem.entry * problem.score) + sense * total
+        parts = Tuple(objective, And(rules.ambient_set(definition, problem.j), definition.domain))
+        reached, inside = with_entries(parts, problem.x, lambda entry: entry.func(CANDIDATE, entry.args[1]))
+        return replace(best, accepts=Cases(1, And(inside, Equal(reached, found.value.total)), 0))
+
+    return finish
+
+
+def _checked(definition: Definition, finish: Finish) -> Finish:
+    """A kind that is convex or concave by definition must be so. The bounds on a supremum need that too."""
+
+    def checked(found: Conjugate, cell: Cell, trace: Trace) -> Written:
+        is_plain = definition.kind is Kind.PLAIN
+        if not is_plain or found.value.total.has(Optimum):
+            from symfdiv.convex.vector.convexity import shape_steps
+
+            try:
+                trace.steps[:0] = shape_steps(definition, cell)
+            except BadInput as fault:
+                if is_plain:
+                    raise Undecided("no rule applies, and the function is not convex") from fault
+                raise
+        if definition.kind is Kind.ENTROPY:
+            trace.note("An entropy is concave, so this is about minus {}.", definition.name)
+        return finish(found, cell, trace)
+
+    return checked
+
+
+def conjugate(definition: Definition) -> Result:
+    name = f"{definition.name.rstrip('*')}{'**' if definition.name.endswith('*') else '*'}"
+    head = head_of(definition, Kind.PLAIN, name, fresh("y t s", definition.symbols))
+    return from_conjugate(definition, head, _checked(definition, lambda found, cell, trace: found.value))
+
+
+def maximiser(definition: Definition) -> Result:
+    y, i = fresh("y t s", definition.symbols), fresh("i j", definition.symbols)
+    head = head_of(definition, Kind.PLAIN, f"{definition.variable}*", y, i)
+    finish = best_entry(definition, definition.body, y, "maximiser")
+    return from_conjugate(definition, head, _checked(definition, finish), i)

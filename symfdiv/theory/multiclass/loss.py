@@ -1,0 +1,98 @@
+"""L(a, y) = -a_y + (-H)*(a) for many classes (Duchi, Khosravi and Ruan, Prop. 3.3), and the p that attains it."""
+
+from dataclasses import replace
+
+from sympy import Basic, Expr, Integer, S, Symbol, oo
+
+from symfdiv.convex.vector.problem import Conjugate, plus
+from symfdiv.convex.writing import Written
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.region import symbols_of
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import TRUE, And, Equal
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
+from symfdiv.model.nodes import Cases, Entry, ForAll, K, Max, MaxOver, Min, MinOver, ProdOver, Reduction, SumOver
+from symfdiv.model.result import Formula, Result, step
+from symfdiv.model.status import Status
+from symfdiv.model.terms import rebuild, substitute, unname, write_out
+from symfdiv.theory.derivation import Trace, new_symbol
+from symfdiv.theory.multiclass.calculus import Finish, best_entry, from_conjugate, head_of
+from symfdiv.theory.multiclass.entropy import entropy_of
+
+
+def loss(definition: Definition, shift: bool) -> Result:
+    found, entropy = _entropy(definition)
+    a, y = new_symbol("a theta", definition), new_symbol("y c", definition)
+
+    def finish(conjugate: Conjugate, cell: Cell, trace: Trace) -> Written:
+        text = "The loss is that conjugate minus {}. It is convex, and its entropy is H."
+        trace.step("entropy to loss", text, Entry(a, y))
+        offset = _at_vertex(entropy, y, cell) if shift else S.Zero
+        if shift:
+            trace.step("shift", "H is {} at the vertex of label {}. Subtracting that makes each infimum 0.", offset, y)
+        return plus(conjugate.value, -Entry(a, y) - offset)
+
+    return _through(found, entropy, head_of(entropy.shown, Kind.LOSS, "L", a, y), finish)
+
+
+def predict(definition: Definition) -> Result:
+    found, entropy = _entropy(definition)
+    a, i = new_symbol("a theta", definition), new_symbol("i j", definition)
+    head = head_of(entropy.shown, Kind.PLAIN, entropy.shown.variable.name, a, i)
+    return _through(found, entropy, head, best_entry(entropy.shown, entropy.total, a, "prediction"), i)
+
+
+def _entropy(definition: Definition) -> tuple[Result, Formula]:
+    found = entropy_of(definition)
+    if found.formula is None:
+        raise Undecided(found.verdict or "the entropy was not found")
+    if found.formula.shown.body is -oo:
+        raise BadInput("the entropy is -oo everywhere, so it has no loss")
+    return found, found.formula
+
+
+def _through(found: Result, entropy: Formula, head: Definition, finish: Finish, index: Symbol | None = None) -> Result:
+    """The conjugate's result, after the entropy's own derivation."""
+    opening = step("conjugate", "We take the conjugate of minus the entropy on the simplex, at {}.", head.variable)
+    result = from_conjugate(entropy.shown, head, finish, index)
+    return replace(
+        result,
+        status=result.status if found.status is Status.PROVED else found.status,
+        inputs=found.inputs,
+        notes=(*found.notes, *result.notes),
+        steps=(*found.steps, opening, *result.steps),
+    )
+
+
+def _at_vertex(entropy: Formula, y: Symbol, cell: Cell) -> Expr:
+    """H(e_y)."""
+    p, size, total = entropy.shown.variable, entropy.shown.size, unname(entropy.total)
+    count = int(size) if size.is_Integer and size <= MAX_WRITTEN_CLASSES else None
+    symmetric = _by_symmetry(total, p)
+    if p not in symbols_of(symmetric) and not symmetric.has(Reduction, ForAll):
+        region = cell.region if size.is_Integer else cell.region.within(K, S.One, oo)
+        values = [tidy(cell.within(region).smooth(symmetric), region)]
+    elif count:
+        vertices = (tuple(Integer(m == n) for m in range(count)) for n in range(count))
+        values = [tidy(cell.smooth(write_out(total, {p: vertex})), cell.region) for vertex in vertices]
+    else:
+        raise Undecided("the entropy has no formula at the vertices of the simplex for every k")
+    if -oo in values:
+        raise BadInput("the loss cannot be shifted to have infimum 0: the entropy is -oo at a vertex of the simplex")
+    return Cases(*(part for n, value in enumerate(values[:-1], 1) for part in (value, Equal(y, n))), values[-1])
+
+
+def _by_symmetry(term: Basic, p: Symbol) -> Basic:
+    """At a vertex, a reduction that treats all entries alike sees one 1, and otherwise zeros."""
+    term = rebuild(term, lambda arg: _by_symmetry(arg, p))
+    if not isinstance(term, Reduction | ForAll) or (isinstance(term, Reduction) and term.condition != TRUE):
+        return term
+    one, zero = (substitute(term.args[1], {Entry(p, term.args[0]): value}) for value in (S.One, S.Zero))
+    size = term.args[-1]
+    if term.args[0] in symbols_of(one) | symbols_of(zero) or size == K - 1:
+        return term
+    if isinstance(term, SumOver | ProdOver):
+        return one + (size - 1) * zero if isinstance(term, SumOver) else one * (zero ** (size - 1) if zero else zero)
+    return {MaxOver: Max, MinOver: Min, ForAll: And}[type(term)](one, zero)
