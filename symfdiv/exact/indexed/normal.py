@@ -125,7 +125,7 @@ def _kink(term: Expr, space: Space) -> Expr:
         outside = Mul(*(factor for factor in factors if known_sign(factor, space) == 1))
         inside = rest / outside
         return constant * outside * (Max(0, inside) if isinstance(term, Max) else nodes.Abs(inside.as_coeff_Mul()[1]))
-    return term.func(*(sorted(args, key=Basic.sort_key) if isinstance(term, nodes.Extremum) else args))
+    return term.func(*(sorted(args, key=lambda arg: arg.sort_key()) if isinstance(term, nodes.Extremum) else args))
 
 
 def _special(term: Reduction, space: Space, ranges: Ranges) -> tuple[Expr, Mapping[Basic, Basic]] | None:
