@@ -5,11 +5,16 @@ from symfdiv.model.result import Result
 from symfdiv.theory.binary import maps
 from symfdiv.theory.inputs import verb
 from symfdiv.theory.multiclass.dispatch import first_of
-from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.reading import require_kind
 
 
 @verb
 def entropy(definition: Definition, joint: bool = False) -> Result:
     require_kind(definition, "entropy")
-    return first_of(definition, lambda: entropy_of(definition, joint), lambda: maps.entropy(definition, joint))
+
+    def many() -> Result:
+        from symfdiv.theory.multiclass.entropy import entropy_of
+
+        return entropy_of(definition, joint)
+
+    return first_of(definition, many, lambda: maps.entropy(definition, joint))

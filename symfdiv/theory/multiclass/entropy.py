@@ -1,15 +1,24 @@
 """The entropy of a definition with a vector argument, of any kind."""
 
-from sympy import S, Symbol
+from dataclasses import replace
 
+from sympy import Integer, S, Symbol, oo
+
+from symfdiv.convex.vector.closure import closed
+from symfdiv.convex.vector.conjugate import ambient_set
+from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.digits import decimals
+from symfdiv.model.conditions import TRUE, And
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import ForAll, Infimum, K
 from symfdiv.model.result import Result
+from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
 from symfdiv.theory.derivation import Trace, derive
-from symfdiv.theory.multiclass.closure import Closure
+from symfdiv.theory.multiclass.risks.problem import Problem
+from symfdiv.theory.multiclass.risks.search import solutions
 
 
 def entropy_of(definition: Definition, joint: bool = False) -> Result:
@@ -18,22 +27,48 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
         from symfdiv.theory.multiclass import generators
 
         return generators.entropy_of(definition, joint)
-    if definition.kind not in (Kind.ENTROPY, Kind.REGULARISER):
-        raise Undecided("no rule for three or more classes applies")
     p = probability(definition)
 
     def typed(cell: Cell, trace: Trace) -> Written:
-        from symfdiv.convex.vector.convexity import shape_steps
-
         trace.steps += shape_steps(definition, cell)
         body = definition.body if definition.kind is Kind.ENTROPY else -definition.body
-        closure = Closure(p, definition.size, Cell(cell.region, cell.values, typed=True))
-        return closure.written(body, definition.domain, definition.real)
+        return closed(replace(definition, kind=Kind.ENTROPY, body=body), cell)
 
-    return derive((definition,), head_of(definition, p), typed)
+    def least_risk(cell: Cell, trace: Trace) -> Written:
+        problem = Problem.of(definition, p, cell)
+        least = _infimum(problem)
+        trace.step("Bayes risk", "The entropy is the least conditional risk, {}.", least)
+        found = next(solutions(problem), None)
+        if found is None:
+            trace.step("variational", "No rule gives a formula, so the infimum stays.")
+            return Written(least, TRUE, least)
+        trace.steps += found.steps
+        if _is_unbounded(found.entropy, problem):
+            trace.note("The loss is not bounded below: its entropy is {} at a vertex of the simplex.", -oo)
+        return found.entropy
+
+    head = head_of(definition, Kind.ENTROPY, "H", p)
+    return derive((definition,), head, least_risk if definition.kind in LOSSES else typed)
 
 
-def head_of(definition: Definition, p: Symbol) -> Definition:
-    argument = Argument(p, definition.size, probability=True)
-    sizes = {"classes": definition.classes, "least_size": definition.least_size, "size_name": definition.size_name}
-    return Definition(Kind.ENTROPY, "H", (argument,), S.Zero, **sizes)
+def head_of(definition: Definition, kind: Kind, name: str, p: Symbol, label: Symbol | None = None) -> Definition:
+    """A function on the simplex, with the definition's classes."""
+    arguments, classes = (Argument(p, definition.classes, probability=True),), definition.classes
+    sizes = {"least_size": definition.least_size, "size_name": definition.size_name}
+    return Definition(kind, name, arguments, S.Zero, label, None if kind is Kind.PLAIN else classes, **sizes)
+
+
+def _infimum(problem: Problem) -> Infimum:
+    loss = problem.loss
+    domain = And(ambient_set(loss, problem.i), ForAll(loss.label, loss.domain, loss.size))
+    return Infimum(loss.variable, problem.risk(), domain, loss.size)
+
+
+def _is_unbounded(entropy: Written, problem: Problem) -> bool:
+    """Whether the entropy is seen to be -oo at the first or the last vertex, whatever the parameters."""
+    total, size = entropy.total, problem.size
+    if not total.has(-oo, oo) or total.free_symbols & problem.parameters:
+        return False
+    k = int(size) if size.is_Integer else max(3, problem.loss.least_size)
+    vertices = (tuple(Integer(m == n) for m in range(k)) for n in (0, k - 1))
+    return any(decimals(total, {problem.p: vertex, K: Integer(k)}, 3) == ["-oo"] for vertex in vertices)

@@ -1,0 +1,159 @@
+"""What a rule is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sympy import Add, Basic, Expr, S, Symbol, log, oo
+
+from symfdiv.convex.vector.closure import closed
+from symfdiv.convex.writing import Written
+from symfdiv.exact import indexed
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed import Space, Vector
+from symfdiv.exact.indexed.normal import readable
+from symfdiv.exact.region import symbols_of
+from symfdiv.model.conditions import TRUE, Condition, Equal, Greater, conjuncts
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.nodes import Cases, Entry, ForAll, K, MinOver, Sorted, SumOver
+from symfdiv.model.result import Step
+from symfdiv.model.sentence import Sentence
+from symfdiv.model.terms import fresh, rebuild, substitute, unname
+
+
+@dataclass(frozen=True)
+class Link:
+    """Entry i of the best decision, as it is printed and as it is right by substitution."""
+
+    body: Expr
+    total: Expr
+    notes: tuple[Sentence, ...] = ()
+    steps: tuple[Step, ...] = ()
+    shares: Expr | None = None
+    """If the decision is proportional to a simpler vector, that vector's entry."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    entropy: Written
+    steps: tuple[Step, ...]
+    link: Callable[[], Link | None] = lambda: None
+    """None if the rule cannot name the best decision of least norm."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """inf_a sum_y p_y L(a, y), on one cell of the parameters, whose exact values have been put in."""
+
+    loss: Definition
+    p: Symbol
+    i: Symbol
+    space: Space
+    """The simplex of p, with the region of k and the parameters."""
+
+    @staticmethod
+    def of(loss: Definition, p: Symbol, cell: Cell) -> "Problem":
+        space = Space.over(Vector.simplex(p, loss.size), region=cell.region, least=loss.least_size)
+        i = fresh("i j l", loss.symbols | {p})
+        loss = loss.given(cell.values)
+        parts = (readable(unname(part), loss.symbols | {p, i, K}) for part in (loss.body, loss.domain, loss.real))
+        return Problem(replace(loss, **dict(zip(("body", "domain", "real"), parts, strict=True))), p, i, space)
+
+    @property
+    def size(self) -> Expr:
+        return self.loss.size
+
+    @property
+    def is_score(self) -> bool:
+        return self.loss.kind is Kind.SCORE
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.space.region)
+
+    @property
+    def parameters(self) -> set[Symbol]:
+        return {span[0] for span in self.space.region.spans} - {K}
+
+    @cached_property
+    def t(self) -> Symbol:
+        """One coordinate of the decision."""
+        return self.symbol("t s")
+
+    @cached_property
+    def x(self) -> Symbol:
+        """One probability."""
+        return self.symbol("x eta")
+
+    @cached_property
+    def free_total(self) -> Expr | None:
+        """The sum of the scores, 0 by default, if nothing else constrains them; else None."""
+        conditions, total = conjuncts(self.loss.domain), Space.of(self.loss, self.cell).vectors[0].total
+        if self.is_score or len(conditions) != (total is not None) or any(isinstance(c, ForAll) for c in conditions):
+            return None
+        return total or S.Zero
+
+    def symbol(self, names: str) -> Symbol:
+        return fresh(names, self.loss.body.atoms(Symbol) | self.loss.symbols | {self.p, self.i, K})
+
+    def as_score(self, q: Symbol, body: Expr, real: Condition = TRUE) -> "Problem":
+        """The problem of a scoring rule on the inside of the simplex."""
+        inside = ForAll(self.i, Greater(Entry(q, self.i), 0), self.size)
+        arguments = (Argument(q, self.size, probability=True),)
+        return self.with_loss(kind=Kind.SCORE, name="S", arguments=arguments, body=body, domain=inside, real=real)
+
+    def space_of(self, *vectors: Vector) -> Space:
+        return Space(vectors, self.space.region)
+
+    def with_loss(self, **parts: object) -> "Problem":
+        return replace(self, loss=replace(self.loss, **parts))  # type: ignore[arg-type]
+
+    def over(self, kind: type, term: Expr, condition: Condition = TRUE) -> Expr:
+        """The reduction over all classes of a term in i. Its own index leaves i free for the link."""
+        j = Symbol(f"@over{len(term.atoms(Symbol))}")
+        return kind(j, substitute(term, {self.i: j}), substitute(condition, {self.i: j}), self.size)
+
+    def sum(self, term: Expr) -> Expr:
+        return self.over(SumOver, term)
+
+    def tidy(self, term: Expr) -> Expr:
+        return indexed.tidy(term, self.space)
+
+    def lettered(self, term: Basic) -> Basic:
+        return readable(term, symbols_of(term) | {K})
+
+    def entropy(self, body: Expr) -> Written:
+        """The entropy that has this formula inside the simplex."""
+        return closed(self.as_entropy(self.tidy(body)), self.cell)
+
+    def as_entropy(self, body: Expr, real: Condition = TRUE) -> Definition:
+        arguments = (Argument(self.p, self.size, probability=True),)
+        parts = {"body": body, "label": None, "domain": TRUE, "real": real}
+        return replace(self.loss, kind=Kind.ENTROPY, name="H", arguments=arguments, **parts)
+
+    def risk(self, decision: Symbol | None = None) -> Expr:
+        loss, y = self.loss, self.loss.label
+        body = substitute(loss.body, {loss.variable: decision or loss.variable})
+        return SumOver(y, Entry(self.p, y) * body, TRUE, self.size)
+
+    def share_of(self, condition: Condition) -> Expr:
+        """Entry i of the uniform distribution on the classes i that meet the condition."""
+        return Cases(1, condition, 0) / self.sum(Cases(1, condition, 0))
+
+    def first_of(self, condition: Condition) -> Expr:
+        """1 if i is the first class that meets the condition, else 0."""
+        return Cases(1, Equal(self.i, self.over(MinOver, Cases(self.i, condition, self.size))), 0)
+
+    def centred_log(self, shares: Expr, exact: Expr, scale: Expr, offset: Expr = S.Zero) -> Link:
+        """scale*log(shares) + offset, less its mean. It is infinite once a share vanishes."""
+        value = Add(scale * log(shares), offset)
+        body = self.tidy(value - self.sum(value) / self.size)
+        end = self.cell.smooth(scale * oo)
+        return Link(body, Cases(-end, Equal(exact, 0), end, Equal(self.over(MinOver, exact), 0), body))
+
+
+def entrywise(term: Basic, vector: Symbol, change: Callable[[Expr], Expr]) -> Basic:
+    """The term with `change(entry)` for each entry of the vector, sorted or not."""
+    if isinstance(term, Entry | Sorted) and term.args[0] == vector:
+        return change(term)
+    return rebuild(term, lambda arg: entrywise(arg, vector, change))

@@ -1,0 +1,189 @@
+"""inf of sum_i m_i psi(a_i) over the a with a given sum: a budget is shared among the classes.
+
+Let b be a point below which no coordinate gains by going, and D = sum_i (a_i - b) the budget. If psi is concave on
+[b, b + D], one class takes it all. If psi is convex, the m_i psi'(a_i) are equal at the optimum; that has a closed form
+when psi'/psi'' is affine, which makes psi a power, a logarithm or an exponential.
+"""
+
+from dataclasses import dataclass, replace
+
+from sympy import Expr, S, log, oo
+
+from symfdiv.convex.convexity import is_convex_profile
+from symfdiv.convex.profile import Profile
+from symfdiv.exact import identity, limits, signs
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, is_infinite, symbols_of
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import Equal
+from symfdiv.model.nodes import Cases, MaxOver, MinOver, ProdOver
+from symfdiv.model.result import Step, step
+from symfdiv.model.sentence import say
+from symfdiv.model.terms import substitute
+from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.separation import is_positive, separated
+from symfdiv.theory.multiclass.risks.shapes import is_continuous_at, moves, restricted
+
+RANK = 20
+
+
+def solve(problem: Problem) -> Solution | None:
+    risk = separated(problem)
+    if risk is None or risk.total is None:
+        return None
+    t, i = problem.t, problem.i
+    fixed = [(weight, f) for weight, f in risk.terms if f == t and i not in symbols_of(weight)]
+    groups = replace(risk, terms=tuple(term for term in risk.terms if term not in fixed)).groups()
+    if not groups or len(groups) > 1 or i in symbols_of(groups[0][1]):
+        return None
+    ((m, function),) = groups
+    constant = risk.constant + sum(weight * risk.total for weight, _ in fixed)
+    template = "The risk is {}, and the entries of {} add up to {}."
+    opening = step("shared budget", template, risk.risk, problem.loss.variable, risk.total)
+    psi = risk.profile(function)
+    for side in (1, -1):
+        turned = Profile.of(lambda part, side=side: psi.along(side * t, part), t, problem.cell)  # type: ignore[misc]
+        budget = _Budget(problem, constant, m, turned, side * risk.total / problem.size, side)
+        if (found := budget.solution()) is not None:
+            return replace(found, steps=(opening, *found.steps))
+    return None
+
+
+@dataclass(frozen=True)
+class _Budget:
+    """The problem in side*a, whose entries have this mean."""
+
+    problem: Problem
+    constant: Expr
+    m: Expr
+    psi: Profile
+    mean: Expr
+    side: int
+
+    @property
+    def region(self) -> Region:
+        return self.psi.region
+
+    @property
+    def mass(self) -> Expr:
+        return self.problem.tidy(self.problem.sum(self.m))
+
+    def solution(self) -> Solution | None:
+        psi, anchors = self.psi, list(self.psi.knots)
+        n = sum(signs.compare(knot, self.mean, self.region) < 0 for knot in psi.knots)
+        tolerance = _tolerance(psi, n)
+        if tolerance is not None and psi.x not in symbols_of(tolerance):
+            return None if psi.knots else self._exponential(tolerance)
+        if tolerance is not None:
+            anchors.append(tidy(psi.x - tolerance / derivative(tolerance, psi.x), psi.gaps[n]))
+        for b in reversed(signs.ordered(anchors, self.region)):
+            if signs.compare(b, self.mean, self.region) < 0 and (floor := self._floor(b)) is not None:
+                amount = tidy(self.problem.size * (self.mean - b), self.region)
+                part = restricted(psi, b, b + amount)
+                found = self._convex(part, b, amount) or self._concave(part, b, amount)
+                if found is not None:
+                    return replace(found, steps=(*floor, *found.steps))
+        return None
+
+    def _floor(self, b: Expr) -> list[Step] | None:
+        """Why no coordinate need be below b; None if one may."""
+        psi = self.psi
+        below = restricted(psi, -oo, b)
+        if set(below.pieces + below.values[:-1]) == {oo}:
+            return []
+        if 1 in moves(psi, -oo, b) or -1 in moves(psi, b, oo):
+            return None
+        template = "The summand is least at {} and monotone on each side, so no score gains by being {} that."
+        return [step("floor", template, self.side * b, "below" if self.side > 0 else "above")]
+
+    def _solved(self, value: Expr, link: object, rule: str, template: str, *slots: object) -> Solution:
+        entropy = self.problem.entropy(self.constant + value)
+        steps = (step(rule, template + " The least risk is {}.", *slots, entropy.body),)
+        return Solution(entropy, steps, link)  # type: ignore[arg-type]
+
+    def _link(self, b: Expr, amount: Expr, body: Expr, total: Expr, shares: Expr | None = None) -> Link:
+        body, total = (self.side * (b + amount * share) for share in (body, total))
+        return Link(self.problem.tidy(body), self.problem.lettered(total), shares=shares if b == 0 else None)
+
+    def _exponential(self, scale: Expr) -> Solution:
+        problem, m, (piece,) = self.problem, self.m, self.psi.pieces
+        at = {self.psi.x: self.mean}
+        height = tidy(substitute(scale * derivative(piece, self.psi.x), at), self.region)
+        mean = problem.over(ProdOver, m) ** (1 / problem.size)
+        value = (substitute(piece, at) - height) * self.mass + height * problem.size * mean
+
+        def link() -> Link:
+            found, shift = problem.centred_log(m, m, -self.side * scale), self.side * self.mean
+            return Link(found.body + shift, found.total + shift)
+
+        template = "The summand is a constant plus {} times an exponential, and the product of those exponentials is "
+        template += "fixed. The arithmetic mean is at least the geometric one, with equality when the terms are equal."
+        return self._solved(value, link, "geometric mean", template, m)
+
+    def _convex(self, part: Profile, b: Expr, amount: Expr) -> Solution | None:
+        problem, m, t = self.problem, self.m, part.x
+        tolerance = _tolerance(part, 1) if len(part.knots) == 2 else None
+        if tolerance is None or not all(is_continuous_at(part, n) for n in (0, 1)):
+            return None
+        rate = derivative(tolerance, t)
+        if rate == 0 or not identity.is_zero(tolerance - rate * (t - b), part.gaps[1]):
+            return None
+        r, top = tidy(1 + 1 / rate, self.region), part.values[1]
+        slope = amount * limits.limit(derivative(part.pieces[1], t), t, part.gaps[1], 1)
+        if not signs.sign(r, self.region):
+            value = top * self.mass + slope * (problem.sum(m * log(m)) - self.mass * log(self.mass))
+        else:
+            value = (top - slope / r) * self.mass + slope / r * problem.sum(m ** tidy(-rate, self.region)) ** (1 - r)
+
+        def link() -> Link | None:
+            if not is_positive(self.mass, problem):
+                return None
+            shares = m ** tidy(-rate, self.region)
+            body = total = shares / problem.sum(shares)
+            if signs.sign(rate, self.region) > 0:
+                total = Cases(problem.share_of(Equal(m, 0)), Equal(problem.over(MinOver, m), 0), body)
+            return self._link(b, amount, body, total, shares if signs.sign(rate, self.region) < 0 else None)
+
+        template = (
+            "The summand is strictly convex, and its slope is {} times a multiple of {}. The slopes are equal, and "
+        )
+        template += "so the risk is least, when the distances from {} are proportional to {}."
+        slots = m, (self.side * (self.side * t - b)) ** (r - 1), self.side * b, m ** tidy(-rate, self.region)
+        return self._solved(value, link, "equal slopes", template, *slots)
+
+    def _concave(self, part: Profile, b: Expr, amount: Expr) -> Solution | None:
+        problem, m = self.problem, self.m
+        if any(map(is_infinite, part.values + part.pieces[1:-1])):
+            return None
+        if not is_convex_profile(part.mapped(lambda value: value if value is oo else -value)):
+            return None
+        rise = part.values[-1] - part.values[0]
+        direction = signs.sign(rise, self.region)
+        extreme = problem.over(MinOver if direction > 0 else MaxOver, m)
+
+        def link() -> Link | None:
+            if not direction or len(part.knots) > 2:
+                return None
+            is_linear = is_convex_profile(part)
+            share = (problem.share_of if is_linear else problem.first_of)(Equal(m, extreme))
+            note = say("Where the best decision is not unique, this is one of least norm.")
+            return replace(self._link(b, amount, share, share), notes=(note,))
+
+        template = (
+            "The risk is concave on a simplex, so it is least at a vertex: one entry is {}, and the others are {}."
+        )
+        ends = (tidy(self.side * end, self.region) for end in (b + amount, b))
+        return self._solved(part.values[0] * self.mass + rise * extreme, link, "vertex", template, *ends)
+
+
+def _tolerance(psi: Profile, n: int) -> Expr | None:
+    """psi'/psi'' on piece n, if psi is strictly convex there and that ratio is affine."""
+    t, gap = psi.x, psi.gaps[n]
+    slope = S.Zero if is_infinite(psi.pieces[n]) else derivative(psi.pieces[n], t)
+    bend = derivative(slope, t)
+    if identity.is_zero(bend, gap):
+        return None
+    ratio = tidy(slope / bend, gap)
+    if t in symbols_of(derivative(ratio, t)):
+        return None
+    return ratio if signs.sign(bend, gap) > 0 else None

@@ -1,0 +1,30 @@
+"""A loss that ignores a shift of all scores has the same least risk among the scores that sum to 0."""
+
+from dataclasses import replace
+
+from symfdiv.exact import indexed
+from symfdiv.exact.indexed import Space, Vector
+from symfdiv.model.conditions import TRUE, Equal
+from symfdiv.model.nodes import Entry
+from symfdiv.model.result import step
+from symfdiv.theory.multiclass.risks.problem import Problem, Solution, entrywise
+from symfdiv.theory.multiclass.risks.search import solutions
+from symfdiv.theory.multiclass.risks.separation import separated
+
+RANK = 55
+
+
+def solve(problem: Problem) -> Solution | None:
+    loss, a, shift = problem.loss, problem.loss.variable, problem.t
+    if problem.is_score or loss.domain != TRUE or loss.real != TRUE:
+        return None
+    constraint = Equal(problem.lettered(problem.sum(Entry(a, problem.i))), 0)
+    centred = problem.with_loss(domain=constraint)
+    if separated(centred) is None:
+        return None
+    space = Space((Vector(a, problem.size),), problem.space.region.within(shift))
+    if not indexed.is_zero(entrywise(loss.body, a, lambda entry: entry + shift) - loss.body, space):
+        return None
+    found = next(solutions(centred), None)
+    opening = step("centring", "A shift of all scores changes no loss, so we may take {}.", constraint)
+    return found and replace(found, steps=(opening, *found.steps))

@@ -1,0 +1,196 @@
+"""A risk that is a sum over the coordinates of the decision: constant + sum_i sum_f m_f(i) f(a_i).
+
+Each weight m_f(i) is linear in p. The decisions may be bounded coordinate by coordinate, and may have a given sum.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, cancel
+
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import profile_of
+from symfdiv.exact import indexed, signs
+from symfdiv.exact.indexed import Space
+from symfdiv.exact.region import symbols_of
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Unequal, conjuncts
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.nodes import Binder, Cases, Entry, ForAll, Given, Sorted, SumOver
+from symfdiv.model.terms import substitute, write_out
+from symfdiv.theory.multiclass.risks.problem import Problem
+
+Term = tuple[Expr, Expr]
+"""A weight, in p and i, and a function of one coordinate t, which may depend on i too."""
+
+
+class _Coupled(Exception):
+    """Some term depends on two coordinates."""
+
+
+@dataclass(frozen=True)
+class Separable:
+    problem: Problem
+    constant: Expr
+    terms: tuple[Term, ...]
+    bounds: Condition
+    """On each coordinate t."""
+    total: Expr | None
+
+    @property
+    def summand(self) -> Expr:
+        return Add(*(weight * function for weight, function in self.terms))
+
+    @property
+    def risk(self) -> Expr:
+        problem = self.problem
+        summand = substitute(self.summand, {problem.t: Entry(problem.loss.variable, problem.i)})
+        return self.constant + SumOver(problem.i, summand, TRUE, problem.size)
+
+    def groups(self, index: Expr | None = None) -> list[Term] | None:
+        """The terms, of one class or of all, joined where their weights are proportional. None unless all are >= 0."""
+        problem, found = self.problem, dict[Expr, Expr]()
+        at = {} if index is None else {problem.i: index}
+        for weight, function in self.terms:
+            weight, function = (substitute(part, at) for part in (weight, function))
+            weight = weight if index is None else write_out(weight, {})
+            if weight == 0:
+                continue
+            ratios = ((known, _ratio(weight, known, problem)) for known in found)
+            known, ratio = next((pair for pair in ratios if pair[1] is not None), (None, None))
+            if known is None:
+                sides = {signs.sign(value, problem.space.region) for value in _at_vertices(weight, problem)} - {0}
+                if len(sides) != 1:
+                    return None
+                ratio = S(sides.pop())
+                known = ratio * weight
+            found[known] = found.get(known, S.Zero) + ratio * function
+        return list(found.items())
+
+    def profile(self, function: Expr) -> Profile:
+        """One coordinate's function, which is oo out of bounds."""
+        argument = Argument(self.problem.t, probability=self.problem.is_score)
+        return profile_of(Definition(Kind.LOSS, "L", (argument,), function, domain=self.bounds), self.problem.cell)
+
+
+@lru_cache(maxsize=64)
+def separated(problem: Problem) -> Separable | None:
+    """The loss as it was typed is tried first, since its normal form may hide which terms belong together."""
+    loss = problem.loss
+    space = Space.of(loss, problem.cell)
+    total = space.vectors[0].total
+    try:
+        bounds = And(*(_bound(problem, space, part) for part in conjuncts(And(loss.domain, loss.real))))
+    except _Coupled:
+        return None
+    for write in (lambda body: body, lambda body: indexed.normalised(body, space).expand(deep=False)):
+        try:
+            parts = list(_parts(problem, _with_total(write(loss.body), loss, total)))
+        except _Coupled:
+            continue
+        weights: dict[Expr, Expr] = {}
+        for weight, function in parts:
+            weights[function] = weights.get(function, S.Zero) + weight
+        constant = problem.sum(weights.pop(S.One, S.Zero))
+        terms = tuple((problem.tidy(weight), function) for function, weight in weights.items())
+        return Separable(problem, problem.tidy(constant), terms, bounds, total)
+    return None
+
+
+def _with_total(body: Expr, loss: Definition, total: Expr | None) -> Expr:
+    sums = (s for s in body.atoms(SumOver) if s.args[1:] == (Entry(loss.variable, s.variable), TRUE, loss.size))
+    return body if total is None else substitute(body, dict.fromkeys(sums, total))
+
+
+def _bound(problem: Problem, space: Space, condition: Condition) -> Condition:
+    """What a condition asks of each coordinate. Inside the simplex every label counts, so a_y stands for all."""
+    loss, index = problem.loss, problem.loss.label
+    if loss.variable not in symbols_of(condition):
+        if index in symbols_of(condition) or not problem.cell.holds(condition):
+            raise _Coupled
+        return TRUE
+    if isinstance(condition, ForAll) and condition.args[2] == loss.size:
+        index, condition = condition.args[0], substitute(condition.args[1], label_tests(condition, FALSE, loss.label))
+    scalar = substitute(condition, {Entry(loss.variable, index): problem.t})
+    if not symbols_of(scalar) & {loss.variable, index, loss.label}:
+        return scalar
+    if isinstance(condition, Comparison):
+        gap = _with_total(condition.lhs - condition.rhs, loss, space.vectors[0].total)
+        sign = indexed.known_sign(gap, Space.ambient(loss, problem.cell))
+        if sign is not None and condition.holds_for(sign):
+            return TRUE
+    raise _Coupled
+
+
+def label_tests(term: Basic, truth: Condition, label: Symbol) -> dict[Basic, Basic]:
+    """The value of each j = y and j != y in a binder over j, given that of j = y."""
+    pair = (term.args[0], label)
+    return {
+        kind(*sides): value
+        for kind, value in ((Equal, truth), (Unequal, truth.negated()))
+        for sides in (pair, pair[::-1])
+    }
+
+
+def _parts(problem: Problem, term: Expr, factor: Expr = S.One) -> Iterator[Term]:
+    """The terms of sum_y p_y factor term. The function 1 collects the constants."""
+    loss, i = problem.loss, problem.i
+    a, y = loss.variable, loss.label
+    scale, term = term.as_independent(a, as_Add=False) if a in symbols_of(term) else (term, S.One)
+    factor *= scale
+    if term.is_Add:
+        for part in term.args:
+            yield from _parts(problem, part, factor)
+    elif isinstance(term, SumOver) and term.size == loss.size:
+        yield from _parts_of_sum(problem, term, factor)
+    else:
+        yield substitute(Entry(problem.p, y) * factor, {y: i}), _function(problem, term, y)
+
+
+def _parts_of_sum(problem: Problem, term: SumOver, factor: Expr) -> Iterator[Term]:
+    loss, i, p, j = problem.loss, problem.i, problem.p, term.variable
+    y, whole = loss.label, Cases(term.body, term.condition, 0)
+    own, other = (substitute(whole, label_tests(term, truth, y)) for truth in (TRUE, FALSE))
+    if own != other:
+        yield from _parts(problem, substitute(own, {j: y}), factor)
+    for scale, part in _summands(other, loss.variable):
+        weight = Entry(p, y) * factor * scale
+        total = SumOver(y, weight, TRUE, loss.size) - int(own != other) * substitute(weight, {y: j})
+        yield substitute(total, {j: i}), _function(problem, part, j)
+
+
+def _summands(term: Expr, a: Symbol) -> Iterator[Term]:
+    for part in Add.make_args(term):
+        scale, rest = part.as_independent(a, as_Add=False) if a in symbols_of(part) else (part, S.One)
+        yield from ((scale * inner, f) for inner, f in _summands(rest, a)) if rest.is_Add else [(scale, rest)]
+
+
+def _function(problem: Problem, term: Expr, index: Symbol) -> Expr:
+    loss = problem.loss
+    function = substitute(term, {Entry(loss.variable, index): problem.t})
+    if symbols_of(function) & ({loss.variable, loss.label} - {index}) or function.has(SumOver, Sorted):
+        raise _Coupled
+    return substitute(function, {index: problem.i})
+
+
+def _ratio(weight: Expr, other: Expr, problem: Problem) -> Expr | None:
+    atoms = indexed.Atoms(problem.space)
+    ratio = atoms.show(cancel(atoms.hide(Mul(weight, 1 / other))))
+    return None if symbols_of(ratio) & {problem.p, problem.i} or ratio.has(Binder) else ratio
+
+
+def is_positive(weight: Expr, problem: Problem) -> bool:
+    """Whether a weight is positive on the whole simplex, for every class."""
+    return {signs.sign(value, problem.space.region) for value in _at_vertices(weight, problem)} == {1}
+
+
+def _at_vertices(weight: Expr, problem: Problem) -> list[Expr]:
+    """Every value that a weight takes at the vertices of the simplex."""
+    p, i, size = problem.p, problem.i, problem.size
+    if size.is_Integer and (weight.has(Given, Binder) or weight.atoms(Entry) != {Entry(p, i)} or weight.has(Cases)):
+        classes = range(1, int(size) + 1)
+        vertices = [tuple(Integer(m == n) for m in classes) for n in classes]
+        entries = {substitute(weight, {i: Integer(n)}) for n in classes}
+        return [problem.cell.smooth(write_out(entry, {p: vertex})) for entry in entries for vertex in vertices]
+    values = [substitute(weight, {Entry(p, i): end}) for end in (S.Zero, S.One)]
+    return [] if any(symbols_of(value) & {p, i} for value in values) else list(map(problem.cell.smooth, values))
