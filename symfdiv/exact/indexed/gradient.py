@@ -7,7 +7,7 @@ from symfdiv.exact.indexed.normal import bound_as
 from symfdiv.exact.indexed.space import Atoms, Space
 from symfdiv.exact.region import symbols_of
 from symfdiv.model import nodes
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Unequal
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Cases, Entry, Reduction, Sorted, SumOver
 from symfdiv.model.sentence import say
@@ -22,7 +22,19 @@ def gradient(expr: Expr, vector: Symbol, index: Expr, size: Expr | None = None) 
     atoms = Atoms(Space.over())
     scalar = atoms.hide(unname(expr))
     moving = ((symbol, node) for symbol, node in atoms.terms.items() if vector in symbols_of(node))
-    return Add(*(atoms.show(derivative(scalar, s)) * _of_node(node, vector, index, size) for s, node in moving))
+    parts = []
+    for symbol, node in moving:
+        outer = derivative(scalar, symbol)
+        if (
+            isinstance(node, nodes.Max)
+            and len(node.args) == 2
+            and 0 in node.args
+            and substitute(outer, {symbol: S.Zero}) == 0
+        ):
+            parts.append(atoms.show(outer) * gradient(Add(*node.args), vector, index, size))  # as in max(0, x)^2
+        else:
+            parts.append(atoms.show(outer) * _of_node(node, vector, index, size))
+    return Add(*parts)
 
 
 def _of_node(node: Expr, vector: Symbol, index: Expr, size: Expr | None) -> Expr:
@@ -38,7 +50,7 @@ def _of_node(node: Expr, vector: Symbol, index: Expr, size: Expr | None) -> Expr
         )
     if isinstance(node, nodes.Abs):
         return nodes.Sign(node.args[0]) * inner(node.args[0])
-    if isinstance(node, Cases):
+    if isinstance(node, Cases) and not any(vector in symbols_of(test) for test in node.atoms(Equal, Unequal)):
         return Cases(*(inner(part) if isinstance(part, Expr) else part for part in node.args))
     if isinstance(node, nodes.Extremum):
         test = AtLeast if node.direction > 0 else AtMost

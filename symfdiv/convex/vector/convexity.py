@@ -1,0 +1,220 @@
+"""Whether a function of a vector is convex, or an entropy concave: a proof, three points against it, or a caveat."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from sympy import Add, Basic, Expr, Integer, Symbol
+
+from symfdiv.convex import convexity, polyhedral
+from symfdiv.convex.reading import EmptyDomain, profile_of
+from symfdiv.convex.vector.closure import weakened
+from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
+from symfdiv.convex.vector.convexity_rules import has_convex_level, shaped
+from symfdiv.convex.vector.convexity_search import search
+from symfdiv.convex.vector.convexity_setting import Setting, on_cell
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.digits import decimals
+from symfdiv.exact.indexed import Space, is_nonnegative, known_sign, normalised, tidy
+from symfdiv.exact.region import EVERYWHERE, Region, Split, symbols_of
+from symfdiv.model.conditions import (
+    And,
+    AtLeast,
+    AtMost,
+    Comparison,
+    Condition,
+    Equal,
+    Greater,
+    Less,
+    Unequal,
+    conjuncts,
+)
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
+from symfdiv.model.nodes import Cases, Entry, ForAll, K, Optimum
+from symfdiv.model.result import Point, Step, step
+from symfdiv.model.sentence import say
+from symfdiv.model.status import Status
+from symfdiv.model.terms import coordinates, substitute, write_out
+
+_RULE = "convexity"
+_MAX_CURVED = 2
+"""Free variables in a Hessian that is not constant."""
+_SEARCHES = ((0, 60), (1, 120), (2, 60), (4, 40), (10, 20), (40, 10))
+"""For a symbolic k: how far above its least value, and how many points."""
+
+
+def shape_steps(definition: Definition, cell: Cell) -> list[Step]:
+    """The steps for all the parameters in the cell. Raises `BadInput` with points if the shape is wrong."""
+    return list(_steps(definition, cell.region, tuple(cell.values.items())))
+
+
+@lru_cache(maxsize=200)
+def _steps(definition: Definition, region: Region, values: tuple[tuple[Symbol, Expr], ...]) -> tuple[Step, ...]:
+    free = [symbol for symbol in definition.parameters if symbol not in dict(values)]
+    tree = by_cases(lambda part: _on_cell(definition, part), free, Cell(region, dict(values)))
+    return tuple(dict.fromkeys(found for leaf in leaves(tree) for found in leaf.outcome))
+
+
+def _on_cell(typed: Definition, cell: Cell) -> tuple[Step, ...]:
+    definition = on_cell(typed, cell)
+    setting = Setting.of(definition, cell)
+    fixed = [part for part in conjuncts(And(definition.domain, definition.real)) if not setting.moves(part)]
+    if not cell.holds(
+        And(typed.assumptions, *(part for part in fixed if K not in symbols_of(part) and not part.has(ForAll)))
+    ):
+        return ()
+    sense, word = (-1, "concave") if definition.kind is Kind.ENTROPY else (1, "convex")
+    on_domain = _convex_domain(definition, setting)
+    for body in _spellings(definition, setting) if on_domain else ():
+        if on_domain and (reasons := shaped(body, sense, on_domain)) is not None:
+            why = "; ".join(reasons) or "it is affine"
+            return (step(_RULE, "{} is {} on its convex domain, part by part: {}.", typed.name, word, why),)
+    is_written = definition.size.is_Integer and definition.size <= MAX_WRITTEN_CLASSES and definition.label is None
+    if is_written and (steps := _piecewise_linear(definition, sense, cell)):
+        return steps
+    tried = _refute(definition, sense, cell)
+    if is_written and (why := _in_scalars(definition, sense, cell, on_domain is not None)):
+        return (step(_RULE, "{} is {}: {}.", typed.name, word, why),)
+    if not tried:
+        raise Undecided(say("found no points in the domain of {} at which to test whether it is {}", typed.name, word))
+    sentence = say("{} is {} along {} sampled chords, but there is no proof.", typed.name, word, str(tried))
+    return (Step(_RULE, sentence, Status.NUMERICAL),)
+
+
+def _spellings(definition: Definition, setting: Setting) -> Iterator[Expr]:
+    yield definition.body
+    if definition.body.has(Optimum):
+        return
+    space = Space.of(definition, Cell(setting.space.region))
+    yield (expanded := normalised(definition.body, space))
+    yield tidy(expanded, space)
+    if definition.size.is_Integer and definition.size <= MAX_WRITTEN_CLASSES and definition.label is None:
+        yield write_out(definition.body, {})
+
+
+def _convex_domain(definition: Definition, setting: Setting) -> Setting | None:
+    """The setting with the domain's conditions as facts, if each cuts a convex set out of the earlier ones."""
+    waiting = [part for part in conjuncts(And(definition.domain, definition.real)) if setting.moves(part)]
+    while waiting:
+        done = next((part for part in waiting if _is_convex_set(part, setting)), None)
+        if done is None:
+            return None
+        waiting.remove(done)
+        setting = setting.given(done)
+    return setting
+
+
+def _is_convex_set(condition: Condition, setting: Setting) -> bool:
+    if isinstance(condition, ForAll):
+        return all(_is_convex_set(part, setting.under(condition)) for part in conjuncts(condition.args[1]))
+    if not isinstance(condition, Comparison):
+        return not setting.moves(condition)
+    gap = condition.lhs - condition.rhs
+    if isinstance(condition, Equal) or not setting.moves(gap):
+        return setting.is_affine(gap)
+    if isinstance(condition, Unequal):
+        return bool(known_sign(gap, setting.space)) or 0 in setting.span(gap)
+    sense = 1 if condition.holds_for(-1) else -1
+    return is_nonnegative(-sense * gap, setting.space) or has_convex_level(gap, sense, setting)
+
+
+def _scalars(definition: Definition) -> tuple[tuple[Symbol, ...], Point, list[Basic]]:
+    """Free scalar variables; the entries in terms of them; and the body, the domain and the real set, written out."""
+    vector = Space.of(definition).vectors[0]
+    free = entries = coordinates(definition.variable, int(definition.size))
+    if vector.total is not None:
+        free = free[:-1]
+        entries = (*free, vector.total - Add(*free))
+    positive = And(*(AtLeast(entry, 0) for entry in entries if Space.ambient(definition).vectors[0].lo == 0))
+    parts = definition.body, And(positive, definition.domain), definition.real
+    return free, entries, [write_out(part, {definition.variable: entries}) for part in parts]
+
+
+def _piecewise_linear(definition: Definition, sense: int, cell: Cell) -> tuple[Step, ...]:
+    x = coordinates(definition.variable, int(definition.size))
+    ambient = Space.ambient(definition).vectors[0]
+    inside = polyhedral.simplex(x) if ambient.total else And(*(AtLeast(entry, 0) for entry in x if ambient.lo == 0))
+    body, domain = (write_out(part, {definition.variable: x}) for part in (definition.body, definition.domain))
+    try:
+        finding = polyhedral.convexity(sense * body, x, And(inside, domain))
+    except Undecided:
+        return ()
+    if finding is not None and not finding.holds:
+        (start, end, middle), (left, right, centre) = finding.points, finding.values
+        values = [str(sense * value) for value in (left, centre, right)]
+        raise _refusal(definition, (start, middle, end), values, dict(cell.values))
+    return finding.steps if finding else ()
+
+
+def _in_scalars(definition: Definition, sense: int, cell: Cell, convex_domain: bool) -> str | None:
+    free, entries, (body, domain, real) = _scalars(definition)
+    try:
+        if len(free) == 1:
+            line = Definition(Kind.PLAIN, definition.name, (Argument(free[0]),), sense * body, domain=domain, real=real)
+            if (bulge := convexity.bulge(profile_of(line, Cell(cell.region)))) is None:
+                return "it has one free variable, and its slope is monotone"
+            setting = dict(bulge.setting)
+            points = tuple(tuple(substitute(entry, {free[0]: t, **setting}) for entry in entries) for t in bulge.points)
+            raise _refusal(definition, points, [decimals(sense * value, {}, 10)[0] for value in bulge.values], setting)
+        is_quadratic = body.is_polynomial(*free) and body.as_poly(*free).total_degree() <= 2
+        if convex_domain and (is_quadratic or len(free) <= _MAX_CURVED):
+            inside = And() if is_quadratic else And(*map(_strict, conjuncts(And(domain, real))))
+            if (is_quadratic or not inside.has(Equal)) and has_convex_hessian(
+                sense * body, dict.fromkeys(free, 0), inside, cell.region
+            ):
+                return "along its convex domain, its Hessian is semidefinite"
+    except Split as split:
+        if split.symbol in definition.parameters:
+            raise
+    except (Undecided, NotReal, EmptyDomain):
+        pass
+    return None
+
+
+def _strict(condition: Condition) -> Condition:
+    return {AtLeast: Greater, AtMost: Less}.get(type(condition), condition.func)(*condition.args)
+
+
+def _refute(definition: Definition, sense: int, cell: Cell) -> int:
+    """How many chords passed."""
+    symbolic = K in symbols_of(definition.size)
+    sizes = _SEARCHES if symbolic else ((0, 200 if definition.size <= 20 else 10),)
+    if definition.body.has(Optimum) or len(definition.arguments) > 1:
+        raise Undecided(say("cannot tell whether {} is convex", definition.name))
+    tried, parameters = 0, cell.region.about(*definition.parameters)
+    for extra, count in sizes:
+        size = {K: Integer(definition.least_size + extra)} if symbolic else {}
+        for draw in (0, 1, 2, 5) if definition.parameters else (0,):
+            setting = {**parameters.sample(draw), **size}
+            fixed = definition.given({**setting, **({definition.label: Integer(1)} if definition.label else {})})
+            closure = weakened(And(fixed.domain, fixed.real))
+            found = search(
+                fixed, closure, sense, Space.of(fixed).vectors[0], {}, count // (2 if definition.parameters else 1)
+            )
+            tried += found.tried
+            if found.points:
+                ends = [decimals(fixed.body, {fixed.variable: at}, 10)[0] for at in found.points[::2]]
+                middle = (
+                    str(fixed.outside)
+                    if found.leaves_domain
+                    else decimals(fixed.body, {fixed.variable: found.points[1]}, 10)[0]
+                )
+                exact = {symbol: substitute(value, setting) for symbol, value in cell.values.items()}
+                raise _refusal(definition, found.points, [ends[0], middle, ends[1]], setting | exact)
+    return tried
+
+
+def _refusal(
+    definition: Definition, points: tuple[Point, ...], values: list[str], setting: dict[Symbol, Expr]
+) -> BadInput:
+    concave = definition.kind is Kind.ENTROPY
+    where = say(" for {}", And(*(Equal(*pair) for pair in setting.items()))) if setting else say("")
+    message = say(
+        "{} is not {}{}: at {} = {}, {} and {} its values are {}, {} and {}, and the middle one is {} the chord",
+        *(definition.name, "concave" if concave else "convex", where, definition.variable),
+        *(*points, *values, "below" if concave else "above"),
+    )
+    return BadInput(message, hint="give the parameters' range after `where`" if setting.keys() - {K} else None)

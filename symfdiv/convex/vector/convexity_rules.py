@@ -1,0 +1,326 @@
+"""Proofs of convexity from structure. `sense` is 1 for convex and -1 for concave.
+
+Each rule shows that the function is convex on every convex set on which it is real and the facts hold. Most of the
+work is one rule: h(N) is convex if h is, and N is affine, or convex with h rising, or concave with h falling. A sum of
+powers, a sum of exponentials and a product are first written through their mean N, whose shape is classical.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, log, oo
+
+from symfdiv.convex.convexity import is_convex_profile
+from symfdiv.convex.profile import interval
+from symfdiv.convex.reading import EmptyDomain, profile_of
+from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
+from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.exact import signs
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed import Atoms, Space, is_zero, known_sign
+from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.indexed.space import KINKS, LINE, Bounds, stand_in
+from symfdiv.exact.region import Split, is_infinite, symbols_of
+from symfdiv.model.conditions import TRUE, AtMost, Less
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.nodes import Cases, Entry, Extremum, K, MaxOver, Node, ProdOver, Reduction, Sorted, SumOver
+from symfdiv.model.terms import rebuild, substitute
+
+Reasons = tuple[str, ...] | None
+"""The facts that a proof uses; None if there is no proof."""
+Mean = tuple[Expr, int, Bounds, tuple[str, ...]]
+"""A part as a function of T; the shape of the N that T stands for (0: affine); its range; and why."""
+T = Symbol("#t")
+HALF_LINE: Bounds = (S.Zero, oo)
+
+
+@lru_cache(maxsize=5000)
+def shaped(expr: Expr, sense: int, setting: Setting) -> Reasons:
+    """Raises `Split` where the answer depends on a parameter."""
+    if setting.is_affine(expr):
+        return ()
+    for rule in (_by_parts, _by_composition, _by_two_parts, _by_perspective):
+        if (found := _attempt(lambda rule=rule: rule(expr, sense, setting))) is not None:  # type: ignore[misc]
+            return tuple(dict.fromkeys(found))
+    return None
+
+
+def _attempt(work: Callable[[], Reasons]) -> Reasons:
+    try:
+        return work()
+    except Split as split:
+        if split.symbol.name.startswith("#") or split.symbol == K:
+            return None
+        raise
+    except (Undecided, NotReal, EmptyDomain, BadInput):
+        return None
+
+
+def _all(parts: Iterator[Reasons], *own: str) -> Reasons:
+    found = list(own)
+    for part in parts:
+        if part is None:
+            return None
+        found += part
+    return tuple(found)
+
+
+def _sign(constant: Expr, setting: Setting) -> int:
+    atoms = Atoms(setting.space)
+    scalar = atoms.hide(constant)
+    return signs.sign(Cell(atoms.region).smooth(scalar), atoms.region)
+
+
+def _by_parts(expr: Expr, sense: int, setting: Setting) -> Reasons:
+    if expr.is_Add:
+        groups: dict[frozenset[Basic], list[Expr]] = {}
+        for term in expr.args:
+            groups.setdefault(frozenset(term.atoms(Entry)), []).append(term)
+        found = _all(shaped(term, sense, setting) for term in expr.args)
+        if found is None and len(groups) > 1:
+            found = _all(shaped(Add(*terms), sense, setting) for terms in groups.values())
+        return _by_ranks(expr, sense, setting) if found is None else found
+    if expr.is_Mul:
+        weight, rest = setting.apart(expr, Mul)
+        return None if weight == 1 else shaped(rest, sense * sign, setting) if (sign := _sign(weight, setting)) else ()
+    if isinstance(expr, Extremum) and expr.direction == sense:
+        return _all((shaped(arg, sense, setting) for arg in expr.args), "a maximum of convex functions is convex")
+    if isinstance(expr, Sorted):
+        return _by_ranks(expr, sense, setting)
+    if not isinstance(expr, Reduction) or isinstance(expr, ProdOver) or setting.moves(expr.condition):
+        return None
+    if not isinstance(expr, SumOver):
+        if isinstance(expr, MaxOver) != (sense > 0):
+            return None
+        return _all(iter([shaped(expr.body, sense, setting.under(expr))]), "a maximum of convex functions is convex")
+    top = isinstance(expr.condition, AtMost | Less) and expr.condition.lhs == expr.variable
+    if top and isinstance(expr.body, Sorted) and expr.body.args[1] == expr.variable:
+        is_prefix = expr.variable not in symbols_of(expr.condition.rhs)
+        return ("a sum of the largest entries is convex",) if sense > 0 and is_prefix else None
+    return shaped(expr.body, sense, setting.under(expr))
+
+
+def _by_ranks(expr: Expr, sense: int, setting: Setting) -> Reasons:
+    """The first sorted entries, with weights that fall to 0, are a positive sum of sums of the largest entries."""
+    ranks = expr.atoms(Sorted)
+    if len({rank.args[0] for rank in ranks}) != 1 or not all(rank.args[1].is_Integer for rank in ranks):
+        return None
+    vector, last = next(iter(ranks)).args[0], max(int(rank.args[1]) for rank in ranks)
+    entries = [Sorted(vector, n + 1) for n in range(last + 1)]
+    weights, rest = [expr.coeff(entry) for entry in entries], expr
+    for entry, weight in zip(entries, weights, strict=True):
+        rest -= weight * entry
+    if rest.has(Sorted) or any(map(setting.moves, weights)):
+        return None
+    if any(_sign(a - b, setting) == -sense for a, b in zip(weights, weights[1:], strict=False)):
+        return None
+    return _all(iter([shaped(rest, sense, setting)]), "a sum of the largest entries is convex")
+
+
+def _parts(expr: Expr, setting: Setting) -> Iterator[Expr]:
+    """The subterms through which all dependence might pass, outermost first."""
+    yield expr
+    if not isinstance(expr, Node) or isinstance(expr, KINKS):
+        if expr.is_Add or expr.is_Mul:
+            moving = setting.apart(expr, type(expr))[1]
+            if moving != expr:
+                yield moving
+        yield from _parts(next(filter(setting.moves, expr.args)), setting) if expr.args else ()
+
+
+def _through(term: Basic, part: Expr, value: Expr, setting: Setting) -> Basic:
+    """The term with the value in place of the part, also where that is among the terms of a sum or a product."""
+    if term == part:
+        return value
+    if part.is_Add and term.is_Add:
+        for sign in (1, -1):
+            if {sign * arg for arg in part.args} <= set(term.args):
+                return _through(term - sign * part, part, value, setting) + sign * value
+    if part.is_Mul and term.is_Mul and setting.apart(term, Mul)[1] == part:
+        return setting.apart(term, Mul)[0] * value
+    if isinstance(term, Node) and not isinstance(term, KINKS):
+        return term
+    return rebuild(term, lambda arg: _through(arg, part, value, setting))
+
+
+def _by_composition(expr: Expr, sense: int, setting: Setting, level: bool = False) -> Reasons:
+    """With `level`, only the sets where sense*expr is at most a constant need to be convex."""
+    for part in dict.fromkeys(_parts(expr, setting)):
+        if not isinstance(part, Expr) or setting.moves(outer := _through(expr, part, T, setting)):
+            continue
+        for value, shape, span, why in _means(part, setting, itself=outer != T and not _is_scaling(outer)):
+            h = sense * substitute(outer, {T: value})
+            if not (shape and h.has(Cases)) and _attempt(lambda: _is_outer(h, shape, span, setting, level)) == ():  # noqa: B023
+                rule = "a monotone convex function keeps its inner function's shape" if shape else None
+                return (*why, rule or "a function of one affine form is convex if it is so in one variable")
+    return None
+
+
+def _is_scaling(outer: Expr) -> bool:
+    return not outer.has(Node) and T not in symbols_of(derivative(outer, T))
+
+
+def has_convex_level(gap: Expr, sense: int, setting: Setting) -> bool:
+    """Whether the set on which sense*gap is at most 0 is convex."""
+    if shaped(gap, sense, setting) is not None:
+        return True
+    return _attempt(lambda: _by_composition(gap, sense, setting, level=True)) is not None
+
+
+def _is_outer(h: Expr, shape: int, span: Bounds, setting: Setting, level: bool) -> Reasons:
+    atoms = Atoms(setting.space, keep=KINKS)
+    outer = Definition(Kind.PLAIN, "h", (Argument(T),), atoms.hide(h), domain=interval(T, *span, (True, True)))
+    if any(T in symbols_of(node) for node in atoms.terms.values()):
+        return None
+    profile = profile_of(outer, Cell(atoms.region))
+    pieces = [pair for pair in zip(profile.pieces, profile.gaps, strict=True) if not is_infinite(pair[0])]
+    if level and len(pieces) == 1 and not h.has(Cases):
+        slope = signs.sign(derivative(pieces[0][0], T), pieces[0][1])
+        return () if slope * shape >= 0 else None
+    if not is_convex_profile(profile):
+        return None
+    return None if shape and any(signs.sign(derivative(piece, T), gap) == -shape for piece, gap in pieces) else ()
+
+
+def _means(part: Expr, setting: Setting, itself: bool) -> Iterator[Mean]:
+    if setting.is_affine(part):
+        yield T, 0, setting.span(part), ()
+        return
+    for shape in (1, -1) if itself else ():
+        if (why := shaped(part, shape, setting)) is not None:
+            yield T, shape, setting.span(part), why
+    if part.is_Add or isinstance(part, SumOver):
+        yield from _means_of_sum(part, setting)
+    if part.is_Mul or isinstance(part, ProdOver):
+        yield from _geometric_mean(part, setting)
+
+
+def _terms(expr: Expr, setting: Setting) -> Iterator[tuple[Expr, Setting] | None]:
+    """The terms of a sum without their weights; None for a weight or a constant that may be negative."""
+    weight, rest = setting.apart(expr, Mul)
+    if known_sign(weight, setting.space) != 1:
+        yield None
+    elif rest.is_Add:
+        for term in rest.args:
+            yield from _terms(term, setting)
+    elif isinstance(rest, SumOver) and not setting.moves(rest.condition):
+        yield from _terms(rest.body, setting.under(rest))
+    elif rest != 1:
+        yield rest, setting
+
+
+def _is_nonnegative(base: Expr, exponent: Expr, setting: Setting) -> bool:
+    """A power that is not whole is real only for such a base."""
+    lo = setting.span(base)[0]
+    return not exponent.is_Integer or (lo is not -oo and known_sign(lo, setting.space) in (0, 1))
+
+
+def _means_of_sum(part: Expr, setting: Setting) -> Iterator[Mean]:
+    found = list(_terms(part, setting))
+    terms = [(*term.as_base_exp(), inner) for term, inner in filter(None, found)]
+    if len(terms) < len(found) or not terms:
+        return
+    if not any(setting.moves(base) for base, _, _ in terms):
+        why = _all((shaped(power * log(base), 1, inner) for base, power, inner in terms), "log-sum-exp is convex")
+        yield from [] if why is None else [(exp(T), 1, LINE, why)]
+        return
+    r = terms[0][1]
+    if (
+        any(power != r for _, power, _ in terms)
+        or setting.moves(r)
+        or not symbols_of(r) <= symbols_of(part)
+        or r.has(Node)
+    ):
+        return
+    shape = 1 if _sign(r - 1, setting) >= 0 else -1
+    why = _all(
+        (
+            ()
+            if shape > 0 and r.is_even and inner.is_affine(base)
+            else shaped(base, shape, inner)
+            if _is_nonnegative(base, r, inner)
+            else None
+            for base, _, inner in terms
+        ),
+        "a norm is convex" if shape > 0 else "a power mean of order below 1 is concave",
+    )
+    if why is not None and _sign(r, setting):
+        yield T**r, shape, HALF_LINE, why
+
+
+def _geometric_mean(part: Expr, setting: Setting) -> Iterator[Mean]:
+    """Powers of concave functions, all positive or all negative, are a power of their weighted geometric mean."""
+    factors, degree = [], S.Zero
+    for factor in Mul.make_args(part):
+        (base, power), inner, count = factor.as_base_exp(), setting, S.One
+        if (
+            isinstance(base, ProdOver)
+            and base.condition == TRUE
+            and base.variable not in symbols_of(base.body.as_base_exp()[1])
+        ):
+            inner, count, (base, own) = setting.under(base), base.size, base.body.as_base_exp()
+            signed, power = _is_nonnegative(base, own, inner), power * own
+        else:
+            signed = _is_nonnegative(base, power, inner)
+        if not signed or base == part or not setting.moves(base) or setting.moves(power):
+            return
+        factors.append((base, power, inner))
+        degree += count * power
+    if {_sign(power, setting) for _, power, _ in factors} in ({1}, {-1}):
+        why = _all((shaped(base, -1, inner) for base, _, inner in factors), "a geometric mean is concave")
+        yield from [] if why is None else [(T**degree, -1, HALF_LINE, why)]
+
+
+def _by_two_parts(expr: Expr, sense: int, setting: Setting) -> Reasons:
+    """h(M, N), with h convex by its Hessian, and monotone in each argument that is not affine."""
+    for whole in (True, False):
+        parts: dict[Symbol, Expr] = {}
+
+        def lumped(term: Expr, whole: bool = whole, parts: dict[Symbol, Expr] = parts) -> Expr:
+            if not setting.moves(term):
+                return term
+            if isinstance(term, Node) or term.is_Symbol or (whole and term.is_Add and _is_lump(term, expr, setting)):
+                parts[stand_in(term)] = term
+                return stand_in(term)
+            return rebuild(term, lumped)
+
+        outer = lumped(expr)
+        if len(parts) != 2:
+            continue
+        (x, first), (y, second) = parts.items()
+        for one in _means(first, setting, itself=True):
+            for two in _means(second, setting, itself=True):
+                h = substitute(outer, {x: substitute(one[0], {T: x}), y: substitute(two[0], {T: y})})
+                atoms = Atoms(setting.space)
+                h = sense * atoms.hide(h)
+                region = atoms.region.within(x, *one[2]).within(y, *two[2])
+                shapes = {x: one[1], y: two[1]}
+                if _attempt(lambda: () if has_convex_hessian(h, shapes, TRUE, region) else None) == ():  # noqa: B023
+                    return (*one[3], *two[3], "a function of two parts is convex if its Hessian is semidefinite")
+    return None
+
+
+def _is_lump(term: Expr, whole: Expr, setting: Setting) -> bool:
+    return term != whole and (setting.is_affine(term) or any(_means_of_sum(term, setting)))
+
+
+def _by_perspective(expr: Expr, sense: int, setting: Setting) -> Reasons:
+    """A function of degree 1 is the perspective of its section at a positive entry."""
+    if len(setting.variables) > 1 or not (
+        entries := [e for e in expr.atoms(Entry) if e.args[1].is_Integer or e.args[1] == K]
+    ):
+        return None
+    scale = max(entries, key=lambda entry: (expr.count(entry), str(entry)))
+    vector = setting.space.vectors[0]
+    if setting.space.bounds(scale)[0] != 0 or expr.has(Sorted) or expr.count(scale) < 2:
+        return None
+    cone = Space((replace(vector, lo=vector.lo if vector.lo == 0 else -oo, hi=oo, total=None),), setting.space.region)
+    scaled = with_entries(expr, vector.symbol, lambda entry: T * entry)
+    if not is_zero(scaled - T * expr, replace(cone, region=cone.region.within(T, *HALF_LINE))):
+        return None
+    section = shaped(substitute(expr, {scale: S.One}), sense, Setting(setting.variables, cone))
+    return _all(iter([section]), "a perspective has its function's shape")

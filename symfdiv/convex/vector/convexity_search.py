@@ -1,0 +1,110 @@
+"""A seeded search for three points that show that a function is not convex. Enclosures decide each comparison."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from random import Random
+
+from flint import fmpq
+from sympy import Expr, Rational, Symbol
+
+from symfdiv.exact import arithmetic
+from symfdiv.exact.arithmetic import INF, Imprecise, NotReal, Value
+from symfdiv.exact.balls import PRECISIONS, Scope, precision
+from symfdiv.exact.indexed import Vector
+from symfdiv.model.conditions import And, Condition
+from symfdiv.model.definition import Definition
+from symfdiv.model.result import Point
+
+Entries = list[fmpq]
+_STEPS = (fmpq(1, 2), fmpq(1, 10), fmpq(1, 100), fmpq(1, 2000))
+
+
+@dataclass(frozen=True)
+class Search:
+    tried: int
+    points: tuple[Point, ...] = ()
+    """The ends of a chord, with its midpoint between them."""
+    leaves_domain: bool = False
+
+
+def samples(vector: Vector, count: int, seed: int = 0) -> Iterator[Entries]:
+    """Simple points first; then some near faces, with ties, and of every scale. Not all are inside the bounds."""
+    random, size = Random(seed), int(vector.size)
+    lo, hi, total = (
+        fmpq(end.p, end.q) if end is not None and end.is_Rational else None
+        for end in (vector.lo, vector.hi, vector.total)
+    )
+    for n in range(count):
+        spread = (1, 1, 2, 3)[n % 4] if n > 8 else 1
+        entries = [fmpq(random.randint(1, 4 if n < 8 else 9)) ** spread for _ in range(size)]
+        if n % 5 == 4:
+            entries = [
+                entries[0] * random.choice((3, 30, 300)) * size,
+                *(entries[-1:] * (size - 1) if n % 2 else entries[1:]),
+            ]
+            random.shuffle(entries)
+        if lo is not None and total is not None:
+            yield [lo + (total - size * lo) * entry / sum(entries) for entry in entries]
+            continue
+        scale = fmpq(*random.choice(((1, 1), (1, 2), (1, 10), (1, 10 * size), (1, 1000)))) if n > 3 else 1
+        entries = [entry * scale * (random.choice((1, -1)) if lo is None and n % 3 else 1) for entry in entries]
+        if lo is not None and hi is not None:
+            entries = [lo + (hi - lo) * entry / (1 + entry) for entry in entries]
+        elif lo is not None or hi is not None:
+            entries = [lo + entry if lo is not None else hi - abs(entry) for entry in entries]
+        yield entries if total is None else [entry + (total - sum(entries)) / size for entry in entries]
+
+
+def as_point(entries: Entries) -> Point:
+    return tuple(Rational(int(entry.p), int(entry.q)) for entry in entries)
+
+
+def search(
+    definition: Definition, closure: Condition, sense: int, vector: Vector, setting: Mapping[Symbol, Expr], count: int
+) -> Search:
+    """The size is a number. `closure` is the domain with its boundary."""
+    inside, random, tried = And(definition.domain, definition.real), Random(1), 0
+    with precision(PRECISIONS[0]):
+        constants = {symbol: Scope({})(value) for symbol, value in setting.items()}
+
+        def value(entries: Entries) -> Value | None:
+            """oo outside the domain; None where that is not clear."""
+            if vector.lo.is_Rational and min(entries) <= fmpq(vector.lo.p, vector.lo.q):
+                return None
+            scope = Scope({**constants, vector.symbol: entries})
+            try:
+                return sense * scope(definition.body) if scope(inside) else None if scope(closure) else INF
+            except (NotReal, Imprecise):
+                return None
+
+        known: list[Entries] = []
+        for start in samples(vector, count):
+            if (left := value(start)) is None or type(left) is float:
+                continue
+            for end in _ends(start, known, vector, random):
+                middle = [(a + b) / 2 for a, b in zip(start, end, strict=True)]
+                if (right := value(end)) is None or type(right) is float or (centre := value(middle)) is None:
+                    continue
+                tried += 1
+                if arithmetic.add(centre, -(left + right) / 2) > 0:
+                    return Search(tried, tuple(map(as_point, (start, middle, end))), centre == INF)
+            known.append(start)
+    return Search(tried)
+
+
+def _ends(start: Entries, known: list[Entries], vector: Vector, random: Random) -> Iterator[Entries]:
+    """Other points; short steps towards them; and steps in one or two entries."""
+    for other in random.sample(known, min(2, len(known))):
+        yield other
+        step = random.choice(_STEPS)
+        yield [a + step * (b - a) for a, b in zip(start, other, strict=True)]
+    step, mean = random.choice(_STEPS), sum(start) / len(start)
+    yield [a + step * (mean - a) for a in start]
+    if vector.total is None:
+        yield [a * (1 + step) for a in start]
+    for _ in range(2):
+        first, second = random.randrange(len(start)), random.randrange(len(start))
+        end, shift = list(start), random.choice(_STEPS) * min(abs(start[first]), abs(start[second]))
+        end[first] += shift
+        end[second] -= shift * (1 if vector.total is not None else random.choice((0, 1, -1, 2, -2)))
+        yield end

@@ -1,0 +1,88 @@
+"""What is known about the parts of a function of a vector: which are affine, and where they range on the domain."""
+
+from dataclasses import dataclass, replace
+
+from sympy import Add, Basic, Expr, S, Symbol, oo
+
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed import Space, is_nonnegative
+from symfdiv.exact.indexed.normal import bound_as, cancelled
+from symfdiv.exact.indexed.space import LINE, Bounds, edge_of
+from symfdiv.exact.region import symbols_of
+from symfdiv.model.conditions import And, Comparison, Condition, conjuncts
+from symfdiv.model.definition import Definition
+from symfdiv.model.nodes import Entry, ForAll, MaxOver, MinOver, Reduction, Sorted, SumOver
+from symfdiv.model.terms import substitute, unname
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The arguments, the space that they live in, and conditions that hold all over the domain."""
+
+    variables: frozenset[Symbol]
+    space: Space
+    facts: tuple[Condition, ...] = ()
+
+    @staticmethod
+    def of(definition: Definition, cell: Cell) -> "Setting":
+        """With no facts yet. The parameters' exact values must be in the definition already."""
+        variables = frozenset(argument.symbol for argument in definition.arguments)
+        return Setting(variables, Space.ambient(definition, cell))
+
+    def given(self, *conditions: Condition) -> "Setting":
+        stated = unname(And(*conditions))
+        return replace(self, space=self.space.given(stated), facts=(*self.facts, *conjuncts(stated)))
+
+    def under(self, binder: Reduction | ForAll) -> "Setting":
+        """Inside a reduction its index is positive, and what holds for every index holds for this one."""
+        index, size = binder.args[0], binder.args[-1]
+        each = (bound_as(fact, index) for fact in self.facts if isinstance(fact, ForAll) and fact.args[2] == size)
+        facts = (*self.facts, *(part for fact in each for part in conjuncts(fact.args[1])))
+        return Setting(self.variables, replace(self.space, region=self.space.region.within(index, S.Zero, oo)), facts)
+
+    def moves(self, term: Basic) -> bool:
+        return bool(symbols_of(term) & self.variables)
+
+    def apart(self, expr: Expr, kind: type) -> tuple[Expr, Expr]:
+        """The constant part of a sum or a product, and the rest."""
+        parts = kind.make_args(expr)  # type: ignore[attr-defined]
+        return kind(*(p for p in parts if not self.moves(p))), kind(*filter(self.moves, parts))
+
+    def is_affine(self, expr: Expr) -> bool:
+        if not self.moves(expr) or expr.is_Symbol or isinstance(expr, Entry):
+            return True
+        if isinstance(expr, SumOver):
+            return not self.moves(expr.condition) and self.is_affine(expr.body)
+        moving = list(filter(self.moves, expr.args))
+        return bool(expr.is_Add or (expr.is_Mul and len(moving) == 1)) and all(map(self.is_affine, moving))
+
+    def span(self, expr: Expr) -> Bounds:
+        """Bounds, perhaps attained, on the expression's values."""
+        is_entry = isinstance(expr, Entry | Sorted | MaxOver | MinOver)
+        bounds = self.space.bounds(expr) if is_entry else LINE
+        if bounds == LINE and is_nonnegative(expr, self.space):
+            bounds = (S.Zero, oo)
+        if bounds == LINE and is_nonnegative(-expr, self.space):
+            bounds = (-oo, S.Zero)
+        for fact in self.facts:
+            if isinstance(fact, Comparison) and (edge := self._edge(expr, fact)) is not None:
+                bounds = self.space.narrowed(bounds, edge)
+        return bounds
+
+    def _edge(self, expr: Expr, fact: Comparison) -> tuple[Expr, int] | None:
+        """The fact as a bound on the expression, if they differ by constants only."""
+        gap, t = fact.lhs - fact.rhs, Symbol("#edge")
+        (shift, moving), (own, mine) = (self.apart(part, Add) for part in (gap, expr))
+        if (
+            mine == 0
+            or moving.atoms(Entry) != mine.atoms(Entry)
+            or self.moves(ratio := cancelled(moving / mine, self.space))
+        ):
+            return None
+        return edge_of(t, fact.func(shift + ratio * (t - own), 0), self.space.region) if ratio != 0 else None
+
+
+def on_cell(definition: Definition, cell: Cell) -> Definition:
+    """The definition with the cell's exact values, and with no abbreviations."""
+    parts = {name: unname(substitute(getattr(definition, name), cell.values)) for name in ("body", "domain", "real")}
+    return replace(definition, **parts)
