@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 from flint import arb, ctx, fmpq
 
+from symfdiv.exact import effort
 from symfdiv.exact.arithmetic import Imprecise, Value, bounds, sign, simplest
 
 Function = Callable[[Value], Value]
@@ -17,6 +18,7 @@ Probe = tuple[arb, arb]
 
 
 def crossing(function: Function, lo: Value, hi: Value) -> Value:
+    effort.spend(ctx.prec / 4)
     ball = _narrow(function, *_bracket(function, lo, hi))
     low, high = bounds(ball)
     margin = Fraction(1, 2**ctx.prec)
@@ -52,6 +54,8 @@ def _bracket(function: Function, lo: Value, hi: Value) -> tuple[Probe, Probe]:
                 value = arb(function(point)) if _inside(point, lo, hi) else arb(0)
             except Imprecise:
                 continue
+            if value == 0 and _inside(point, lo, hi):
+                return (point, value), (point, value)
             if value > 0 or value < 0:
                 found[value > 0].append((point, value))
                 if others := found[value < 0]:
@@ -61,6 +65,8 @@ def _bracket(function: Function, lo: Value, hi: Value) -> tuple[Probe, Probe]:
 
 def _narrow(function: Function, a: Probe, b: Probe) -> arb:
     """`a` and `b` keep opposite signs."""
+    if a[1] == 0:
+        return a[0]
     before, last, stride = a, b, abs(a[0] - b[0]) * 2
     for _ in range(4 * ctx.prec + 200):
         lo, hi = sorted((a[0], b[0]))
@@ -70,6 +76,8 @@ def _narrow(function: Function, a: Probe, b: Probe) -> arb:
             point = (sign(lo) * (lo * hi).sqrt() if far else (lo + hi) / 2).mid()
         stride = abs(last[0] - before[0])
         value = arb(function(point))
+        if value == 0:  # also where the function is flat at 0, and any solution will do
+            return point
         if not (value > 0 or value < 0) or point in (lo, hi):
             return _around(function, point, lo, hi)
         before, last = last, (point, value)

@@ -6,6 +6,7 @@ which knows about bound variables; `subs` and `xreplace` do not.
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from sympy import Basic, Expr, Integer, Symbol, Tuple, oo
@@ -146,8 +147,14 @@ class Binder(Node):
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        inside = set().union(*(part.free_symbols for part in self.args[1:3])) - {self.variable}
-        return inside.union(*(part.free_symbols for part in self.args[3:]))
+        return set(_free_in_binder(self))
+
+
+@lru_cache(maxsize=10000)
+def _free_in_binder(binder: Binder) -> frozenset[Symbol]:
+    """Remembered, because roots that refer to one another would be walked again and again."""
+    inside = set().union(*(part.free_symbols for part in binder.args[1:3])) - {binder.variable}
+    return frozenset(inside.union(*(part.free_symbols for part in binder.args[3:])))
 
 
 class Reduction(Binder):
@@ -186,7 +193,8 @@ class Root(Binder):
     """`Root(t, lhs, rhs, lo, hi)` is the one t in lo < t < hi at which lhs - rhs changes sign.
 
     It prints as t, with `where t solves lhs = rhs for lo < t < hi`. Whoever builds one has proved that lhs - rhs is
-    continuous there and changes sign exactly once. One that a user typed gets that proof before it is used.
+    continuous there and changes sign exactly once. One that a user typed gets that proof before it is used. A
+    threshold's equation may hold on an interval; the formula around it then has the same value for every solution.
     """
 
     @property

@@ -1,14 +1,16 @@
 """The value of a result at a point."""
 
+from collections.abc import Callable
+
 from sympy import Expr, Integer, Symbol
 
-from symfdiv.exact.digits import decimals, holds_at
+from symfdiv.exact.digits import ExactScope, decimals, holds_at
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import K
-from symfdiv.model.result import Formula, Point, Setting
+from symfdiv.model.result import Form, Formula, Point, Setting
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute
 from symfdiv.theory.priors import require_distribution
@@ -25,9 +27,15 @@ def values_at(formula: Formula, point: Point, setting: Setting, digits: int) -> 
     for assumption in conjuncts(shown.assumptions):
         if symbols_of(assumption) <= set(place) and not holds_at(assumption, place):
             raise BadInput(say("the result assumes {}, which these values break", shown.assumptions))
+    scope: Callable[[Place], ExactScope] = ExactScope
+    if formula.form is Form.VARIATIONAL:
+        from symfdiv.convex import variational
+
+        scope, digits = variational.scopes(), min(digits, variational.DIGITS)
     if shown.label is None:
-        return decimals(formula.total, place, digits)[0]
-    return decimals(formula.total, place, digits, shown.label, int(substitute(labels(shown), {K: place.get(K, K)})))
+        return decimals(formula.total, place, digits, scope=scope)[0]
+    count = int(substitute(labels(shown), {K: place.get(K, K)}))
+    return decimals(formula.total, place, digits, shown.label, count, scope)
 
 
 def labels(shown: Definition) -> Expr:

@@ -43,7 +43,7 @@ def ambient_set(definition: Definition, j: Symbol) -> Condition:
 
 def problem_of(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | None = None) -> Problem:
     taken = frozenset({*definition.symbols, dual, K} | ({index} if index else set()))
-    j = fresh("j i l", taken)
+    j = fresh("j i l" if definition.arguments[0].probability else "i j l", taken)
     sense = -1 if definition.kind is Kind.ENTROPY else 1
     domain = And(ambient_set(definition, j), definition.domain, definition.real)
     body, domain = substitute(unname(Tuple(sense * definition.body, domain)), cell.values)

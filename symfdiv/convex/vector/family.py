@@ -11,10 +11,12 @@ from symfdiv.exact import signs
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, Condition
-from symfdiv.model.nodes import Entry, ForAll, Given, Max, MaxOver, Min, MinOver, Node
+from symfdiv.model.nodes import Entry, ForAll, Given, Max, MaxOver, Min, MinOver, Node, SumOver
 from symfdiv.model.terms import fresh, rebuild, substitute, write_out
 
 T = TypeVar("T")
+NEGATED = Symbol("@-z")
+"""Minus z, under a name of its own so that its sign stays inside the bracket."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,16 @@ class Family:
     def placed(self, terms: Sequence[Basic], shift: Expr = S.Zero) -> list[Basic]:
         """Each member's term at its entry of y - shift."""
         scores = [self.problem.score] if self.is_shared else self.problem.duals
-        return [substitute(term, {**self.data, self.z: y - shift}) for term, y in zip(terms, scores, strict=True)]
+        places = ({**self.data, self.z: y - shift, NEGATED: shift - y} for y in scores)
+        return [substitute(term, place) for term, place in zip(terms, places, strict=True)]
 
     def sum(self, terms: Sequence[Expr], shift: Expr = S.Zero) -> Expr:
-        placed = self.placed(terms, shift)
-        return self.problem.summed(placed[0]) if self.is_shared else Add(*placed)
+        if not self.is_shared:
+            return Add(*self.placed(terms, shift))
+        constant, moving = terms[0].as_independent(self.z, NEGATED, *self.data, as_Add=True)
+        factor, moving = moving.as_independent(self.z, NEGATED, *self.data, as_Add=False)
+        inner = SumOver(self.problem.j, *self.placed([moving], shift), TRUE, self.problem.size) if factor else S.Zero
+        return self.problem.size * constant + factor * inner
 
     def constant_sum(self, terms: Sequence[Expr]) -> Expr:
         """The sum of terms that do not hold z, as a number if the length is one."""

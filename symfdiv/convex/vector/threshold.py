@@ -7,20 +7,21 @@ come out, so the caller's formulas must not depend on which.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Expr, Mul, S, Symbol, exp, log, oo
+from sympy import Basic, Expr, Mul, S, Symbol, exp, factor_terms, oo
 
+from symfdiv.convex.curve import LINE
 from symfdiv.convex.profile import Profile
-from symfdiv.convex.vector.family import Family, each
-from symfdiv.convex.writing import Written, written
+from symfdiv.convex.vector.family import NEGATED, Family, each
+from symfdiv.convex.writing import Written, segments, written
 from symfdiv.exact import identity, normal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Equal
+from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Equal, Less
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, MaxOver, Root, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Max, MaxOver, Root, Sorted, SumOver
 from symfdiv.model.result import Step, step
-from symfdiv.model.terms import substitute
+from symfdiv.model.terms import rebuild, substitute
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,10 @@ def growth(family: Family, slopes: Sequence[Profile]) -> Growth | None:
 
 
 def threshold(family: Family, slopes: Sequence[Profile], level: Expr, t: Symbol) -> tuple[Expr, Step]:
-    z, terms = family.z, each(finite_part, slopes)
-    equation = Equal(family.sum([term.body for term in terms], t), level)
+    z, terms = family.z, each(spelling, slopes)
+    constant, moving = family.sum([term.total for term in terms], t).as_independent(t, as_Add=True)
+    factor, moving = moving.as_independent(t, as_Add=False)
+    equation = Equal(moving, tidy((level - constant) / factor, family.problem.region))
     if all(u.pieces[-1].is_polynomial(z) and _is_constant(derivative(u.pieces[-1], z), u) for u in slopes):
         rates = [tidy(derivative(u.pieces[-1], z), family.region) for u in slopes]
         if not any(u.knots for u in slopes):
@@ -64,7 +67,7 @@ def threshold(family: Family, slopes: Sequence[Profile], level: Expr, t: Symbol)
     walls = [_wall(family, slopes, side) for side in (1, -1)]
     if not any(map(is_infinite, walls)):
         raise Undecided("the threshold is confined on both sides")
-    text = "The left side of {} is continuous, falls as {} rises, and passes the level. So there is a solution."
+    text = "The left side of {} is continuous, is monotone in {}, and passes the level. So there is a solution."
     return Root(t, *equation.args, *walls), step("threshold", text, equation, t)
 
 
@@ -79,10 +82,29 @@ def _wall(family: Family, slopes: Sequence[Profile], side: int) -> Expr:
     return -side * oo if set(ends) == {-side * oo} else family.extreme(ends, side)
 
 
-def finite_part(u: Profile) -> Written:
-    """A formula that is right by substitution wherever the function is finite."""
-    low = u.mapped(lambda value: oo if value is -oo else value)
-    return written(low)
+def spelling(u: Profile) -> Written:
+    """A formula for where the function is finite, which reads well with y_j - t put in for its variable z."""
+    z, low = u.x, u.mapped(lambda value: oo if value is -oo else value)
+    if low.knots == (0,) and low.pieces[1] is oo:  # authors write t - y_j, which is positive
+        mirrored = tidy(substitute(low.pieces[0], {z: -z}), u.region.within(z, S.Zero, oo))
+        body = substitute(_gathered(mirrored, z), {z: NEGATED})
+        return Written(body, Less(z, 0), body if low.values[0] is oo else Cases(body, Less(z, 0), written(low).total))
+    found = written(low)
+    body = _gathered(found.body, z)
+    is_plain = segments(low, LINE, by_limit=True) == segments(low, LINE, by_limit=False)
+    return Written(body, found.domain, body if is_plain else found.total)
+
+
+def _gathered(term: Basic, z: Symbol) -> Basic:
+    """The term with z written once in each multiple of it, and with powers and weights outside max(0, z)."""
+    term = rebuild(term, lambda arg: _gathered(arg, z))
+    if term.is_Add and term.count(z) > 1 and z not in symbols_of(rate := factor_terms(term.together() / z)):
+        return rate * z
+    if isinstance(term, Max) and term.args[0] == 0 and len(term.args) == 2:
+        weight, power = term.args[1].as_coeff_exponent(z)
+        if weight.is_Rational and weight > 0 and power.is_odd and power > 0:
+            return weight * Max(0, z) ** power
+    return term
 
 
 def hinge(family: Family, rates: Sequence[Expr], knots: Sequence[Expr], level: Expr) -> Expr | None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from sympy import Expr, S, Symbol, Tuple, fraction, log, oo
 
 from symfdiv.convex.convexity import graph
+from symfdiv.convex.peaks import peak_of
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
@@ -19,7 +20,7 @@ from symfdiv.exact import limits, signs, solving
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
-from symfdiv.exact.tidying import tidy
+from symfdiv.exact.tidying import shortest, tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater, Less
 from symfdiv.model.nodes import Abs, Cases, Max, MaxOver, MinOver, Named, ProdOver, Root, Sign, SumOver
 from symfdiv.model.result import Step, step
@@ -181,6 +182,9 @@ def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugat
     else:
         sides = Tuple(*fraction(tidy(gauge.polar / substitute(slope, {s: length}), region)))
         excess = tidy(substitute(s * gauge.way * gauge.polar - psi.pieces[1], {s: length}), region)
+        peak = peak_of(graph(psi)[2], family.z, odds=False)
+        if not peak.value.has(Root):
+            excess = shortest(tidy(substitute(peak.value, {family.z: gauge.way * gauge.polar}), region), excess)
 
     def sums(at: Expr) -> dict[Symbol, Expr]:
         return {B: _reduced(g, gauge, at), D: problem.summed(_sized(g, gauge, gauge.direction, at))}

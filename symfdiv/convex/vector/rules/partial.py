@@ -27,7 +27,7 @@ def rule(problem: Problem) -> Conjugate | None:
     if problem.index is not None or problem.size not in _MAX_COST:
         return None
     body, conditions = problem.written_out
-    if cost(body) + 4 * len(conditions) * (problem.size > 2) > _MAX_COST[problem.size]:
+    if cost(body) + 4 * len(conditions) * bool(problem.size > 2) > _MAX_COST[problem.size]:
         return None
     pairs = list(zip(problem.variables, coordinates(problem.y, int(problem.size)), strict=True))
     for order in (pairs, pairs[::-1]):

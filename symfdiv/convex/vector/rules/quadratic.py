@@ -61,7 +61,7 @@ def _free(problem: Problem, hessian: Matrix, pull: Matrix, constant: Expr, duals
     if squares is None:
         text = "The quadratic form is negative in some direction, along which the objective is unbounded."
         return Conjugate(exactly(oo), None, (step("quadratic form", text),))
-    value = tidy(Add(*(form**2 / (2 * pivot) for pivot, form in squares if pivot)), region)
+    value = tidy(Add(*(form**2 / (2 * pivot) for pivot, form in squares if pivot)).expand(), region)
     domain = And(*(_compared(Equal, form, duals) for pivot, form in squares if not pivot))
     best = None
     if problem.index is not None and (domain == TRUE or all(entry.is_Rational for entry in hessian)):

@@ -4,7 +4,7 @@ Alone, g*(y) = sum_j h_j*(y_j) - c. Where the sum must be b and each h_j is conv
 b t + sum_j h_j*(y_j - t) - c, which is reached where the maximisers (h_j*)'(y_j - t) sum to b.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sympy import Add, Expr, S, Symbol, Tuple, log, oo
@@ -24,16 +24,17 @@ from symfdiv.convex.vector.problem import (
     scalar_profile,
     sorted_conditions,
     summands,
+    with_entries,
     without_sum,
 )
-from symfdiv.convex.vector.threshold import Growth, finite_part, growth, threshold
+from symfdiv.convex.vector.threshold import Growth, growth, spelling, threshold
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, signs
 from symfdiv.exact.region import Split, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Less
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Infimum, K, Max, Min, MinOver, Named, Reduction, Root, SumOver
+from symfdiv.model.nodes import Cases, Infimum, K, Max, Min, MinOver, Named, Reduction, Root, SumOver, Supremum
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute, write_out
 
@@ -155,7 +156,7 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
             if room < 0:
                 raise EmptyDomain
             return _single_point(g, way)
-    parts = each(lambda support: written(support.value), supports)
+    parts = each(lambda support: spelling(support.value), supports)
 
     def dual(at: Expr, name: str = "body") -> Expr:
         return level * at + family.sum([getattr(part, name) for part in parts], at) - g.constant
@@ -163,7 +164,7 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
     text = "The terms are convex, so with a multiplier {} for the sum the conjugate is the least value of {}."
     steps.append(step("Lagrange duality", text, t, dual(t)))
     if not all(map(_is_continuous, slopes)):
-        found = _at_kinks(g, supports, parts, dual, t) if not side else None
+        found = None if side else _at_kinks(g, supports, level, t)
         return found and Conjugate(found, None, tuple(steps), True, And(*assumptions))
     if not side and (shape := growth(family, slopes)):
         return _exponential(g, shape, supports, level, steps)
@@ -174,7 +175,7 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
     elif not isinstance(root, Root):
         at = Named(t, at)
     steps += [step("first-order condition", "It is least where the maximisers sum to {}.", level), solving]
-    best = exactly(family.entry([e.body for e in each(finite_part, slopes)], at)) if problem.index else None
+    best = exactly(family.entry([e.total for e in each(spelling, slopes)], at)) if problem.index else None
     return Conjugate(Written(dual(at), TRUE, dual(at, "total")), best, tuple(steps), False, And(*assumptions))
 
 
@@ -241,18 +242,20 @@ def _exponential(g: Separable, shape: Growth, supports: list[Support], level: Ex
     return Conjugate(exactly(value), best, tuple(steps))
 
 
-def _at_kinks(
-    g: Separable, supports: list[Support], parts: list[Written], dual: Callable[[Expr, str], Expr], t: Symbol
-) -> Written | None:
+def _at_kinks(g: Separable, supports: list[Support], level: Expr, t: Symbol) -> Written | None:
     """With straight pieces in h the multiplier solves no equation. If all are straight, it is at a kink."""
-    family, problem, value = g.family, g.family.problem, supports[0].value
-    straight = all(isinstance(c.source, Spot) for support in supports for _, c in support.stretches)
-    if straight and (problem.is_short and not symbols_of(problem.body) - {problem.x} or not family.is_shared):
+    family, problem, parts = g.family, g.family.problem, each(lambda support: written(support.value), supports)
+    terms = [Cases(part.body, part.domain, oo) for part in parts]
+
+    def dual(at: Expr, terms: list[Expr]) -> Expr:
+        return level * at + family.sum(terms, at) - g.constant
+
+    if not all(isinstance(c.source, Spot) for support in supports for _, c in support.stretches):
+        domain = with_entries(family.every([part.domain for part in parts]), problem.y, lambda entry: entry - t)
+        least = dual(t, [part.body for part in parts])
+        return Written(Infimum(t, least, domain, 0), TRUE, -Supremum(t, -least, domain, 0))
+    if not family.is_shared:
         return None
-    if not straight:
-        bounded = all(part.domain == TRUE for part in parts)
-        return exactly(Infimum(t, dual(t, "body" if bounded else "total"), TRUE, 0))
     m = problem.new("m n")
-    places = [substitute(family.placed([family.z - knot])[0], {problem.j: m}) for knot in value.knots]
-    name = "body" if parts[0].domain == TRUE else "total"
-    return exactly(MinOver(m, Min(*(dual(place, name) for place in places)), TRUE, problem.size))
+    kinks = (substitute(family.placed([family.z - knot])[0], {problem.j: m}) for knot in supports[0].value.knots)
+    return exactly(MinOver(m, Min(*(dual(kink, terms) for kink in kinks)), TRUE, problem.size))

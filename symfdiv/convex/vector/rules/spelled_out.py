@@ -19,7 +19,7 @@ _REDUCTIONS = {Add: SumOver, Mul: ProdOver, Max: MaxOver, Min: MinOver}
 def rule(problem: Problem) -> Conjugate | None:
     if not problem.is_short or problem.size < 2:
         return None
-    roller = _Roller(problem)
+    roller = Roller(problem)
     conditions = list(flattened(And(*problem.conditions)))
     for first in conditions[:]:
         family = [substitute(first, {roller.entries[0]: entry}) for entry in roller.entries]
@@ -41,7 +41,7 @@ def rule(problem: Problem) -> Conjugate | None:
     return replace(found, value=value, maximiser=entries and exactly(problem.by_index(entries)))
 
 
-class _Roller:
+class Roller:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.names = problem, list[Symbol]()
         self.entries = [Entry(problem.x, n + 1) for n in range(int(problem.size))]

@@ -1,0 +1,105 @@
+"""The least value of a convex program, by the ellipsoid method with deep cuts, in ball arithmetic.
+
+The ellipsoid c + B v, |v| <= 1, always holds every feasible point of the first ball that is as good as the best one
+seen. That point is the primal bound. The least value of a tangent plane on the ellipsoid is the dual bound.
+
+Only values are needed, and kinks do no harm: along each axis, every subgradient of a convex function lies between the
+backward and the forward difference quotient.
+"""
+
+from dataclasses import dataclass
+
+from flint import arb, arb_mat
+from sympy import Expr
+
+from symfdiv.convex.variational.program import Program
+from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
+from symfdiv.exact.balls import precision
+from symfdiv.model.errors import Undecided
+
+_REACH_BITS = 14
+"""An unbounded problem is solved in a ball of about this many bits, and its solutions must prove to be inside."""
+_SWELL = 1 + arb(2) ** -20
+"""Each new ellipsoid is this much larger than it need be, which covers the rounding of its entries."""
+
+
+def norm(matrix: arb_mat) -> arb:
+    """An upper bound on the Frobenius norm."""
+    return (matrix.transpose() * matrix).trace().abs_upper().sqrt().upper()
+
+
+@dataclass(frozen=True)
+class Ellipsoid:
+    centre: arb_mat
+    axes: arb_mat
+
+    def cut(self, direction: arb_mat, depth: arb) -> "Ellipsoid":
+        """One that holds the part of this one with <direction, v> <= -depth, for a unit direction."""
+        n = self.centre.nrows()
+        along = n * (1 - depth) / (n + 1)
+        across = n * ((1 - depth * depth) / (n * n - 1)).sqrt() if n > 1 else along
+        step = self.axes * direction
+        centre = self.centre - step * ((1 + n * depth) / (n + 1))
+        axes = (self.axes * across + step * direction.transpose() * (along - across)) * _SWELL
+        rounded = Ellipsoid(centre.mid(), axes.mid())
+        error = norm(centre - rounded.centre) + norm(axes - rounded.axes)
+        if not norm(rounded.axes.inv(nonstop=True)) * error < (_SWELL - 1) / 2:
+            raise Imprecise
+        return rounded
+
+
+def least_value(program: Program, bits: int) -> Value:
+    """A ball that is about 2^-bits wide."""
+    try:
+        with precision(4 * bits + 100):
+            return _search(program, bits) if program.variables else program.value(program.objective, ())
+    except (NotReal, Imprecise):
+        raise Undecided("the search for the optimum met a point at which the objective has no finite value") from None
+
+
+def _search(program: Program, bits: int) -> arb:
+    n, radius = len(program.variables), arb(2) ** (1 if program.on_simplex else _REACH_BITS)
+    # Uneven coordinates keep the centres off the kinks, and off the diagonal of a symmetric problem.
+    start = arb_mat([[(arb(m + 2).log() / (n + 2) / arb(n + 2).log()).mid()] for m in range(n)])
+    body = Ellipsoid(start, arb_mat([[radius * (row == m) for m in range(n)] for row in range(n)]))
+    upper, lower, step = arb("inf"), arb("-inf"), arb(2) ** (-2 * bits - 30)
+    for _ in range(3 * n * (n + 1) * (bits + _REACH_BITS)):
+        point, offset = body.centre.entries(), body.centre - start
+        is_inside = program.on_simplex or norm(offset) + norm(body.axes) < radius
+        if upper - lower < arb(2) ** -bits and (is_inside or norm(offset) > radius / 2):
+            break
+        broken = next((gap for gap in program.constraints if not program.value(gap, point) < 0), None)
+        if broken is None and norm(offset) > radius:
+            height, slope = (offset.transpose() * offset)[0, 0] - radius * radius, 2 * offset
+        else:
+            height, slope = tangent(program, program.objective if broken is None else broken, point, step)
+        normal = body.axes.transpose() * slope.mid()
+        width = (normal.transpose() * normal)[0, 0].sqrt()
+        floor = height - norm(slope - slope.mid()) * norm(body.axes)
+        if broken is None and not norm(offset) > radius:
+            upper = min(upper, height.upper())
+            lower = max(lower, min(upper, (floor - width).lower()))
+            floor -= upper
+        depth = (floor / width).lower()
+        if not (depth > arb(-1) / (2 * n) and depth < 1):
+            break
+        body = body.cut(normal / width, depth)
+    if not upper - lower < 1:
+        raise Undecided("the primal and the dual bound did not meet")
+    if not is_inside:
+        raise Undecided("the optimum is not attained in any bounded set that was found, so no dual bound is certain")
+    return lower.union(upper)
+
+
+def tangent(program: Program, function: Expr, point: list[arb], step: arb) -> tuple[arb, arb_mat]:
+    """A convex function's value, and a box that holds its subgradients."""
+
+    def value(axis: int, shift: arb) -> arb:
+        found = program.value(function, [*point[:axis], point[axis] + shift, *point[axis + 1 :]])
+        if type(found) is float:
+            raise NotReal
+        return arb(found)
+
+    height = value(0, arb(0))
+    sides = (((height - value(m, -step)) / step, (value(m, step) - height) / step) for m in range(len(point)))
+    return height, arb_mat([[below.union(above)] for below, above in sides])

@@ -1,0 +1,134 @@
+"""From an optimisation problem with no parameters to a convex program in as few free variables as possible."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sympy import Basic, Expr, Integer, Matrix, S, Symbol, Tuple, log, oo
+
+from symfdiv.convex.reading import EmptyDomain
+from symfdiv.convex.vector.convexity import shape_steps
+from symfdiv.convex.vector.linear import affine_form, dot
+from symfdiv.convex.vector.problem import flattened, scalar_profile
+from symfdiv.exact import identity
+from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
+from symfdiv.exact.balls import Scope
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.region import EVERYWHERE, is_infinite, symbols_of
+from symfdiv.model.conditions import TRUE, And, Comparison, Condition, Equal, Unequal
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.nodes import Cases, Infimum
+from symfdiv.model.sentence import say
+from symfdiv.model.status import Status
+from symfdiv.model.terms import coordinates, gather, substitute, write_out
+
+MAX_VARIABLES = 40
+
+
+@dataclass(frozen=True)
+class Program:
+    """Minimise the objective where no constraint is positive. All are convex."""
+
+    variables: tuple[Symbol, ...]
+    objective: Expr
+    constraints: tuple[Expr, ...]
+    solved: dict[Symbol, Expr]
+    """The coordinates that are not free, in terms of those that are."""
+    on_simplex: bool
+
+    def value(self, function: Expr, point: Sequence[Value]) -> Value:
+        scope = Scope(dict(zip(self.variables, point, strict=True)))
+        scope.values |= {symbol: scope(value) for symbol, value in self.solved.items()}
+        return scope(function)
+
+
+def program_of(node: Basic) -> Program:
+    x, body, condition, size = node.args
+    if size > MAX_VARIABLES:
+        raise Undecided(f"an optimisation problem has values for at most {MAX_VARIABLES} variables")
+    variables = coordinates(x, int(size)) if size else (x,)
+    vectors = {x: variables} if size else {}
+    objective, domain = write_out(Tuple(body if isinstance(node, Infimum) else -body, condition), vectors)
+    if isinstance(node, Infimum) and not any(
+        _is_convex(f, condition, x, size) for f in (body, gather(objective, x, int(size)))
+    ):
+        raise Undecided("the objective is not proved convex, so no dual bound is certain")
+    equalities, gaps = [], []
+    for part in flattened(domain):
+        if not isinstance(part, Comparison):
+            raise Undecided(say("cannot optimise under the condition {}", part))
+        gap = (part.lhs - part.rhs) * (-1 if part.holds_for(1) else 1)
+        form = affine_form(gap, variables)
+        if isinstance(part, Unequal):
+            continue
+        if form is None and (isinstance(part, Equal) or not _is_convex(gather(gap, x, int(size)), TRUE, x, size)):
+            raise Undecided(say("the condition {} is not proved convex", part))
+        if isinstance(part, Equal):
+            equalities.append(form)
+        else:
+            gaps.append(gap)
+    on_simplex = [*[1] * len(variables), -1] in [[-e for e in form or ()] for form in equalities] + equalities
+    on_simplex &= all(-variable in gaps for variable in variables)
+    gaps = sorted(dict.fromkeys([*gaps, *_guards(objective, variables)]), key=lambda g: not affine_form(g, variables))
+    solved = _eliminated(equalities, variables) if equalities else {} if gaps else _receding(objective, variables)
+    free = tuple(variable for variable in variables if variable not in solved)
+    return Program(free, objective, tuple(gaps), solved, on_simplex)
+
+
+def _is_convex(body: Expr, domain: Condition, x: Symbol, size: Expr) -> bool:
+    definition = Definition(Kind.PLAIN, "the objective", (Argument(x, Integer(size)),), body, domain=domain)
+    try:
+        return all(step.status is Status.PROVED for step in shape_steps(definition, Cell()))
+    except (BadInput, Undecided):
+        return False
+
+
+def _guards(term: Basic, variables: tuple[Symbol, ...]) -> Iterator[Expr]:
+    """The affine constraints without which the term is not real."""
+    if isinstance(term, Cases):
+        return
+    if isinstance(term, log) or (term.is_Pow and not term.exp.is_Integer):
+        if symbols_of(term.args[0]) and affine_form(term.args[0], variables):
+            yield -term.args[0]
+    for arg in term.args:
+        yield from _guards(arg, variables)
+
+
+def _eliminated(equalities: list[list[Expr] | None], variables: tuple[Symbol, ...]) -> dict[Symbol, Expr]:
+    rows, pivots = Matrix(equalities).rref()
+    if len(variables) in pivots:
+        raise Undecided("the conditions contradict each other")
+    terms = (*variables, S.One)
+    return {variables[p]: variables[p] - dot(list(rows.row(n)), terms) for n, p in enumerate(pivots)}
+
+
+def _receding(objective: Expr, variables: tuple[Symbol, ...]) -> dict[Symbol, Expr]:
+    """Values that lose nothing. A convex function that is bounded above on one ray never rises along its direction."""
+    found: dict[Symbol, Expr] = {}
+    for variable in variables:
+        for end in (-oo, oo):
+            point = {**dict.fromkeys(variables, S.One), **found, variable: end}
+            if variable not in found and not objective.has(Cases) and _is_finite(objective, point):
+                found[variable] = end
+    free = [variable for variable in variables if variable not in found]
+    if free and _is_constant(substitute(objective, dict.fromkeys(variables, free[0])), free[0]):
+        found[free[0]] = S.Zero
+    return found
+
+
+def _is_finite(objective: Expr, point: dict[Symbol, Expr]) -> bool:
+    constants = Scope({})
+    try:
+        return type(Scope({symbol: constants(value) for symbol, value in point.items()})(objective)) is not float
+    except (NotReal, Imprecise):
+        return False
+
+
+def _is_constant(line: Expr, s: Symbol) -> bool:
+    try:
+        profile = scalar_profile(line, TRUE, s, EVERYWHERE)
+        level = profile.at(S.Zero)
+        pieces = zip(profile.pieces, profile.gaps, strict=True)
+        return not is_infinite(level) and all(identity.is_equal(piece, level, gap) for piece, gap in pieces)
+    except (Undecided, EmptyDomain):
+        return False
