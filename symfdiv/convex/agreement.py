@@ -5,18 +5,21 @@ function is the closure of its restriction to the relative interior of its domai
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
 from symfdiv.convex.reading import typed_value
-from symfdiv.exact import identity, signs
+from symfdiv.exact import effort, identity, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.region import is_infinite
 from symfdiv.model.conditions import Condition
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import Undecided
+
+_EFFORT = 30000
 
 
 @dataclass(frozen=True)
@@ -62,18 +65,16 @@ def _patch(cell: Cell, derived: Expr, written: Expr | None, thin: bool) -> Patch
     return Patch(cell, derived, written, False if differs else None, thin)
 
 
-def _is_pole(patch: Patch) -> bool:
-    """An infinite value at a single point may be left to the formula, as in log(p/(1 - p))."""
-    return is_infinite(patch.derived) and patch.thin
+def _is_said(patch: Patch, domain: Condition) -> bool:
+    """Whether the domain is right where the formula has no value. A pole, as in log(p/(1 - p)), may be inside it."""
+    return patch.cell.holds(domain) == patch.by_closure or (patch.thin and is_infinite(patch.derived))
 
 
 def is_spelling(written: Definition, total: Expr, variables: Sequence[Symbol], inside: Condition, cell: Cell) -> bool:
     """Whether a formula of ours is proved to be this function, with the ends of its domain stated rightly."""
-    try:
+    with suppress(Undecided, NotReal), effort.at_most(_EFFORT):
         return all(
-            patch.agrees
-            and (patch.written is not None or patch.cell.holds(written.domain) == patch.by_closure or _is_pole(patch))
+            patch.agrees and (patch.written is not None or _is_said(patch, written.domain))
             for patch in patches(written, total, variables, inside, cell)
         )
-    except (Undecided, NotReal):
-        return False
+    return False

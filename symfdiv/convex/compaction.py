@@ -48,7 +48,7 @@ def _with_extrema(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
         if len(values) == 3:
             yield from (outer(values[n], inner(values[1], values[2 - n])) for n in (0, 2))
     if len(values) == 2:
-        yield from _clipped(profile, *constants_first, pieces[0].hi)
+        yield from _clipped(profile, constants_first[0], constants_first[1], pieces[0].hi)
 
 
 def _extremum(extremum: type[Extremum], values: list[Expr]) -> Expr:

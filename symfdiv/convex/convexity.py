@@ -78,9 +78,14 @@ def _faults(profile: Profile) -> Iterator[Expr]:
             or -1 in steps
             or (len(sides) == 2 and any(steps))
             or len(sides) == 2
-            and signs.compare(*(arc.limit(arc.slope, side) for arc, side in sides), region) > 0
+            and signs.compare(*_end_slopes(sides), region) > 0
         ):
             yield part.argument
+
+
+def _end_slopes(sides: list[tuple[Arc, int]]) -> tuple[Expr, Expr]:
+    left, right = (arc.limit(arc.slope, side) for arc, side in sides)
+    return left, right
 
 
 def _edge(part: Arc | Spot | None, side: int) -> Expr:

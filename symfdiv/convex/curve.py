@@ -86,7 +86,7 @@ Curve = list[Arc | Spot | None]
 
 
 def curve(a: Profile, b: Profile, window: Span = LINE) -> Curve:
-    """The curve of two profiles with the same knots, where b < oo. Only slopes inside the window are studied."""
+    """The curve of two profiles with the same knots, where b < oo. The window of y is the line or [0, 1]."""
     parts: Curve = []
     for n, gap in enumerate(b.gaps):
         if n:
@@ -99,7 +99,7 @@ def curve(a: Profile, b: Profile, window: Span = LINE) -> Curve:
             put = {change.root: change.t, arc.t: change.position}
             argument, new_a, new_b = (substitute(part, put) for part in (arc.argument, arc.a, arc.b))
             arc = Arc(change.t, change.region, argument, arc.forward * change.direction, new_a, new_b)
-        parts += list(_by_rise(arc, window))[:: arc.forward]
+        parts += list(_by_rise(arc) if window == LINE else _by_tradeoff(arc))[:: arc.forward]
     return parts
 
 
@@ -115,7 +115,7 @@ def _sign(expr: Expr, arc: Arc) -> int:
     return signs.sampled_sign(expr, arc.region) or signs.sign(expr, arc.region)
 
 
-def _by_rise(whole: Arc, window: Span) -> Iterator[Arc | Spot]:
+def _by_rise(whole: Arc) -> Iterator[Arc | Spot]:
     t, region = whole.t, whole.region
     da, db = derivative(whole.a, t), derivative(whole.b, t)
     turns = charts.zeros(da, t, region)
@@ -124,24 +124,32 @@ def _by_rise(whole: Arc, window: Span) -> Iterator[Arc | Spot]:
         for part in _cut(whole, falls or ()):
             yield part if isinstance(part, Spot) else replace(part, drift=0 if falls is None else -_sign(db, part))
         return
-    edges = {edge: charts.zeros(db - edge * da, t, region) for edge in window if not is_infinite(edge)}
-    cuts = signs.ordered((*turns, *(cut for found in edges.values() for cut in found or ())), region.without(t))
-    for part in _cut(whole, cuts):
+    for part in _cut(whole, turns):
+        yield from [part] if isinstance(part, Spot) else _by_bend(part, da, db)
+
+
+def _by_tradeoff(whole: Arc) -> Iterator[Arc | Spot]:
+    """For 0 <= y <= 1 the objective is minus a mean of two losses, and only matters where they pull apart."""
+    t, region = whole.t, whole.region
+    first, second = derivative(whole.b - whole.a, t), derivative(whole.b, t)
+    found = [charts.zeros(rate, t, region) for rate in (first, second)]
+    for part in _cut(whole, signs.ordered((cut for cuts in found for cut in cuts or ()), region.without(t))):
         if isinstance(part, Spot):
             yield part
             continue
-        rise = _sign(da, part)
-        beyond = {_sign(edge * da - db, part) for edge, found in edges.items() if found is not None}
-        if len(beyond) == 1 and None not in edges.values():  # every y in the window is on one side of the slope
-            yield replace(part, rise=rise, drift=beyond.pop())
+        pulls = {0 if cuts is None else _sign(rate, part) for rate, cuts in zip((first, second), found, strict=True)}
+        if len(pulls) == 1:
+            yield replace(part, drift=-pulls.pop())
         else:
-            yield from _by_bend(
-                replace(part, rise=rise, slope=shortest(db / da, normal.cancelled(db / da, part.region)))
-            )
+            # Both terms have one sign when both losses are convex.
+            curvature = second * derivative(first, t) - first * derivative(second, t)
+            yield from _by_bend(part, second - first, second, curvature)
 
 
-def _by_bend(whole: Arc) -> Iterator[Arc | Spot]:
-    curvature = derivative(whole.slope, whole.t)
+def _by_bend(whole: Arc, da: Expr, db: Expr, curvature: Expr | None = None) -> Iterator[Arc | Spot]:
+    """`curvature` has the sign of the slope's derivative."""
+    slope = shortest(db / da, normal.cancelled(db / da, whole.region))
+    curvature = derivative(slope, whole.t) if curvature is None else curvature
     cuts = charts.zeros(curvature, whole.t, whole.region)
-    for part in _cut(whole, cuts or ()):
+    for part in _cut(replace(whole, rise=_sign(da, whole), slope=slope), cuts or ()):
         yield part if isinstance(part, Spot) or cuts is None else replace(part, bend=_sign(curvature, part))

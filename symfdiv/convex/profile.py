@@ -93,7 +93,8 @@ class Profile:
 
     def merged(self) -> "Profile":
         """The same function without the knots that a piece runs smoothly through."""
-        knots, values, pieces = [], [], [self.pieces[0]]
+        knots: list[Expr] = []
+        values, pieces = [], [self.pieces[0]]
         for n, (knot, end) in enumerate(pairwise((*self.knots, oo))):
             union = self.region.within(self.x, knots[-1] if knots else -oo, end)
             if self.pieces[n + 1] != pieces[-1] or not self._runs_through(pieces[-1], n, union):

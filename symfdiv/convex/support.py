@@ -200,7 +200,8 @@ class Support:
 
     def best_at(self, y: Expr, centre: Expr = S.Zero) -> tuple[Expr, Expr]:
         """The supremum at one y, and its optimiser."""
-        top, leaders = -oo, []
+        top = -oo
+        leaders: list[tuple[int, Expr]] = []
         for value, rank, argument in self._local_maxima(y, centre):
             order = self._compare(value, top)
             if order > 0:

@@ -140,7 +140,8 @@ def _logarithm(expr: Expr, region: Region) -> tuple[dict[Expr, Expr], Expr]:
 
 def _positive_factors(factors: list[tuple[Expr, int]], sign: int, region: Region) -> list[tuple[Expr, Expr]]:
     """Nonnegative bases and their exponents, given that `sign` times the product of the factors is nonnegative."""
-    parts, unknown = [], []
+    parts: list[tuple[Expr, Expr]] = []
+    unknown: list[tuple[Expr, int]] = []
     factors = sorted(factors, key=lambda factor: (factor[1] % 2, normal.size(factor[0])))
     for position, (factor, n) in enumerate(factors, 1):
         implied = position == len(factors) and n % 2 and not unknown

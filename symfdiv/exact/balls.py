@@ -239,6 +239,9 @@ def _root(term: nodes.Root) -> Compiled:
         with scope.shadowing(term.variable):
             return crossing(gap, *ends)
 
+    if not term.free_symbols:
+        at_precision = lru_cache(maxsize=8)(lambda bits: solve(Scope({})))
+        return lambda scope: at_precision(ctx.prec)
     return _remembered(solve, term.free_symbols)
 
 

@@ -10,6 +10,7 @@ because a gap is connected even when it depends on parameters.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -19,7 +20,7 @@ import sympy
 from flint import fmpq_poly
 from sympy import Add, Expr, Rational, S, Symbol, cos, exp, log, oo, pi, sin
 
-from symfdiv.exact import identity, implicit, limits, normal, signs, solving
+from symfdiv.exact import effort, identity, implicit, limits, normal, signs, solving
 from symfdiv.exact.arithmetic import bounds, simplest
 from symfdiv.exact.balls import enclose
 from symfdiv.exact.derivative import derivative
@@ -30,6 +31,7 @@ from symfdiv.model.terms import fresh, substitute
 
 _MAX_DEPTH = 40
 _MAX_TERMS = 1500
+_EFFORT = 100000
 _INTEGRALS = (log, sympy.atan, sympy.asin, sympy.erf)
 """Atoms whose derivative is free of them."""
 
@@ -47,9 +49,9 @@ def gaps(x: Symbol, region: Region, cuts: tuple[Expr, ...] | list[Expr]) -> list
     return [region.within(x, a, b) for a, b in pairwise((lo, *cuts, hi))]
 
 
-def chart(expr: Expr, x: Symbol, region: Region) -> Chart:
+def chart(expr: Expr, x: Symbol, region: Region, depth: int = 0) -> Chart:
     """x is the region's last variable. May raise `Split` on an earlier one."""
-    cuts = zeros(expr, x, region)
+    cuts = zeros(expr, x, region, depth)
     if cuts is None:
         return Chart((), (0,))
     found = [signs.sampled_sign(expr, gap) for gap in gaps(x, region, cuts)]
@@ -79,8 +81,8 @@ def _zeros(expr: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...
         return zeros(expr.base, x, region, depth)
     if expr.is_Mul:
         found = [zeros(factor, x, region, depth) for factor in expr.args]
-    elif expr.is_Add and _have_one_sign(expr.args, region):
-        return ()
+    elif expr.is_Add and (common := _of_like_terms(expr.args, x, region, depth)) is not None:
+        return common
     elif identity.is_zero(expr, region):
         return None
     elif (change := implicit.unwound(expr, x, region)) is not None:
@@ -113,10 +115,12 @@ def _of_factor(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, 
             return found
     transcendental = [n for n in moving if ring.generators[n].expr != x]
     terms = [monomial * ring.expr(weight) for monomial, weight in ring.groups(poly, transcendental).items()]
-    if len(terms) > 1 and _have_one_sign(terms, region):
-        return ()
+    if len(terms) > 1 and (common := _of_like_terms(terms, x, region, depth)) is not None:
+        return common
     if all(isinstance(generator.base, sin | cos) for generator in generators):
         return _of_waves(ring, poly, moving, x, region, depth)
+    if (found := _by_norm(ring, poly, x, region, depth)) is not None:
+        return found
     outermost = [
         n for n in moving if not any(m != n and ring.generators[m].expr.has(ring.generators[n].expr) for m in moving)
     ]
@@ -132,11 +136,37 @@ def _of_factor(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, 
     return _by_rolle(factor, ring.expr(divisor) if ring.involving(divisor, x) else S.One, x, region, depth)
 
 
-def _have_one_sign(terms: Sequence[Expr], region: Region) -> bool:
-    for draw in (1, 2):
-        if {signs.sampled_sign(term, region, draw, tries=1) for term in terms} not in ({1}, {-1}):
-            return False
-    return {signs.known_sign(term, region) for term in terms} in ({1}, {-1})
+def _of_like_terms(terms: Sequence[Expr], x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
+    """If no two terms ever differ in sign, the sum is zero only where they all are. None if they may differ."""
+    seen = {signs.sampled_sign(term, region, draw, tries=1) for term in terms for draw in (1, 2, 3)} - {0, None}
+    if len(seen) != 1 or depth > _MAX_DEPTH:
+        return None
+    with suppress(Undecided), effort.at_most(_EFFORT):
+        found = [part for term in terms if (part := chart(term, x, region, depth + 1)).signs != (0,)]
+        if {sign for part in found for sign in part.signs} == seen:
+            return min((part.cuts for part in found), key=len)
+    return None
+
+
+def _by_norm(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
+    """The zeros of an algebraic function are among those of the polynomial that eliminating its radicals leaves."""
+    norm = poly
+    for n, relation in ring.relations.items():
+        if norm.degrees()[n] > 0 and x in symbols_of(ring.generators[n].expr):
+            if len(norm) > 100 or relation.degrees()[n] > 4 or isinstance(ring.generators[n].base, cos):
+                return None
+            norm = norm.resultant(relation, n)
+    left = [ring.generators[n] for n in ring.involving(norm, x)]
+    if (
+        len(region.spans) > 1
+        or norm == poly
+        or not norm
+        or any(g.base != x or not g.exponent.is_Rational for g in left)
+    ):
+        return None
+    found = zeros(ring.expr(norm), x, region, depth + 1)
+    at = {point: substitute(ring.expr(poly), {x: point}) for point in found or ()}
+    return None if found is None else tuple(p for p in found if not signs.sampled_sign(at[p], Region(), tries=2))
 
 
 def _by_rolle(factor: Expr, divisor: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:

@@ -92,11 +92,35 @@ def _by_roots(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) 
             if _is_value_of(root, value, region, depth):
                 yield substitute(factor, {root: value}), region
                 return
-        t = fresh("t", factor.atoms(Symbol) | {span[0] for span in region.spans})
-        gap = substitute(root.gap, {root.variable: t})
-        ratio = normal.form(substitute(factor, {root: t}) / gap, region.within(t, *root.bracket))
-        if signs.known_sign(substitute(ratio.ring.expr(ratio.denominator), {t: root}), region):
+        if _follows_from_equation(factor, root, region):
             yield S.Zero, region
+
+
+def _follows_from_equation(factor: Expr, root: Root, region: Region) -> bool:
+    """Whether the factor is a multiple of the root's equation, perhaps once that has eliminated some radicals."""
+    t = fresh("t", factor.atoms(Symbol) | {span[0] for span in region.spans})
+    mark = fresh("@", ())
+    both = substitute(factor, {root: t}) + mark * substitute(root.gap, {root.variable: t})
+    form = normal.form(both, region.within(t, *root.bracket))
+    ring = form.ring
+    position = next((n for n, generator in enumerate(ring.generators) if generator.base == mark), None)
+    if position is None:
+        return False
+
+    def is_nonzero(poly: normal.Poly) -> bool:
+        return bool(
+            signs.sampled_sign(at_root := substitute(ring.expr(poly), {t: root}), region, tries=1)
+            and signs.known_sign(at_root, region)
+        )
+
+    claim, equation = ring.coefficients(ring.reduced(form.numerator), position)
+    for n in (*ring.relations, None):
+        if is_nonzero(equation / equation.gcd(claim)):
+            return True
+        if n is not None and equation.degrees()[n] == 1 and is_nonzero(ring.coefficients(equation, n)[1]):
+            claim = claim.resultant(equation, n) if claim.degrees()[n] > 0 else claim
+            claim, equation = ring.reduced(claim), ring.reduced(equation.resultant(ring.relations[n], n))
+    return False
 
 
 def _is_value_of(root: Root, value: Expr, region: Region, depth: int) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sympy import Expr, LambertW, S, Symbol, exp, oo
+from sympy import Expr, LambertW, Symbol, exp
 
 from symfdiv.exact import charts, identity, limits, normal, signs, solving
 from symfdiv.exact.derivative import derivative
@@ -56,6 +56,10 @@ def unwound(expr: Expr, x: Symbol, region: Region) -> Change | None:
     return Change(t, inner, position, direction, root, plain)
 
 
+def _side(value: Expr, end: Expr, region: Region) -> int | None:
+    return signs.sign(-end, region) if is_infinite(end) else signs.sampled_sign(value - end, region)
+
+
 @lru_cache(maxsize=2000)
 def _change(root: Expr, x: Symbol, region: Region) -> tuple[Symbol, Region, Expr, int]:
     outer, (lo, hi) = region.without(x), region.span(x)
@@ -86,9 +90,9 @@ def _change(root: Expr, x: Symbol, region: Region) -> tuple[Symbol, Region, Expr
     walls += [rest + end * weight for end in (lo, hi) if not is_infinite(end)]
     cuts = signs.ordered((cut for wall in walls for cut in charts.zeros(wall, t, bracket) or ()), outer)
     for inner in charts.gaps(t, bracket, cuts):
-        sides = [signs.sampled_sign(position - end, inner) if end not in (oo, -oo) else -S(end) for end in (lo, hi)]
+        sides = [_side(position, end, inner) for end in (lo, hi)]
         direction = signs.sampled_sign(derivative(position, t), inner) or 0
-        if all(sides) and sides[0] > 0 > sides[1] and direction:
+        if sides == [1, -1] and direction:
             reached = [limits.limit(position, t, inner, side * direction) for side in (-1, 1)]
             if all(identity.is_equal(a, b, outer) for a, b in zip(reached, (lo, hi), strict=True)):
                 return t, inner, position, direction

@@ -15,7 +15,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Add, Basic, E, Expr, Mul, Rational, S, Symbol, cos, sin
 
-from symfdiv.exact import atoms
+from symfdiv.exact import atoms, effort
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.errors import Undecided
 
@@ -180,6 +180,7 @@ class Ring:
         return Mul(*(g.base ** (g.exponent * int(n)) for g, n in zip(self.generators, powers, strict=False) if n))
 
     def expr(self, poly: Poly) -> Expr:
+        effort.spend(len(poly))
         return Add(*(rational(coefficient) * self.monomial(powers) for powers, coefficient in poly.terms()))
 
 
@@ -230,6 +231,7 @@ class Form:
     """numerator/denominator, without a common factor. Powers of roots are not yet reduced."""
 
     def __init__(self, expr: Expr, region: Region) -> None:
+        effort.spend(size(expr))
         tree = atoms.tree(expr, region)
         self.ring = Ring(tree, region)
         numerator, denominator = self.ring.fraction(tree)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cmp_to_key
+from itertools import pairwise
 
 import sympy
 from sympy import Basic, E, Expr, S, Symbol, oo
@@ -137,12 +138,12 @@ class Smoother:
             if limits.sign_near(gap, t, bracket, -1) == limits.sign_near(gap, t, bracket, 1):
                 raise NotReal
             return nodes.Root(t, gap, 0, lo, hi)
-        found = charts.zeros(gap, t, bracket)
-        if found == ():
-            raise NotReal
-        if found is None or len(found) > 1:
+        chart = charts.chart(gap, t, bracket)
+        sides = zip(chart.cuts, pairwise(chart.signs), strict=True)
+        found = [cut for cut, (left, right) in sides if left != right or not self._sign(substitute(gap, {t: cut}))]
+        if chart.signs == (0,) or len(found) > 1:
             raise Undecided(say("{} = {} has more than one solution {}", *root.args[1:3], root.variable))
-        if not isinstance(found[0], nodes.Root) and self._sign(substitute(gap, {t: found[0]})):
+        if not found:
             raise NotReal
         return found[0]
 

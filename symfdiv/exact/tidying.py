@@ -1,12 +1,13 @@
 """The shortest of several ways to write a smooth expression. All come from its normal form, so all are equal."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
 
 from sympy import Add, Basic, E, Expr, Function, Mul, S, cosh, exp, log, oo, tanh
 
-from symfdiv.exact import normal, signs
+from symfdiv.exact import effort, normal, signs
 from symfdiv.exact.normal import Poly, Ring
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.model.errors import Undecided
@@ -14,6 +15,7 @@ from symfdiv.model.nodes import Cases, Named, Root
 from symfdiv.model.terms import rebuild, substitute
 
 _MAX_TERMS = 200
+_EFFORT = 20000
 
 
 @lru_cache(maxsize=50000)
@@ -65,14 +67,12 @@ def _tidy(expr: Expr, region: Region, deep: bool) -> Expr:
         options.append(substitute(expr, squares))
     if isinstance(expr, log) and expr.args[0].is_Pow and signs.known_sign(expr.args[0].base, region) == 1:
         options.append(expr.args[0].exp * log(expr.args[0].base))
-    try:
+    with suppress(Undecided), effort.at_most(_EFFORT):
         form = normal.form(expr, region)
         if form.is_zero:
             return S.Zero
         if len(form.numerator) + len(form.denominator) < _MAX_TERMS:
             options += _spellings(form)
-    except Undecided:
-        pass
     if deep and cost(shortest(*options)) > 6:
         options.append(rebuild(options[1] if squares else expr, lambda arg: tidy(arg, region)))
     return shortest(*options)
@@ -132,7 +132,8 @@ def _quotient(ring: Ring, above: Poly, below: Poly) -> Expr:
 
 def _factored(ring: Ring, above: Poly, below: Poly, extra: Expr = S.One) -> Expr:
     (top, found), (bottom, under) = ring.factors(above, False), ring.factors(below, False)
-    constant, powers = top / bottom, {}
+    constant = top / bottom
+    powers: dict[Expr, Expr] = {}
     sums = []
     for poly, n in [*found, *((poly, -n) for poly, n in under)]:
         if (generator := ring.generator_of(poly)) is not None:

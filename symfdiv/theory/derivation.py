@@ -112,7 +112,7 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
     for definition in inputs:
         domains = {trace.domains.get(definition, definition.domain) for _, trace in done}
         echoed.append(replace(definition, domain=domains.pop()) if len(domains) == 1 else definition)
-    return Analysis(tree, tuple(echoed), And(typed, implied), tuple(steps), tuple(notes))
+    return Analysis(tree, tuple(echoed), And(typed, implied or TRUE), tuple(steps), tuple(notes))
 
 
 def formula_of(analysis: Analysis, head: Definition) -> Formula:
@@ -126,7 +126,7 @@ def formula_of(analysis: Analysis, head: Definition) -> Formula:
         return Cases(spelling.body, spelling.domain, head.outside) if apart else spelling.body
 
     domain = TRUE if apart else as_condition(tree, lambda leaf: leaf.outcome and chosen[id(leaf)].domain)
-    shown = replace(head, body=as_cases(tree, body), domain=domain, assumptions=analysis.assumptions)
+    shown = replace(head, body=as_cases(tree, body), domain=domain or TRUE, assumptions=analysis.assumptions)
     lenient = all(leaf.outcome.accepts is not None for leaf in analysis.cases)
     accepts = as_cases(tree, lambda leaf: leaf.outcome.accepts) if lenient else None
     return Formula(shown, as_cases(tree, lambda leaf: leaf.outcome.total), accepts)

@@ -66,7 +66,7 @@ def _at(definition: Definition, limit: Limit, cell: Cell, tangent: bool) -> Expr
         nearest = list(leaves(tree))[0 if side > 0 else -1]
         if nearest.outcome is not None:
             found.append(limits.limit(nearest.outcome, alpha, nearest.cell.region, -side))
-    if len(found) == 2 and not identity.is_equal(*found, cell.region):
+    if len(found) == 2 and not identity.is_equal(found[0], found[1], cell.region):
         return S.NaN
     return found[0] if found else definition.outside
 

@@ -2,7 +2,7 @@
 
 from symfdiv.model.definition import Definition
 from symfdiv.model.result import Result
-from symfdiv.theory.binary import maps
+from symfdiv.theory.binary import decisions
 from symfdiv.theory.inputs import verb
 from symfdiv.theory.multiclass.dispatch import first_of
 from symfdiv.theory.reading import require_kind
@@ -17,4 +17,4 @@ def link(definition: Definition) -> Result:
 
         return link_of(definition)
 
-    return first_of(definition, many, lambda: maps.link(definition))
+    return first_of(definition, many, lambda: decisions.link(definition))
