@@ -1,6 +1,7 @@
 """`--check`: prove that a claimed formula is the derived one, domain included, or give a point where it is not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sympy import Add, Basic, Expr, Float, Integer, Symbol
@@ -16,7 +17,7 @@ from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import And, AtLeast, AtMost, Condition
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import K, Root
+from symfdiv.model.nodes import K, Optimum, Root
 from symfdiv.model.result import CANDIDATE, Formula, Mismatch, Point, Result, Step, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
@@ -25,6 +26,8 @@ from symfdiv.theory.derivation import weakest
 from symfdiv.theory.inputs import without_limit
 from symfdiv.theory.near_misses import near_misses
 from symfdiv.theory.values import labels
+
+_MAX_CELL_VARIABLES = 3
 
 
 @dataclass(frozen=True)
@@ -65,9 +68,43 @@ def check(result: Result, claim: Definition) -> Result:
         return result
     claim, notes = without_limit(claim)
     result = replace(result, claim=claim, notes=(*result.notes, *notes))
-    if K in result.formula.shown.symbols and result.formula.shown.size is not None:
-        raise Undecided("claims for every k are not checked yet; give -k")
-    cases = compare(result.formula, claim)
+    if result.formula.shown.size is None:
+        return _by_cells(result, result.formula, claim)
+    return _of_vector(result, result.formula, claim)
+
+
+def _of_vector(result: Result, formula: Formula, claim: Definition) -> Result:
+    """Points first, then the normal form; then, at a given length, the exact methods that look at every cell."""
+    from symfdiv.theory.multiclass.claims import Comparison
+
+    comparison, size = Comparison(formula, claim), formula.shown.size
+    found = comparison.mismatch() or comparison.proof()
+    if found is None and K in size.free_symbols:
+        faults = (comparison.by_pieces(length) for length in comparison.sizes()[:3])
+        found = next((fault for fault in faults if isinstance(fault, Mismatch)), None)
+    elif found is None:
+        found = comparison.by_pieces({})
+        free = len(Layout.of(formula.shown).variables)
+        hard = (formula.total + claim.body).has(Optimum) or (
+            free > 1 and (formula.total + claim.body).has(Root) and size > 2
+        )
+        if found is None and free <= _MAX_CELL_VARIABLES and not hard:
+            with suppress(Undecided):
+                return _by_cells(result, formula, claim)
+    if isinstance(found, Mismatch):
+        return replace(result, status=Status.REFUTED, verdict=say("The claim is false."), witness=found)
+    return _agreed(result, [found or comparison.sampled()])
+
+
+def _agreed(result: Result, found: Iterable[Step]) -> Result:
+    steps = (*result.steps, *found)
+    proved = weakest(steps) is Status.PROVED
+    verdict = say("The claim is right." if proved else "The claim agrees with the result, but there is no proof.")
+    return replace(result, status=weakest(steps), verdict=verdict, steps=steps)
+
+
+def _by_cells(result: Result, formula: Formula, claim: Definition) -> Result:
+    cases = compare(formula, claim)
     findings = [finding for case in cases for finding in case]
     for case in cases:
         if wrong := [finding for finding in case if finding[1].agrees is False]:
@@ -75,11 +112,10 @@ def check(result: Result, claim: Definition) -> Result:
             hints = (
                 tuple(near_misses(result, claim, [patch for _, patch in case], compare)) if claim.label is None else ()
             )
-            witness = _witness(result.formula.shown, claim, wrong)
+            witness = _witness(formula.shown, claim, wrong)
             return replace(
                 result, status=Status.REFUTED, verdict=verdict, witness=witness, notes=(*result.notes, *hints)
             )
-    steps = (*result.steps, *_steps(findings))
     closures = (
         dict.fromkeys(
             describe(patch.cell) for _, patch in findings if patch.by_closure and not patch.cell.holds(claim.domain)
@@ -91,9 +127,7 @@ def check(result: Result, claim: Definition) -> Result:
         say("The claim leaves out {}, where the result is finite. It is read as closed there.", where)
         for where in closures
     )
-    proved = weakest(steps) is Status.PROVED
-    verdict = say("The claim is right." if proved else "The claim agrees with the result, but there is no proof.")
-    return replace(result, status=weakest(steps), verdict=verdict, steps=steps, notes=(*result.notes, *notes))
+    return _agreed(replace(result, notes=(*result.notes, *notes)), _steps(findings))
 
 
 def compare(formula: Formula, claim: Definition) -> list[list[Finding]]:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from sympy import S
-
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Point, Result
@@ -14,6 +12,9 @@ from symfdiv.theory.inputs import verb
 from symfdiv.theory.priors import with_prior
 from symfdiv.theory.reading import require_kind
 
+_LISTED = 6
+"""A uniform prior is written out for up to this many classes."""
+
 
 @verb
 def divergence(definition: Definition, prior: Point | None = None, joint: bool = False) -> Result:
@@ -22,9 +23,21 @@ def divergence(definition: Definition, prior: Point | None = None, joint: bool =
         raise BadInput("give either --prior or --joint: the joint measures include the prior")
     if prior is not None:
         definition, prior = with_prior(definition, prior)
-    if not is_binary(definition):
-        raise Undecided("no rule for three or more classes applies")
-    weights = None if joint else prior or (S.Half, S.Half)
-    result = maps.divergence(definition, weights)
-    convention = say("The generator is that of the joint measures.") if joint else say("The prior is {}.", weights)
+    k = definition.classes
+    weights = None if joint else prior or ((1 / k,) * int(k) if k.is_Integer and k <= _LISTED else None)
+    if joint:
+        convention = say("The generator is that of the joint measures.")
+    else:
+        convention = say("The prior is {}.", weights) if weights else say("The prior is uniform.")
+    result = None
+    if is_binary(definition):
+        try:
+            result = maps.divergence(definition, weights)
+        except Undecided:
+            if definition.size is None:
+                raise
+    if result is None:
+        from symfdiv.theory.multiclass import entropy, generators
+
+        result = generators.generator_of(entropy.entropy_of(definition, joint), prior, joint)
     return replace(result, notes=tuple(dict.fromkeys((convention, *result.notes))))

@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Concatenate, ParamSpec
 
 from symfdiv.model.definition import Definition
-from symfdiv.model.errors import Undecided
 from symfdiv.model.result import Result
 from symfdiv.model.sentence import Sentence
 from symfdiv.theory.limit import limit_of
@@ -19,7 +18,9 @@ def without_limit(definition: Definition) -> tuple[Definition, tuple[Sentence, .
     if definition.limit is None:
         return definition, ()
     if definition.size is not None:
-        raise Undecided("limits of functions of a vector are not taken yet")
+        from symfdiv.theory.multiclass import limit
+
+        return limit.limit_of(definition, definition.limit)
     return limit_of(definition, definition.limit)
 
 

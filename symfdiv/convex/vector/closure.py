@@ -12,6 +12,7 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, log, oo
 
 from symfdiv.convex.profile import interval
+from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact import limits
@@ -19,7 +20,7 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.indexed import Atoms, Space, is_nonnegative, is_zero, known_sign, normalised
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.exact.indexed.normal import cancelled
+from symfdiv.exact.indexed.normal import canonical
 from symfdiv.exact.indexed.space import KINKS, stand_in
 from symfdiv.exact.region import Region, Split, between, symbols_of
 from symfdiv.model.conditions import (
@@ -60,7 +61,9 @@ _MAX_WRITTEN = 4
 
 def closed(definition: Definition, cell: Cell) -> Written:
     """The body; the natural domain, without the ambient set; and the total function on the ambient set."""
-    definition = _without_indicator(on_cell(definition, cell))
+    definition = without_indicator(on_cell(definition, cell))
+    if FALSE in (definition.domain, definition.real):
+        raise EmptyDomain
     setting = Setting.of(definition, cell)
     domain = natural_domain(definition, setting)
     closure = Closure(setting.given(definition.domain, definition.real))
@@ -68,7 +71,7 @@ def closed(definition: Definition, cell: Cell) -> Written:
     return Written(definition.body, domain, Cases(closure.of(definition.body), inside, definition.outside))
 
 
-def _without_indicator(definition: Definition) -> Definition:
+def without_indicator(definition: Definition) -> Definition:
     """`f if c else oo` has the domain c."""
     body = definition.body
     if isinstance(body, Cases) and len(body.args) == 3 and definition.outside in body.args:
@@ -82,18 +85,24 @@ def natural_domain(definition: Definition, setting: Setting) -> Condition:
     """The typed domain, and those conditions for being real that it does not imply."""
     kept = list(conjuncts(definition.domain))
     for part in conjuncts(definition.real):
-        if setting.moves(part) and not _is_implied(part := weakened(part), setting.given(*kept)):
+        if setting.moves(part) and not is_implied(part := weakened(part), setting.given(*kept)):
             kept.append(part)
     return And(*kept)
 
 
-def _is_implied(condition: Condition, setting: Setting) -> bool:
+def is_implied(condition: Condition, setting: Setting) -> bool:
+    """Whether the facts evidently give the condition, which has its boundary."""
     if isinstance(condition, ForAll):
-        return all(_is_implied(part, setting.under(condition)) for part in conjuncts(condition.args[1]))
-    if not isinstance(condition, AtLeast | AtMost):
-        return condition == TRUE
-    gap = (condition.lhs - condition.rhs) * (1 if isinstance(condition, AtLeast) else -1)
-    return setting.span(gap)[0] == 0 or is_nonnegative(gap, setting.space)
+        return all(is_implied(part, setting.under(condition)) for part in conjuncts(condition.args[1]))
+    if not isinstance(condition, Comparison):
+        space = setting.space
+        return condition == TRUE or canonical(condition, space) in {canonical(fact, space) for fact in setting.facts}
+    gap = (condition.lhs - condition.rhs) * (-1 if isinstance(condition, AtMost) else 1)
+    if isinstance(condition, Equal):
+        known = (fact.lhs - fact.rhs for fact in setting.facts if isinstance(fact, Equal))
+        return any(is_zero(gap - sign * other, setting.space) for other in (S.Zero, *known) for sign in (1, -1))
+    lo = setting.span(gap)[0]
+    return (lo is not -oo and is_nonnegative(lo, setting.space)) or is_nonnegative(gap, setting.space)
 
 
 def weakened(condition: Condition) -> Condition:
@@ -116,9 +125,7 @@ class Closure:
             return rebuild(condition, self.condition)
         if not self.is_singular(condition):
             return condition
-        factors = Mul.make_args(cancelled(condition.lhs - condition.rhs, self.setting.space))
-        kept = Mul(*(factor for factor in factors if self.setting.span(factor)[0] != 0 or not self.is_singular(factor)))
-        return condition.func(self.of(kept), 0)
+        return condition.func(self.of(condition.lhs - condition.rhs), 0)
 
     def of(self, term: Expr) -> Expr:
         """The term's limit from inside, at every point of the closed domain."""
@@ -250,7 +257,8 @@ class _Limit:
         return rebuild(term, self._lumped)
 
     def _patches(self, region: Region) -> list[tuple[Expr, Condition]]:
-        inside = And(*(interval(symbol, *self.setting.span(atom), (True, True)) for symbol, atom in self.atoms.items()))
+        spans = (interval(symbol, *self.setting.span(atom), (True, True)) for symbol, atom in self.atoms.items())
+        inside = And(*(part for part in conjuncts(And(*spans)) if not self.setting.moves(part)))
 
         def work(cell: Cell) -> tuple[Expr, Condition] | None:
             try:

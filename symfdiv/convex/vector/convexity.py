@@ -1,7 +1,6 @@
 """Whether a function of a vector is convex, or an entropy concave: a proof, three points against it, or a caveat."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Integer, Symbol
@@ -17,7 +16,7 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import decimals
 from symfdiv.exact.indexed import Space, is_nonnegative, known_sign, normalised, tidy
-from symfdiv.exact.region import EVERYWHERE, Region, Split, symbols_of
+from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.model.conditions import (
     And,
     AtLeast,
@@ -33,7 +32,7 @@ from symfdiv.model.conditions import (
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Cases, Entry, ForAll, K, Optimum
+from symfdiv.model.nodes import ForAll, K, Optimum
 from symfdiv.model.result import Point, Step, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status

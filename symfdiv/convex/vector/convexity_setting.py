@@ -6,13 +6,13 @@ from sympy import Add, Basic, Expr, S, Symbol, oo
 
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_nonnegative
-from symfdiv.exact.indexed.normal import bound_as, cancelled
+from symfdiv.exact.indexed.normal import bound_as, cancelled, canonical
 from symfdiv.exact.indexed.space import LINE, Bounds, edge_of
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import And, Comparison, Condition, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import Entry, ForAll, MaxOver, MinOver, Reduction, Sorted, SumOver
-from symfdiv.model.terms import substitute, unname
+from symfdiv.model.terms import rebuild, substitute, unname
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ class Setting:
 
     def _edge(self, expr: Expr, fact: Comparison) -> tuple[Expr, int] | None:
         """The fact as a bound on the expression, if they differ by constants only."""
-        gap, t = fact.lhs - fact.rhs, Symbol("#edge")
+        gap, t = canonical(fact.lhs - fact.rhs, self.space), Symbol("#edge")
+        expr = canonical(expr, self.space)
         (shift, moving), (own, mine) = (self.apart(part, Add) for part in (gap, expr))
         if (
             mine == 0
@@ -83,6 +84,15 @@ class Setting:
 
 
 def on_cell(definition: Definition, cell: Cell) -> Definition:
-    """The definition with the cell's exact values, and with no abbreviations."""
-    parts = {name: unname(substitute(getattr(definition, name), cell.values)) for name in ("body", "domain", "real")}
-    return replace(definition, **parts)
+    """The definition with the cell's exact values, no abbreviations, and no cases on parameters. It may `Split`."""
+    parameters = set(definition.parameters)
+
+    def settled(term: Basic) -> Basic:
+        if not symbols_of(term) & parameters:
+            return term
+        if isinstance(term, Comparison) and symbols_of(term) <= parameters and not term.has(Reduction):
+            return TRUE if cell.holds(term) else FALSE
+        return rebuild(term, settled)
+
+    parts = (substitute(settled(unname(getattr(definition, name))), cell.values) for name in ("body", "domain", "real"))
+    return replace(definition, body=next(parts), domain=next(parts), real=next(parts))

@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 
-from sympy import Basic, Expr, Symbol
+from sympy import Add, Basic, Expr, Mul, Symbol
 
-from symfdiv.model.nodes import Entry, Sorted
-from symfdiv.model.terms import rebuild
+from symfdiv.model.conditions import And, Equal
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, ProdOver, Reduction, Sorted, SumOver
+from symfdiv.model.sentence import say
+from symfdiv.model.terms import rebuild, substitute
+
+_JOINS: dict[type, type] = {SumOver: Add, ProdOver: Mul, MaxOver: Max, MinOver: Min, ForAll: And}
 
 
 def with_entries(term: Basic, vector: Symbol, change: Callable[[Expr], Expr]) -> Basic:
@@ -13,3 +18,30 @@ def with_entries(term: Basic, vector: Symbol, change: Callable[[Expr], Expr]) ->
     if isinstance(term, Entry | Sorted) and term.args[0] == vector:
         return change(term)
     return rebuild(term, lambda arg: with_entries(arg, vector, change))
+
+
+def with_last(term: Basic, vector: Symbol, size: Expr, entry: Callable[[Expr], Expr], last: Expr) -> Basic:
+    """The term at the vector (entry(1), ..., entry(size - 1), last). Each reduction gives up its last index."""
+
+    def spread(part: Basic, short: frozenset[Symbol]) -> Basic:
+        if vector not in part.free_symbols:
+            return part
+        if isinstance(part, Entry) and part.args[1] == size:
+            return last
+        if isinstance(part, Entry) and (part.args[1] in short or part.args[1] == 1):
+            return entry(part.args[1])
+        if isinstance(part, Entry) and part.args[1].is_Integer:
+            return Cases(last, Equal(size, part.args[1]), entry(part.args[1]))
+        if isinstance(part, Entry | Sorted):
+            raise Undecided(say("{} needs a given number of classes", part))
+        if not isinstance(part, Reduction | ForAll) or part.args[-1] not in (size, size - 1):
+            return rebuild(part, lambda arg: spread(arg, short))
+        index, *inside, length = part.args
+        first = part.func(index, *(spread(arg, short | {index}) for arg in inside), size - 1)
+        if length != size:
+            return first
+        ends = [spread(substitute(arg, {index: size}), short) for arg in inside]
+        join = _JOINS[type(part)]
+        return join(first, ends[0] if join is And else Cases(*ends, join()))
+
+    return spread(term, frozenset())

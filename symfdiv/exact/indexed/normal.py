@@ -151,7 +151,8 @@ def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
     inner = (*ranges, (i, size))
     if size.is_Integer and not term.has(Entry, Sorted) and symbols_of(condition) <= {i} and not body.has(Reduction):
         return canonical(write_out(term, {}), space, ranges)
-    if size.is_Add and any(v.size == size + 1 for v in space.vectors if v.symbol in symbols_of(body)):
+    sizes = {vector.size for vector in space.vectors if vector.symbol in symbols_of(body)}
+    if sizes == {size + 1} and not body.has(nodes.Given):
         return _reduction(term.func(i, body, And(condition, Unequal(i, size + 1)), size + 1), space, ranges)
     if (special := _special(term, space, ranges)) is not None:
         other, away = special

@@ -1,0 +1,258 @@
+"""`--check` for a vector, of a given length or of any: exact points can refute a claim, and the normal form prove it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, product
+
+from sympy import Basic, Expr, Float, Integer, Rational, S, Symbol, oo
+
+from symfdiv.convex import polyhedral
+from symfdiv.convex.vector.closure import is_implied, natural_domain, weakened, without_indicator
+from symfdiv.convex.vector.conjugate import ambient_set
+from symfdiv.convex.vector.convexity_search import as_point, samples
+from symfdiv.convex.vector.convexity_setting import Setting, on_cell
+from symfdiv.exact import arithmetic
+from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
+from symfdiv.exact.balls import precision
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.digits import ExactScope, decimals, holds_at
+from symfdiv.exact.indexed import Space, is_zero
+from symfdiv.exact.indexed.normal import canonical
+from symfdiv.exact.region import EVERYWHERE, symbols_of
+from symfdiv.exact.smoothing import smooth
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import TRUE, And, Equal, conjuncts
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
+from symfdiv.model.nodes import Cases, K, Optimum, Root, Sign
+from symfdiv.model.result import CANDIDATE, Formula, Mismatch, Point, Step, step
+from symfdiv.model.sentence import say
+from symfdiv.model.status import Status
+from symfdiv.model.terms import coordinates, substitute, unname, write_out
+from symfdiv.theory.values import Place
+
+_BITS = 200
+_EXTRA_SIZES = (0, 1, 2, 5)
+_FAR = (Integer(10) ** 3, Integer(10) ** -6)
+
+
+@dataclass
+class Comparison:
+    """A formula and a claim about it, which has the same arguments."""
+
+    formula: Formula
+    claim: Definition
+    agreed: int = 0
+    """Points at which the two were seen to agree."""
+    digits: int = 50
+
+    def __post_init__(self) -> None:
+        shown = self.shown = self.formula.shown
+        own = shown.symbols - set(shown.parameters) | {K}
+        self.parameters = sorted((shown.symbols | self.claim.symbols | symbols_of(self.formula.total)) - own, key=str)
+        self.least = max(shown.least_size, self.claim.least_size)
+        assumed = conjuncts(And(shown.assumptions, self.claim.assumptions))
+        self.assumptions = And(*(part for part in assumed if K not in symbols_of(part)))
+        self.sized = And(*(part for part in assumed if K in symbols_of(part)))
+
+    def _cells(self) -> list[Cell]:
+        def work(cell: Cell) -> bool:
+            for definition in (self.shown, self.claim):
+                on_cell(definition, cell)
+            return cell.holds(self.assumptions)
+
+        found = [leaf.cell for leaf in leaves(by_cases(work, self.parameters)) if leaf.outcome]
+        if not found:
+            raise BadInput("the claim's assumptions contradict those of the definition")
+        return found
+
+    def sizes(self) -> list[dict[Symbol, Expr]]:
+        return [{K: Integer(self.least + n)} for n in _EXTRA_SIZES] if K in symbols_of(self.shown.size) else [{}]
+
+    def proof(self) -> Step | None:
+        """The two have the same closed domain and agree inside it; on its boundary, each is its own limit."""
+
+        def work(cell: Cell) -> bool:
+            return not cell.holds(self.assumptions) or self._is_proved(cell)
+
+        try:
+            if not all(leaf.outcome for leaf in leaves(by_cases(work, self.parameters))):
+                return None
+        except Undecided:
+            return None
+        every = ", whatever the length" if K in symbols_of(self.shown.size) else ""
+        return step("zero test", "The domains agree, and the difference of the two formulas reduces to 0{}.", every)
+
+    def _is_proved(self, cell: Cell) -> bool:
+        for scalar in self.shown.arguments[1:]:
+            cell = cell.within(cell.region.within(scalar.symbol, S.Zero if self._is_scale(scalar.symbol) else -oo, oo))
+        ours, theirs = (
+            without_indicator(on_cell(replace(d, least_size=self.least), cell)) for d in (self.shown, self.claim)
+        )
+        setting = Setting.of(ours, cell)
+        domain, claimed = weakened(ours.domain), weakened(natural_domain(theirs, setting))
+        if not all(cell.holds(part) for part in conjuncts(theirs.real) if symbols_of(part) <= set(self.parameters)):
+            return False
+        for first, second in ((domain, claimed), (claimed, domain)):
+            if not all(is_implied(part, setting.given(first)) for part in conjuncts(second)):
+                return False
+        if not all(self._is_scale(s.symbol) <= self._is_scale(s.symbol, theirs) for s in ours.arguments[1:]):
+            return False
+        space = setting.given(domain).space
+        if ours.body == theirs.body:
+            return True
+        roots = [canonical(body, space).atoms(Root) for body in (ours.body, theirs.body)]
+        jumps = any(setting.moves(test) for body in (ours.body, theirs.body) for test in _tests(body))
+        has_boundary = domain != TRUE or ambient_set(ours, K) != TRUE
+        if not roots[1] <= roots[0] or (
+            jumps and has_boundary and canonical(ours.body, _plain(space)) != canonical(theirs.body, _plain(space))
+        ):
+            return False
+        return is_zero(ours.body - theirs.body, space)
+
+    def _is_scale(self, symbol: Symbol, definition: Definition | None = None) -> bool:
+        definition = definition or self.shown
+        setting = Setting.of(definition, Cell())
+        return bool(setting.given(definition.domain, definition.real).span(symbol)[0] == 0)
+
+    def by_pieces(self, size: dict[Symbol, Expr]) -> Step | Mismatch | None:
+        """The exact answer at one length, if both are piecewise linear."""
+        shown, claim = self.shown.given(size), self.claim.given(size)
+        if self.parameters or shown.size > MAX_WRITTEN_CLASSES or not holds_at(self.sized, size):
+            return None
+        x = coordinates(shown.variable, int(shown.size))
+        variables, vectors = (*x, *(scalar.symbol for scalar in shown.arguments[1:])), {shown.variable: x}
+        sense, found = -1 if shown.kind is Kind.ENTROPY else 1, None
+        ambient = write_out(ambient_set(shown, K), vectors)
+        for label in self._labels(shown):
+            first, body, domain = (
+                write_out(substitute(part, {**size, **label}), vectors)
+                for part in (self.formula.total, claim.body, weakened(And(claim.domain, claim.real)))
+            )
+            try:
+                found = polyhedral.equality(sense * first, Cases(sense * body, domain, oo), variables, ambient)
+            except Undecided:
+                return None
+            if found is None:
+                return None
+            if not found.holds:
+                return self._at(shown, claim, substitute(self.formula.total, size), size, found.points[0])
+        return found and found.steps[0]
+
+    def mismatch(self) -> Mismatch | None:
+        """The first of some simple, boundary, generic and far points at which the claim is shown to be wrong."""
+        costly = self.formula.total.has(Optimum) or self.claim.body.has(Optimum)
+        for cell, size, draw in product(
+            self._cells(), self.sizes()[: 2 if costly else None], range(4 if self.parameters else 1)
+        ):
+            sample = cell.sample(draw)
+            setting = {**{symbol: sample[symbol] for symbol in self.parameters}, **size}
+            if not holds_at(self.sized, setting):
+                continue
+            shown, claim = self.shown.given(setting), self.claim.given(setting)
+            total = substitute(self.formula.total, setting)
+            count = 3 if costly or shown.size > 20 else 8 if self.parameters else 24
+            for point in dict.fromkeys(_points(shown, claim, count, draw, edges=not costly)):
+                if (found := self._at(shown, claim, total, setting, point)) is not None:
+                    return found
+        return None
+
+    def _labels(self, shown: Definition) -> list[dict[Symbol, Expr]]:
+        return [{shown.label: Integer(n + 1)} for n in range(int(shown.size))] if shown.label else [{}]
+
+    def _at(
+        self, shown: Definition, claim: Definition, total: Expr, setting: dict[Symbol, Expr], point: Point
+    ) -> Mismatch | None:
+        length, stated = int(shown.size), And(claim.domain, claim.real)
+        place: Place = {shown.variable: point[:length]}
+        place |= zip((scalar.symbol for scalar in shown.arguments[1:]), point[length:], strict=True)
+        for label in self._labels(shown):
+            here = place | label
+            try:
+                with precision(_BITS):
+                    scope = ExactScope(here)
+                    written = claim.body if scope(stated) else None if scope(weakened(stated)) else claim.outside
+                    if written is None or not self._differ(scope(total), scope(written)):
+                        self.agreed += written is not None
+                        continue
+                if self._is_accepted(shown, claim, setting, place):
+                    return None
+            except (NotReal, Imprecise, Undecided):
+                continue
+            parameters = (*label.items(), *((s, v) for s, v in setting.items() if s != K))
+            return Mismatch(point, *_values((total, written), here), parameters=parameters)
+        return None
+
+    def _differ(self, derived: Value, claimed: Value) -> bool:
+        gap = arithmetic.gap(derived, claimed)
+        if gap > 0 or gap < 0:
+            return True
+        while self.digits > 1 and gap != 0 and not abs(gap) * 10**self.digits < 1 + abs(derived):
+            self.digits -= 1
+        return False
+
+    def _is_accepted(self, shown: Definition, claim: Definition, setting: dict[Symbol, Expr], place: Place) -> bool:
+        """Whether the claim is another optimiser there. Raises `Undecided` if that is not clear."""
+        if self.formula.accepts is None:
+            return False
+        written = Cases(claim.body, And(claim.domain, claim.real), claim.outside)
+        values = tuple(_written(written, place | label) for label in self._labels(shown))
+        return holds_at(Equal(substitute(self.formula.accepts, setting), 1), place | {CANDIDATE: values})
+
+    def sampled(self) -> Step:
+        if not self.agreed:
+            raise Undecided("the claim was not proved, and found no point at which to compare it with the result")
+        lengths = [str(substitute(self.shown.size, size)) for size in self.sizes()]
+        template = "The two agree to {} digits in {} values, at simple, boundary and seeded points of length {}."
+        return Step("sampling", say(template, str(self.digits), str(self.agreed), ", ".join(lengths)), Status.NUMERICAL)
+
+
+def _plain(space: Space) -> Space:
+    """With no bounds, so that cases on the boundary stay."""
+    return Space(tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors), space.region)
+
+
+def _tests(body: Expr) -> Iterator[Basic]:
+    """The parts at which a formula may jump."""
+    yield from body.atoms(Sign)
+    for cases in body.atoms(Cases):
+        yield from cases.args[1::2]
+
+
+def _points(shown: Definition, claim: Definition, count: int, seed: int, edges: bool) -> Iterator[Point]:
+    ambient, size = Space.ambient(shown).vectors[0], int(shown.size)
+    spaces = dict.fromkeys(
+        Space.of(definition).vectors[0] for definition in (shown, claim, replace(shown, domain=TRUE, real=TRUE))
+    )
+    drawn = [as_point(entries) for vector in spaces for entries in samples(vector, count, seed)]
+    special: list[Point] = []
+    if edges:
+        levels = (S.One, S.Zero) if ambient.lo == 0 else (S.One, S.Zero, -S.One)
+        special += [(a, *(b,) * (size - 2), c)[:size] for a, b, c in product(levels, repeat=3)]
+        special += [
+            tuple(S.Zero if n == m % size else entry for n, entry in enumerate(at)) for m, at in enumerate(drawn[:6])
+        ]
+        special += [tuple(entry * scale for entry in at) for at in drawn[:3] for scale in _FAR]
+    scales = (S.One, Rational(3, 2), S.Zero, Rational(1, 3), -S.One, Integer(40))
+    for n, at in enumerate(chain(drawn[:2], special, drawn[2:])):
+        if ambient.total is not None and any(at):
+            at = tuple(entry / sum(at) for entry in at)
+        if (ambient.total is None or any(at)) and (ambient.lo != 0 or min(at) >= 0):
+            yield (*at, *(scales[n % len(scales)] for _ in shown.arguments[1:]))
+
+
+def _written(term: Expr, place: Place) -> Expr:
+    vectors = {symbol: value for symbol, value in place.items() if isinstance(value, tuple)}
+    return write_out(substitute(unname(term), {s: v for s, v in place.items() if s not in vectors}), vectors)
+
+
+def _values(terms: tuple[Expr, Expr], place: Place) -> list[Expr]:
+    """Exact where there is a closed form; else with enough digits to tell the two apart."""
+    if not any(term.has(Root, Optimum) for term in terms):
+        return [tidy(smooth(_written(term, place), EVERYWHERE), EVERYWHERE) for term in terms]
+    digits = 8
+    while len({decimals(term, place, digits)[0] for term in terms}) == 1:
+        digits *= 2
+    texts = (decimals(term, place, digits)[0] for term in terms)
+    return [{"oo": oo, "-oo": -oo}.get(text) or Float(text, digits) for text in texts]

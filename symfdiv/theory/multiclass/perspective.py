@@ -1,0 +1,122 @@
+"""The closed perspective and the gradient of a function of a vector."""
+
+from dataclasses import replace
+
+from sympy import Add, Expr, S, Symbol, oo
+
+from symfdiv.convex import polyhedral
+from symfdiv.convex.vector.closure import closed, weakened
+from symfdiv.convex.vector.conjugate import ambient_set
+from symfdiv.convex.vector.convexity import shape_steps
+from symfdiv.convex.vector.scaling import scaled, scaled_condition
+from symfdiv.convex.writing import Written
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed import Space, Vector
+from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Greater, Less
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
+from symfdiv.model.nodes import Cases, Entry, Sign, SumOver, Supremum
+from symfdiv.model.result import CANDIDATE, Result
+from symfdiv.model.terms import coordinates, fresh, substitute, write_out
+from symfdiv.theory.derivation import Trace, derive
+from symfdiv.theory.multiclass.calculus import head_of
+from symfdiv.theory.multiclass.slopes import slope_of
+
+
+def perspective(definition: Definition) -> Result:
+    """s g(x/s) for s > 0, and its limit from inside at s = 0, which is the recession function."""
+    if len(definition.arguments) > 1:
+        raise BadInput("the function must have one argument, a number or a vector")
+    x, s, i = definition.variable, fresh("s r lambda", definition.symbols), fresh("i j", definition.symbols)
+    head = head_of(definition, Kind.PLAIN, f"{definition.name}~", x)
+    head = replace(head, arguments=(*head.arguments, Argument(s)))
+
+    def work(cell: Cell, trace: Trace) -> Written:
+        trace.steps += shape_steps(definition, cell)
+        g = closed(definition, cell)
+        trace.domains[definition] = g.domain
+        if definition.kind is Kind.ENTROPY:
+            trace.note("An entropy is concave, so this is about minus {}.", definition.name)
+        cone = cell.within(cell.region.within(s, S.Zero, oo))
+        own = Space.of(definition, cell).vectors[0]
+        vector = Vector(x, own.size, S.Zero if own.lo == 0 else -oo)
+        space = Space.over(vector, region=cone.region, least=definition.least_size)
+        body = -g.body if definition.kind is Kind.ENTROPY else g.body
+        body, domain = (
+            with_entries(part, x, lambda entry: entry / s) for part in (body, And(ambient_set(definition, i), g.domain))
+        )
+        body, domain = scaled(s, body, space), weakened(scaled_condition(s, domain, space))
+        trace.step("perspective", "For {}, it is {} times the function at {}.", Greater(s, 0), s, x / s)
+        trace.step("recession function", "At {} it is the limit from inside, the recession function.", Equal(s, 0))
+        total = closed(replace(head, body=body, domain=domain), cone).total
+        return Written(body, And(domain, AtLeast(s, 0)), Cases(oo, Less(s, 0), total))
+
+    return derive((definition,), head, work)
+
+
+def derivative(definition: Definition) -> Result:
+    """The partial derivatives, with their limits from inside on the boundary of the domain."""
+    if len(definition.arguments) > 1:
+        raise BadInput("the function must have one argument, a number or a vector")
+    x, i = definition.variable, fresh("i j", definition.symbols)
+    head = replace(head_of(definition, Kind.PLAIN, f"{definition.name}'", x, i), arguments=definition.arguments)
+
+    def work(cell: Cell, trace: Trace) -> Written:
+        if definition.kind is not Kind.PLAIN:
+            trace.steps += shape_steps(definition, cell)
+        g = closed(definition, cell)
+        trace.domains[definition] = g.domain
+        domain = g.domain if definition.arguments[0].probability else And(ambient_set(definition, i), g.domain)
+        function = replace(definition, body=g.body, domain=domain)
+        if domain == TRUE and definition.kind is Kind.PLAIN and (least := _least_slope(function, i, trace)):
+            return least
+        slope = slope_of(function, i, Space.of(function, cell))
+        trace.step(
+            "derivative",
+            "Each entry is a partial derivative. On the boundary of the domain it is the limit from inside.",
+        )
+        if definition.arguments[0].probability:
+            trace.note(
+                "These are the formula's partial derivatives; along the simplex, a constant may be added to all."
+            )
+        found = closed(replace(head, body=slope, domain=domain), cell)
+        if not slope.has(Cases, Sign):
+            return found
+        trace.note("At a kink this is the mean of the tied slopes.")
+        return replace(found, accepts=_is_subgradient(function, i))
+
+    return derive((definition,), head, work)
+
+
+def _least_slope(function: Definition, i: Symbol, trace: Trace) -> Written | None:
+    """For a convex piecewise-linear function, which is the conjugate of its conjugate."""
+    if not function.size.is_Integer or function.size > MAX_WRITTEN_CLASSES:
+        return None
+    x = coordinates(function.variable, int(function.size))
+    body = write_out(function.body, {function.variable: x})
+    try:
+        shape = polyhedral.convexity(body, x, TRUE)
+        dual = polyhedral.conjugate(body, x, TRUE, x) if shape and shape.holds else None
+        hull = dual and polyhedral.conjugate(dual.body, x, dual.domain, function.variable)
+        best = hull and polyhedral.least_slope(hull)
+    except Undecided:
+        return None
+    if dual is None or best is None:
+        return None
+    trace.steps += best.steps
+    trace.note("At a kink this is the slope of least norm.")
+    claimed = {entry: Entry(CANDIDATE, n + 1) for n, entry in enumerate(x)}
+    product = Add(*(Entry(function.variable, n + 1) * entry for n, entry in enumerate(claimed.values())))
+    accepts = Cases(1, Equal(product - function.body, substitute(dual.total, claimed)), 0)
+    return Written(best.at(i), TRUE, best.at(i), accepts)
+
+
+def _is_subgradient(function: Definition, i: Symbol) -> Expr:
+    """The point is where the function, tilted by the claimed slope, is least."""
+    x, z, size = function.variable, fresh("z w", function.symbols), function.size
+    tilted = SumOver(i, Entry(x, i) * Entry(CANDIDATE, i), TRUE, size) - function.body
+    tilted *= -1 if function.kind is Kind.ENTROPY else 1
+    domain = And(ambient_set(function, i), function.domain)
+    return Cases(1, AtLeast(tilted, Supremum(z, *(substitute(part, {x: z}) for part in (tilted, domain)), size)), 0)

@@ -1,0 +1,93 @@
+"""The proper scoring rule of an entropy on the simplex: S(q, y) = H(q) + <grad H(q), e_y - q>."""
+
+from dataclasses import replace
+
+from sympy import Add, Basic, Expr, S, Symbol, oo
+
+from symfdiv.convex import polyhedral
+from symfdiv.convex.vector.closure import closed
+from symfdiv.convex.writing import Written
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed import Space, tidy
+from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Or
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import Undecided
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
+from symfdiv.model.nodes import Cases, Entry, ForAll, Sign, SumOver, Supremum
+from symfdiv.model.result import CANDIDATE, Result
+from symfdiv.model.terms import coordinates, fresh, substitute, write_out
+from symfdiv.theory.derivation import Trace, new_symbol
+from symfdiv.theory.multiclass.entropy import entropy_of, head_of
+from symfdiv.theory.multiclass.generators import from_entropy
+from symfdiv.theory.multiclass.slopes import slope_of
+
+_RULE = "entropy to scoring rule"
+
+
+def score(definition: Definition) -> Result:
+    q = definition.variable if definition.kind is Kind.SCORE else new_symbol("q r", definition)
+    y = new_symbol("y c", definition)
+    head = head_of(definition, Kind.SCORE, "S", q, y)
+
+    def work(shown: Definition, total: Expr, cell: Cell, trace: Trace) -> Written:
+        entropy, total = shown.given({shown.variable: q}), substitute(total, {shown.variable: q})
+        trace.step(_RULE, "The rule is the tangent of H at {}, read off at the vertex of label {}.", q, y)
+        return _piecewise_linear(entropy, total, y, trace) or _tangent(entropy, total, head, cell, trace)
+
+    return from_entropy(entropy_of(definition), head, work)
+
+
+def _piecewise_linear(entropy: Definition, total: Expr, y: Symbol, trace: Trace) -> Written | None:
+    q, size = entropy.variable, entropy.size
+    if not size.is_Integer or size > MAX_WRITTEN_CLASSES:
+        return None
+    x = coordinates(q, int(size))
+    body, domain = (write_out(part, {q: x}) for part in (entropy.body, entropy.domain))
+    hull, corners = polyhedral.concave_hull(body, x, domain, q), None
+    if hull is not None:
+        corners = polyhedral.corners(body, x, And(polyhedral.simplex(x), domain))
+    if hull is None or corners is None:
+        return None
+    best = polyhedral.least_slope(hull)
+    trace.steps += best.steps
+    trace.note("At a kink of H every supergradient gives a proper rule; this is the one of least norm.")
+    above = (AtLeast(_mean(point), value) for point, value in corners)
+    accepts = Cases(1, And(Equal(_mean(tuple(Entry(q, n + 1) for n in range(int(size)))), total), *above), 0)
+    return Written(best.at(y), hull.domain, Cases(best.at(y), hull.domain, oo), accepts)
+
+
+def _mean(weights: tuple[Expr, ...]) -> Expr:
+    return Add(*(Cases(0, Equal(weight, 0), weight * Entry(CANDIDATE, n + 1)) for n, weight in enumerate(weights)))
+
+
+def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, trace: Trace) -> Written:
+    q, y, size, space = entropy.variable, head.label, entropy.size, Space.of(entropy, cell)
+    slope = slope_of(entropy, y, space)
+    j = fresh("j l m", slope.atoms(Symbol) | entropy.symbols)
+    body = tidy(entropy.body + slope - SumOver(j, Entry(q, j) * substitute(slope, {y: j}), TRUE, size), space)
+    rule = closed(replace(head, body=body, domain=entropy.domain), cell)
+    if not slope.has(Cases, Sign) and entropy.domain == TRUE:
+        trace.step(_RULE, "On the boundary of the simplex it takes its limits from inside.")
+        claimed = Entry(CANDIDATE, y)
+        raised = And(Equal(Entry(q, y), 0), AtLeast(claimed, rule.total))
+        return replace(rule, accepts=Cases(1, ForAll(y, Or(Equal(claimed, rule.total), raised), size), 0))
+    if size == 2:
+        raise Undecided("the entropy has kinks")
+    if slope.has(Cases, Sign):
+        trace.note("At a kink of H every supergradient gives a proper rule; this one treats the tied pieces alike.")
+    return replace(rule, accepts=_is_supergradient(entropy, total, j))
+
+
+def _is_supergradient(entropy: Definition, total: Expr, j: Symbol) -> Expr:
+    """The plane of the claimed scores touches H at q, and lies above it everywhere."""
+    q, size, p = entropy.variable, entropy.size, fresh("p r", entropy.symbols)
+
+    def at_p(term: Basic) -> Basic:
+        return with_entries(term, q, lambda entry: entry.func(p, entry.args[1]))
+
+    mean = SumOver(j, Cases(0, Equal(Entry(q, j), 0), Entry(q, j) * Entry(CANDIDATE, j)), TRUE, size)
+    simplex = And(ForAll(j, AtLeast(Entry(p, j), 0), size), Equal(SumOver(j, Entry(p, j), TRUE, size), 1))
+    excess = at_p(entropy.body) - SumOver(j, Entry(p, j) * Entry(CANDIDATE, j), TRUE, size)
+    highest = Supremum(p, excess, And(simplex, at_p(entropy.domain)), size)
+    return Cases(1, And(Equal(mean, total), AtLeast(S.Zero, highest)), 0)
