@@ -24,6 +24,7 @@ from symfdiv.exact.indexed.normal import canonical
 from symfdiv.exact.indexed.space import KINKS, stand_in
 from symfdiv.exact.region import Region, Split, between, symbols_of
 from symfdiv.model.conditions import (
+    FALSE,
     TRUE,
     And,
     AtLeast,
