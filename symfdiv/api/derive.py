@@ -12,12 +12,12 @@ from symfdiv.api.request import Operand, Printed, Request
 from symfdiv.catalog import resolve
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.result import Point, Result
+from symfdiv.model.result import Result
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.render.report import Value
 from symfdiv.render.text import definition_text
-from symfdiv.syntax import from_sympy, read_claim, read_definition, read_names, read_point
+from symfdiv.syntax import from_sympy, read_claim, read_definition, read_names, read_point, read_prior
 
 Announce = Callable[[str], None]
 
@@ -35,11 +35,14 @@ _VERBS = {
     "margin": ("margin", "deriving a margin loss for"),
     "regret": ("regret", "deriving the psi-transform of"),
     "equiv": ("equivalence", "comparing"),
+    "bound": ("bound", "comparing the divergences of"),
+    "identify": ("identify", "searching the catalog for"),
 }
 
 
 def theory(module: str, function: str) -> Any:
-    return getattr(import_module(f"symfdiv.theory.{module}"), function)
+    layer = "api" if module == "identify" else "theory"  # it needs the catalog, which the theory does not see
+    return getattr(import_module(f"symfdiv.{layer}.{module}"), function)
 
 
 def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
@@ -110,13 +113,4 @@ def _text(operand: Operand) -> str:
 def _read_option(name: str, value: Any) -> Any:
     if name == "g" and value is not None:
         return read_definition(_text(value), kind=Kind.PLAIN)
-    return _read_prior(value) if name == "prior" and value is not None else value
-
-
-def _read_prior(text: str) -> Point:
-    prior, setting = read_point(text)
-    if setting:
-        raise BadInput(
-            "a prior is a list of probabilities, such as 1/3,2/3", hint="give parameters values after `where`"
-        )
-    return prior
+    return read_prior(value) if name == "prior" and value is not None else value

@@ -6,6 +6,7 @@ from symfdiv.convex.curve import LINE, Span
 from symfdiv.convex.profile import Profile, interval
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
+from symfdiv.model.conditions import Condition
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.model.sentence import say
@@ -25,6 +26,10 @@ def ambient(definition: Definition) -> Span:
     return HALF_LINE if definition.kind is Kind.GENERATOR else LINE
 
 
+def within_ambient(definition: Definition) -> Condition:
+    return interval(definition.variable, *ambient(definition), (True, True))
+
+
 def typed_value(definition: Definition, cell: Cell) -> Expr | None:
     """The formula on a cell. None outside the typed domain, and where the formula is not real."""
     if not (cell.holds(definition.domain) and cell.holds(definition.real)):
@@ -38,7 +43,7 @@ def typed_value(definition: Definition, cell: Cell) -> Expr | None:
 def profile_of(definition: Definition, cell: Cell) -> Profile:
     """Points at which the formula has no value get the closure; so does the boundary, except in a loss."""
     x, outside = definition.variable, definition.outside
-    inside = interval(x, *ambient(definition), (True, True))
+    inside = within_ambient(definition)
 
     def work(part: Cell) -> Expr:
         value = typed_value(definition, part) if part.holds(inside) else None

@@ -114,7 +114,7 @@ class Support:
             if isinstance(holder.source, Peak) and isinstance(rival.source, Peak):
                 nearer = signs.sign(rival.source.argument**2 - holder.source.argument**2, region) < 0
                 return [(span, rival if nearer else holder)]
-            return [(span, holder)]
+            return [(span, rival if isinstance(rival.source, Spot) and rival.source.attained else holder)]
         self.compared = True
         if lead.has(Root, LambertW) and (growth := self._order(rival, holder)):
             chart = self._crossing(holder, rival, growth, region)
@@ -244,6 +244,14 @@ class Support:
             if self._compare(lo, y) <= 0 <= self._compare(hi, y):
                 yield arc.limit(objective, side), 1, arc.limit(arc.argument, side)
 
+    def _needs_limit(self, joint: Expr) -> bool:
+        return any(
+            limits.by_substitution(contender.value, self.y, self.region.within(self.y, *span), side) is None
+            for span, contender in self.stretches
+            for side, end in zip((-1, 1), span, strict=True)
+            if end == joint and contender.value is not oo
+        )
+
     def steps(self, x: Symbol, sense: int = 1) -> Iterator[Step]:
         """The derivation. With sense -1 it speaks of the infimum of the opposite objective."""
         if self.compared:
@@ -263,7 +271,7 @@ class Support:
                     source.argument,
                 )
             elif source.attained:
-                template = "For {}, the objective gets worse on both sides of {}, where its value is {}."
+                template = "For {}, no move away from {} improves the objective, and the value there is {}."
                 yield step("corner", template, where, Equal(x, source.argument), value)
             else:
                 template = "For {}, the objective approaches its optimum {} as {} tends to {}."
@@ -271,7 +279,7 @@ class Support:
         kept = zip(self._joints, self._joint_values, strict=True)
         for n, (joint, value) in enumerate(kept, 0 if self.window == LINE else -1):
             near = [contender.value is oo for _, contender in self.stretches[max(n, 0) : n + 2]]
-            if not all(near) and (any(near) or len(near) == 1):
+            if not all(near) and (any(near) or len(near) == 1) and self._needs_limit(joint):
                 template = "The optimum is a closed function, so at {} it is the limit from inside, {}."
                 yield step("closure", template, Equal(self.y, joint), sense * value)
             elif all(near) and value is not oo:

@@ -13,6 +13,8 @@ from symfdiv.model.errors import Undecided
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute
 
+WITNESS_DRAWS = (*range(0, -15, -1), 1, 2, 3)
+"""Where to look for a point to show, simplest first."""
 Span = tuple[Symbol, Expr, Expr]
 
 
@@ -66,7 +68,7 @@ class Region:
         return Region((*((symbol, -oo, oo) for symbol in sorted(needed, key=str)), *reversed(kept)))
 
     def sample(self, draw: int = 1) -> Mapping[Symbol, Expr]:
-        """A rational point. Draw 0 is the simplest one; later draws avoid coincidences."""
+        """A rational point. Draw 0 is the simplest, negative draws are simple too, and others avoid coincidences."""
         return _sample(self, draw)
 
 
@@ -78,7 +80,10 @@ def _sample(region: Region, draw: int) -> dict[Symbol, Expr]:
     point: dict[Symbol, Expr] = {}
     for position, (symbol, lo, hi) in enumerate(region.spans):
         low, high = _inner_bounds(lo, hi, point)
-        if draw:
+        for turn in bin(1 - draw + position * (draw < -6))[3:] if draw < 0 else ():
+            middle = simplest(low, high)
+            low, high = (middle, high) if turn == "0" else (low, middle)
+        if draw > 0:
             share = Fraction((37 * draw + 23 * position) % 89 + 4, 97)
             if isinstance(low, float) or isinstance(high, float):
                 reach = 2 * share / (1 - share) + Fraction(1, 7)

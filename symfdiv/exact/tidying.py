@@ -29,7 +29,9 @@ def cost(term: Basic) -> float:
         weight, rest = term.as_coeff_Mul()
         own = (weight.p < 0) / 4 if abs(weight) == 1 else cost(weight) - (abs(weight.p) == 1)
         factors = Mul.make_args(rest)
-        brackets = sum(factor.is_Add for factor in factors) * (1 if weight.q > 1 and len(factors) > 1 else 0.25)
+        brackets = sum(
+            0.25 + (len(factors) > 1) * (weight.q > 1) * 0.75 + 2 * _is_log_plus_number(f) for f in factors if f.is_Add
+        )
         repeats = len(factors) - len({factor.as_base_exp()[0] for factor in factors})
         return own + sum(map(cost, factors)) + brackets + 5 * repeats + _has_fraction(term) / 2
     stacked = 3 * any(arg.is_Add and _has_fraction(arg) for arg in term.args[:1])
@@ -43,6 +45,11 @@ def cost(term: Basic) -> float:
     return (
         inside + (len(term.args) if isinstance(term, Cases) else 1.5) + (stacked if isinstance(term, Function) else 0)
     )
+
+
+def _is_log_plus_number(expr: Expr) -> bool:
+    """y log(y) - y reads better than y (log(y) - 1)."""
+    return isinstance(expr.as_coeff_Add()[1], log)
 
 
 def _has_fraction(expr: Basic) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sympy import Expr, Symbol
 
+from symfdiv.model.conditions import TRUE, Condition
 from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import Optimum, Root
 from symfdiv.model.sentence import Sentence, say
@@ -46,6 +47,8 @@ class Formula:
     """Right by plain substitution at every point of the ambient set, with `oo` or `-oo` outside the domain."""
     accepts: Expr | None = None
     """Where the value is one optimiser among several: 1 if `CANDIDATE` is one too, else 0."""
+    ambient: Condition = TRUE
+    """The points that a claim speaks of, beyond what the result's kind implies: 0 <= theta <= 1 for a psi-transform."""
 
     @property
     def form(self) -> Form:
@@ -108,6 +111,26 @@ class Experiment(Witness):
 
 
 @dataclass(frozen=True)
+class Unbounded(Witness):
+    """Two outcomes whose likelihood ratios tend to `at`: first the second, and then the first."""
+
+    at: Point
+    variable: Symbol
+    ratio: Expr
+    """That of the two divergences, in the first likelihood ratio. It grows without bound."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """An input, counted from 1, and a catalog entry or an earlier input that it is equivalent to."""
+
+    input: int
+    name: str
+    relation: Relation
+    status: Status
+
+
+@dataclass(frozen=True)
 class Result:
     status: Status
     inputs: tuple[Definition, ...] = ()
@@ -122,3 +145,8 @@ class Result:
     """What every reader must see: the convention, a choice among optimisers, a near miss."""
     steps: tuple[Step, ...] = ()
     verb: str = ""
+    bound: Expr | None = None
+    """The least c with D_1 <= c D_2."""
+    matches: tuple[Match, ...] = ()
+    groups: tuple[tuple[int, ...], ...] = ()
+    """The inputs, counted from 1, sorted into equivalence classes."""

@@ -10,6 +10,6 @@ signature, sizes, assembly        arguments and k -> a `Definition`
 from symfdiv.syntax.claims import read_claim
 from symfdiv.syntax.definitions import read_definition
 from symfdiv.syntax.expressions import from_sympy
-from symfdiv.syntax.points import read_matrix, read_names, read_point
+from symfdiv.syntax.points import read_matrix, read_names, read_point, read_prior
 
-__all__ = ["from_sympy", "read_claim", "read_definition", "read_matrix", "read_names", "read_point"]
+__all__ = ["from_sympy", "read_claim", "read_definition", "read_matrix", "read_names", "read_point", "read_prior"]

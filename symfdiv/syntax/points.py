@@ -1,4 +1,4 @@
-"""The small texts of options: a point, a matrix, and names."""
+"""The small texts of options: a point, a prior, a matrix, and names."""
 
 import re
 from collections.abc import Iterator
@@ -47,6 +47,11 @@ def read_point(text: str) -> tuple[Point, Setting]:
     return tuple(coordinates), tuple(setting.items())
 
 
+def read_prior(text: str) -> Point:
+    """`1/3, 2/3` or `w, 1 - w`."""
+    return tuple(_constant(parse_value(part), symbolic=True) for part in _between_commas(text))
+
+
 def _between_commas(text: str, unwrap: bool = True) -> Iterator[str]:
     """The parts outside brackets. A part that is one pair of brackets, such as `(1, 2)`, gives its own parts."""
     depth, start, openings = 0, 0, 0
@@ -86,10 +91,10 @@ def read_names(text: str) -> dict[Symbol, Symbol]:
     return names
 
 
-def _constant(tree: Tree) -> Expr:
+def _constant(tree: Tree, symbolic: bool = False) -> Expr:
     builder = Builder(Names(), Ranges())
     formula = tree.type not in CONDITIONS | CLAUSES
     value = builder.value(Indexer(set(), set(), set()).formula(rewritten(tree), {})) if formula else None
-    if value is None or value.free_symbols:
+    if value is None or (value.free_symbols and not symbolic):
         raise tree.refusal(f"'{tree.typed}' is not a number")
     return value

@@ -11,7 +11,7 @@ from symfdiv.convex.trees import describe
 from symfdiv.exact import signs, solving
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import decimals
-from symfdiv.exact.region import EVERYWHERE, is_infinite
+from symfdiv.exact.region import EVERYWHERE, WITNESS_DRAWS, is_infinite
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import And, AtLeast, AtMost, Condition
@@ -144,6 +144,8 @@ def compare(formula: Formula, claim: Definition) -> list[list[Finding]]:
     own = shown.symbols - set(shown.parameters)
     parameters = sorted((shown.symbols | claim.symbols | formula.total.free_symbols) - own, key=str)
 
+    inside = And(layout.inside, formula.ambient)
+
     def is_other_optimiser(patch: Patch) -> bool:
         if formula.accepts is None or patch.written is None:
             return False
@@ -162,7 +164,7 @@ def compare(formula: Formula, claim: Definition) -> list[list[Finding]]:
         found = []
         for y, written in zip(values, claims, strict=True):
             total = layout.scalar(formula.total, shown.label, y)
-            for patch in patches(written, total, layout.variables, layout.inside, replace(cell, typed=True)):
+            for patch in patches(written, total, layout.variables, inside, replace(cell, typed=True)):
                 found.append(
                     (y, replace(patch, agrees=True) if not patch.agrees and is_other_optimiser(patch) else patch)
                 )
@@ -187,7 +189,7 @@ def _steps(findings: list[Finding]) -> Iterator[Step]:
 
 def _witness(shown: Definition, claim: Definition, wrong: list[Finding]) -> Mismatch:
     layout = Layout.of(shown)
-    for draw in range(4):
+    for draw in WITNESS_DRAWS:
         for y, patch in sorted(wrong, key=lambda finding: len(finding[1].cell.values)):
             point = patch.cell.sample(draw)
             values = [

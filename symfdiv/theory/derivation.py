@@ -7,8 +7,7 @@ from typing import TypeVar
 from sympy import Expr, Symbol
 
 from symfdiv.convex.agreement import is_spelling
-from symfdiv.convex.profile import interval
-from symfdiv.convex.reading import EmptyDomain, ambient
+from symfdiv.convex.reading import EmptyDomain, within_ambient
 from symfdiv.convex.trees import as_cases, as_condition, describe
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell, Fork, Leaf, by_cases, leaves
@@ -138,7 +137,7 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
     if not 1 < len(cases) <= _MAX_JOINED or head.label is not None:
         return chosen
     variables = [argument.symbol for argument in reversed(head.arguments)]
-    inside = interval(head.variable, *ambient(head), (True, True))
+    inside = within_ambient(head)
 
     def serves(spelling: Written, leaf: Leaf[Written]) -> bool:
         if (spelling.body, spelling.domain) == (leaf.outcome.body, leaf.outcome.domain):
@@ -159,6 +158,8 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
     return chosen
 
 
-def derive(inputs: tuple[Definition, ...], head: Definition, work: Callable[[Cell, Trace], Written]) -> Result:
+def derive(
+    inputs: tuple[Definition, ...], head: Definition, work: Callable[[Cell, Trace], Written], ambient: Condition = TRUE
+) -> Result:
     analysis = analyse(inputs, work)
-    return analysis.result(formula=formula_of(analysis, head))
+    return analysis.result(formula=replace(formula_of(analysis, head), ambient=ambient))

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from sympy import Expr, S, oo
 
-from symfdiv.convex.profile import Profile, interval
-from symfdiv.convex.reading import ambient, typed_value
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import ambient, typed_value, within_ambient
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, limits
 from symfdiv.exact.cells import Cell, by_cases, leaves
@@ -24,7 +24,7 @@ def limit_of(definition: Definition, limit: Limit) -> tuple[Definition, tuple[Se
     x, outside = definition.variable, definition.outside
     others = And(*(part for part in conjuncts(definition.assumptions) if limit.parameter not in part.free_symbols))
     head = replace(definition, body=S.Zero, domain=TRUE, real=TRUE, assumptions=others, limit=None)
-    inside = interval(x, *ambient(definition), (True, True))
+    inside = within_ambient(definition)
 
     def work(cell: Cell, trace: Trace) -> Written:
         def pointwise(tangent: bool) -> Profile:

@@ -16,7 +16,7 @@ from symfdiv.convex.support import Support
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, signs
 from symfdiv.exact.cells import Cell
-from symfdiv.exact.region import between, is_infinite
+from symfdiv.exact.region import WITNESS_DRAWS, between, is_infinite
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import AtLeast, Equal, Greater
 from symfdiv.model.definition import Argument, Definition, Kind
@@ -110,7 +110,7 @@ def _symmetrised(f: Profile, cell: Cell, trace: Trace) -> Profile | Asymmetry:
 
 def _asymmetry(ratios: Profile, span: tuple[Expr, Expr], start: Expr | None, cell: Cell) -> Asymmetry:
     u = ratios.x
-    for draw in range(4):
+    for draw in WITNESS_DRAWS:
         setting = cell.region.sample(draw)
         fixed, (lo, hi) = ratios.given(setting), (substitute(end, setting) for end in span)
         values = cell.setting(sorted(cell.sample(), key=str), draw)

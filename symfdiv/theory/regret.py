@@ -26,14 +26,14 @@ def regret(definition: Definition) -> Result:
     definition = two_classes(definition, "the psi-transform")
     theta = new_symbol("theta x", definition)
     p = fresh("p eta", {theta, *definition.parameters})
-    posterior = (1 + theta) / 2
+    posterior, ambient = (1 + theta) / 2, interval(theta, *UNIT, (True, True))
 
     def work(cell: Cell, trace: Trace) -> Written:
         entropy = entropy_of(definition, p, cell, trace, joint=True)
         wrong = _risk_of_wrong_sign(definition, entropy, cell, trace)
 
         def excess(part: Cell) -> Expr:
-            if not part.holds(interval(theta, *UNIT, (True, True))):
+            if not part.holds(ambient):
                 return oo
             worse, best = wrong.along(posterior, part), entropy.along(posterior, part)
             if worse is -oo:
@@ -50,11 +50,13 @@ def regret(definition: Definition) -> Result:
         if is_convex_profile(gap):
             trace.step("convex hull", "That is convex already.")
             return written(gap)
-        trace.step("convex hull", "That is not convex. Its convex hull is its conjugate's conjugate.")
+        trace.step(
+            "convex hull", "That is not convex. The transform is its convex hull, the conjugate of its conjugate."
+        )
         dual = Support(graph(gap), fresh("y s", {theta, *cell.sample()}), cell.region).value
         return written(Support(graph(dual), theta, cell.region).value)
 
-    return derive((definition,), Definition(Kind.PLAIN, "psi", (Argument(theta),), S.Zero), work)
+    return derive((definition,), Definition(Kind.PLAIN, "psi", (Argument(theta),), S.Zero), work, ambient)
 
 
 def _risk_of_wrong_sign(definition: Definition, entropy: Profile, cell: Cell, trace: Trace) -> Profile:

@@ -7,6 +7,7 @@ from sympy import S, Symbol, oo
 from symfdiv.convex import perspective as perspectives
 from symfdiv.convex.convexity import graph
 from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import within_ambient
 from symfdiv.convex.slopes import slopes
 from symfdiv.convex.support import Support
 from symfdiv.convex.writing import Written, total_of, written
@@ -90,7 +91,12 @@ def derivative(definition: Definition) -> Result:
         shown = written(least.tidied(), sense * oo)
         return replace(shown, accepts=Cases(1, And(finite, among), 0))
 
-    return derive((definition,), _head(f"{definition.name}'", definition.variable), work)
+    return derive(
+        (definition,),
+        _head(f"{definition.name}'", definition.variable),
+        work,
+        And(within_ambient(definition), definition.domain, definition.real),
+    )
 
 
 def perspective(definition: Definition) -> Result:
@@ -104,4 +110,9 @@ def perspective(definition: Definition) -> Result:
         trace.step("recession function", template, Equal(s, 0), Cases(edge.body, edge.domain, oo))
         return perspectives.perspective(profile, s)
 
-    return derive((definition,), _head(f"{definition.name}~", x, s), work)
+    return derive(
+        (definition,),
+        _head(f"{definition.name}~", x, s),
+        work,
+        within_ambient(definition) if definition.kind is Kind.GENERATOR else TRUE,
+    )

@@ -141,8 +141,14 @@ def generator_of(entropy: Profile, u: Symbol, prior: Point | None, cell: Cell, t
         return oo if is_infinite(value) else base - part.smooth(mass) * value
 
     if prior is None:
-        trace.step("entropy to generator", "For the joint measures, f({}) is {} times H at {}.", u, -mass, u / mass)
+        trace.step(
+            "entropy to generator",
+            "For the joint measures, f({}) is minus H at {}, times the mass {}.",
+            u,
+            u / mass,
+            mass,
+        )
     else:
-        template = "For the prior {}, f({}) is H at the prior, {}, minus {} times H at {}."
-        trace.step("entropy to generator", template, prior, u, base, mass, first * u / mass)
+        template = "For the prior {}, f({}) is H at the prior, {}, minus H at {} times the mass {}."
+        trace.step("entropy to generator", template, prior, u, base, first * u / mass, mass)
     return Profile.of(work, u, cell).tidied()

@@ -20,7 +20,7 @@ from symfdiv.theory.derivation import Trace, derive, new_symbol
 
 TWO = Integer(2)
 FIRST, SECOND = Entry(CANDIDATE, 1), Entry(CANDIDATE, 2)
-LEAST_NORM = "Where the {} is not unique, this is the one of least norm."
+LEAST_NORM = "Where the {} is not unique, this is the one of least norm, if there is one."
 
 
 def probability(definition: Definition) -> Symbol:
