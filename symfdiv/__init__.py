@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from symfdiv.api.given import Entropy, Function, Generator, Loss, MarginLoss, ScoringRule
     from symfdiv.api.result import Result
     from symfdiv.api.verbs import (
+        bound,
         conjugate,
         derivative,
         divergence,
         entropy,
         equiv,
+        identify,
         link,
         loss,
         margin,
@@ -38,11 +40,13 @@ __all__ = [
     "ScoringRule",
     "Status",
     "Undecided",
+    "bound",
     "conjugate",
     "derivative",
     "divergence",
     "entropy",
     "equiv",
+    "identify",
     "link",
     "loss",
     "margin",

@@ -58,6 +58,21 @@ class Result:
         """What shows a refutation."""
         return self._derived.witness if self._derived else None
 
+    @property
+    def bound(self) -> Any:
+        """The least constant that `bound` found, as a SymPy number."""
+        return self._derived.bound if self._derived else None
+
+    @property
+    def matches(self) -> "tuple[model.Match, ...]":
+        """What `identify` found: each has the `input`, the entry's `name`, the `relation` and its `status`."""
+        return self._derived.matches if self._derived else ()
+
+    @property
+    def groups(self) -> tuple[tuple[int, ...], ...]:
+        """The inputs of `identify`, counted from 1, in equivalence classes."""
+        return self._derived.groups if self._derived else ()
+
     def _require_formula(self) -> Printed:
         if self.text is not None and self._held.kind is not None:
             return Printed(self.text, self._held.kind)

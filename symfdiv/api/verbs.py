@@ -129,3 +129,13 @@ def regret(definition: Input, **options: Unpack[FormulaOptions]) -> Result:
 def equiv(first: Input, second: Input, *, prior: Prior = None, **options: Unpack[Options]) -> Result:
     """Is first = c*second + <a, .> + b with c > 0? The result has the `relation`, or a `witness`."""
     return _ask("equiv", [first, second], options, Options, prior=prior)
+
+
+def bound(first: Input, second: Input, **options: Unpack[Options]) -> Result:
+    """The least c with D_first <= c*D_second for all distributions, as `bound`; or a `witness` that none is."""
+    return _ask("bound", [first, second], options, Options)
+
+
+def identify(definition: Input, *others: Input, **options: Unpack[Options]) -> Result:
+    """The equivalent catalog entries, as `matches`; and the inputs' equivalence classes, as `groups`."""
+    return _ask("identify", [definition, *others], options, Options)

@@ -47,15 +47,19 @@ def _shared_options(
     """What every verb takes."""
 
 
-def command(example: str, question: bool = False) -> Callable[[Callable[..., None]], None]:
-    """Register a verb. Parameters without a default are its operands, and the others go to its theory function."""
+def command(example: str, question: bool = False, doubt: bool = True) -> Callable[[Callable[..., None]], None]:
+    """Register a verb. Parameters without a default are its operands, and the others go to its theory function.
+
+    A `question` gives no formula. With `doubt`, its numerical answer exits as an undecided one does.
+    """
 
     def register(declared: Callable[..., None]) -> None:
         verb, own = declared.__name__, inspect.signature(declared).parameters.values()
 
         def run(format: Format, steps: bool, timeout: float, **given: Any) -> None:
             try:
-                operands = [_source(given.pop(p.name)) for p in own if p.default is p.empty]
+                typed = [given.pop(p.name) for p in own if p.default is p.empty]
+                operands = [_source(word) for words in typed for word in ([words] if isinstance(words, str) else words)]
                 given = {
                     name: _source(v) if name in ("check", "g") and v is not None else v for name, v in given.items()
                 }
@@ -66,7 +70,7 @@ def command(example: str, question: bool = False) -> Callable[[Callable[..., Non
                 print(f"error: {error}", file=sys.stderr)
                 raise typer.Exit(_BAD_INPUT) from None
             _print(text)
-            asked = question or given["check"] is not None
+            asked = doubt if question else given["check"] is not None
             raise typer.Exit(_EXIT[Status.UNDECIDED if asked and status is Status.NUMERICAL else status])
 
         groups = (declared, _shared_options) if question else (declared, _formula_options, _shared_options)

@@ -17,6 +17,7 @@ def _catalog(incomplete: str) -> list[str]:
 
 _OPERAND = "A catalog name, a definition, @FILE, or - for standard input."
 Operand = Annotated[str, Argument(help=_OPERAND, autocompletion=_catalog, show_default=False)]
+Operands = Annotated[list[str], Argument(help=_OPERAND, autocompletion=_catalog, show_default=False)]
 
 Classes = Annotated[int | None, Option("-k", metavar="N", help="The number of classes; symbolic if left out.")]
 As = Annotated[

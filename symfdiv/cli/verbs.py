@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from symfdiv.cli.command import app, command
-from symfdiv.cli.options import Inverse, Joint, Operand, Prior, Shape, Shift
+from symfdiv.cli.options import Inverse, Joint, Operand, Operands, Prior, Shape, Shift
 
 __all__ = ["app"]
 
@@ -88,3 +88,13 @@ def regret(definition: Operand) -> None:
 @command("hinge zero-one", question=True)
 def equiv(first: Operand, second: Operand, prior: Prior = None) -> None:
     """Whether first = c*second + <a, .> + b with c > 0. If not, an experiment shows it."""
+
+
+@command("kl pearson", question=True)
+def bound(first: Operand, second: Operand) -> None:
+    """The least c with D_first <= c*D_second for all distributions, for two classes."""
+
+
+@command('"phi(t) = sqrt(1 + t^2) - t"', question=True, doubt=False)
+def identify(definitions: Operands) -> None:
+    """The catalog entries that are equivalent to a definition; several are also sorted into classes."""

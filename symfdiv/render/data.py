@@ -36,6 +36,11 @@ def as_json(result: Result, values: Sequence[Value], steps: bool) -> str:
         data["reason" if result.status is Status.UNDECIDED else "verdict"] = prose(result.verdict)
     if result.relation:
         data["relation"] = _record(result.relation)
+    if result.bound is not None:
+        data["c"] = _plain(result.bound)
+    if result.groups:
+        data["matches"] = [{**vars(match), "relation": _record(match.relation)} for match in result.matches]
+        data["groups"] = result.groups
     if result.witness:
         data["witness"] = _record(result.witness)
     return record(result.status, **data)

@@ -48,6 +48,8 @@ def report(result: Result, values: Sequence[Value], format: Format, steps: bool)
 def _rows(result: Result, values: Sequence[Value], prose: Prose, steps: bool) -> Iterator[Row]:
     shown = [result.formula.shown] if result.formula else []
     labels = ("first", "second") if len(result.inputs) == 2 and not shown else ("input",) * len(result.inputs)
+    if result.groups and len(result.inputs) > 1:
+        labels = tuple(f"input {n + 1}" for n in range(len(result.inputs)))
     for label, definition in (*zip(labels, result.inputs, strict=True), *(("result", d) for d in shown)):
         words = Prose(prose.format, definition.size_name)(described(definition))
         yield Row(label, words, prose.definition(definition))
@@ -61,6 +63,9 @@ def _rows(result: Result, values: Sequence[Value], prose: Prose, steps: bool) ->
         yield Row("reason" if result.status is Status.UNDECIDED else "verdict", prose(result.verdict))
     if result.relation:
         yield Row("relation", prose(_relation(result.relation)))
+    if result.matches:
+        words = "input = c*match + an affine term; two generators are related as typed, and others by their entropies:"
+        yield Row("matches", prose(say(words)), table=[[prose(say("{}", x)) for x in row] for row in _matches(result)])
     if result.witness:
         sentence, table = explained(result.witness)
         yield Row("witness", prose(sentence), table=[[prose(say("{}", cell)) for cell in row] for row in table])
@@ -115,6 +120,14 @@ def _value(value: Value, shown: Definition) -> Sentence:
     numbers = joined([say("{}", [digits]) for digits in value.digits], ", ")
     labels = say(" for {} from 1 to {}", shown.label, str(len(value.digits))) if shown.label else say("")
     return say("at {}: {}{}", value.at, numbers, labels)
+
+
+def _matches(result: Result) -> Iterator[list[object]]:
+    skipped = int(len(result.inputs) == 1)
+    yield ["input", "match", "between", *map(Symbol, "cab"), "status"][skipped:]
+    for match in result.matches:
+        found = match.relation
+        yield [str(match.input), match.name, found.between, found.c, found.a, found.b, match.status][skipped:]
 
 
 def _relation(relation: Relation) -> Sentence:

@@ -5,13 +5,14 @@ from typing import Any
 from sympy import Expr, Integer, Symbol
 from sympy.core.evalf import PrecisionExhausted
 
-from symfdiv.model.result import Chord, Experiment, Mismatch, Posterior, Witness
+from symfdiv.model.result import Chord, Experiment, Mismatch, Posterior, Unbounded, Witness
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.terms import unname
 from symfdiv.render.plain import sympy_object
 from symfdiv.render.prose import Assignment, joined
 
 Table = list[list[Any]]
+_V = Symbol("v")
 _LONG = 25
 """An exact risk with more operations than this is shown by its digits alone."""
 
@@ -31,6 +32,8 @@ def _explained(witness: Witness) -> tuple[Sentence, Table]:
             shown = [_risk(value, sympy_object(unname(value)), 4) for value in sums]
             values = say(", {} and {}", *shown) if sums else ""
             return say(words, values), [["point", *points], ["weight", *weights]]
+        case Unbounded():
+            return _growth(witness), []
         case Posterior(p=p):
             return say("the class probabilities {}", p), []
         case Mismatch(at=at, derived=derived, claimed=claimed) if derived is not None:
@@ -38,6 +41,15 @@ def _explained(witness: Witness) -> tuple[Sentence, Table]:
         case Mismatch(at=at):
             return say("at {}", at), []
     raise TypeError(witness)
+
+
+def _growth(witness: Unbounded) -> Sentence:
+    (u, v), name = witness.at, witness.variable
+    opening = say("take two outcomes with likelihood ratios {} and {}, and let {} tend to {}", name, _V, _V, v)
+    if witness.ratio.is_infinite:
+        return say("{}. At {} the ratio of the divergences is infinite.", opening, Assignment(name, u))
+    words = "{}. The ratio of the divergences becomes {}, which is unbounded as {} tends to {}."
+    return say(words, opening, witness.ratio, name, u)
 
 
 def _experiment(witness: Experiment) -> Table:

@@ -129,10 +129,11 @@ def recognised(constant: Expr, region: Region, *sources: Expr) -> Expr | None:
     parts = {part for part in preorder_traversal(Tuple(constant, *sources)) if isinstance(part, Expr)}
     small = (part for part in parts if not is_plain_number(part) and symbols_of(part) <= own and not part.has(Root))
     units = {part**n for part in small if cost(part) < _UNIT_COST for n in (1, -1)}
+    point = {s: value + n * _NEARBY**2 for n, (s, value) in enumerate(region.sample().items(), 1)}  # no simple fraction
     try:
-        value = midpoint(enclose(constant, region.sample(), _BITS))
+        value = midpoint(enclose(constant, point, _BITS))
         for unit in (S.One, *sorted(units, key=lambda unit: (cost(unit), str(unit)))):
-            if size := midpoint(enclose(unit, region.sample(), _BITS)):
+            if size := midpoint(enclose(unit, point, _BITS)):
                 near = (value / size).limit_denominator(10**12)
                 if abs(value / size - near) < _CLOSE:
                     return Rational(near) * unit

@@ -1,0 +1,175 @@
+"""The catalog entries that a definition is equivalent to. Fingerprints rule most out, and `equiv` decides."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import pairwise
+
+from sympy import Expr, Rational, Symbol
+
+from symfdiv.catalog import resolve
+from symfdiv.catalog.entries import Entry, entries
+from symfdiv.exact.cells import by_cases, leaves
+from symfdiv.model.definition import Definition
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.nodes import K
+from symfdiv.model.result import Match, Result
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.model.status import Status
+from symfdiv.render.prose import joined
+from symfdiv.theory.equivalence import equiv, fingerprint
+from symfdiv.theory.equivalence.fingerprint import Fingerprint, agree, spread
+from symfdiv.theory.equivalence.sides import Sides, entropy_of
+from symfdiv.theory.inputs import without_limit
+from symfdiv.theory.reading import require_kind
+
+_VALUES = tuple(
+    map(Fraction, ("-4", "-1", "0", "1/10", "1/2", "9/10", "1", "11/10", "3/2", "2", "5/2", "3", "8", "30"))
+)
+"""Where the search for an entry's parameter starts, along with the first few numbers in the input."""
+_OWN_VALUES = 4
+_SECANT_STEPS = 14
+_DENOMINATOR = 1000
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An input, looked at for one value of k and of its parameters."""
+
+    definition: Definition
+
+    @cached_property
+    def sides(self) -> Sides:
+        own = self.definition
+        return Sides((entropy_of(own.with_size(own.least_size) if own.classes == K else own),) * 2, None)
+
+    @cached_property
+    def setting(self) -> Mapping[Symbol, Expr]:
+        tree = by_cases(lambda cell: cell.holds(self.sides.assumptions), self.sides.parameters)
+        return min((leaf.cell for leaf in leaves(tree) if leaf.outcome), key=lambda cell: len(cell.values)).sample(1)
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint.of_entropy(self.sides.pair, self.setting)
+
+
+def identify(*given: Definition) -> Result:
+    limited = [without_limit(definition) for definition in given]
+    size = next((int(d.classes) for d in given if d.classes is not None and d.classes.is_Integer), 0)
+    definitions = [d.with_size(size) if d.classes == K and size >= d.least_size else d for d, _ in limited]
+    for definition in definitions:
+        require_kind(definition, "identify")
+    notes = [note for _, own in limited for note in own]
+    subjects, groups, matches = list(map(Subject, definitions)), list[list[int]](), list[Match]()
+    for n, subject in enumerate(subjects):
+        for group in groups:
+            other = subjects[group[0]]
+            alike = other.definition.classes == subject.definition.classes
+            alike = alike and bool(other.setting or subject.setting or agree(other.fingerprint, subject.fingerprint))
+            if alike and (match := _match(n, subject, f"input {group[0] + 1}", other.definition, notes)):
+                group.append(n)
+                matches.append(match)
+                break
+        else:
+            groups.append([n])
+            found = (_match(n, subject, name, other, notes) for name, other in _candidates(subject))
+            matches += filter(None, found)
+    notes.append(say("The other entries were ruled out by a few floating-point values. `equiv` gives a witness."))
+    proved = bool(matches) and all(match.status is Status.PROVED for match in matches)
+    return Result(
+        Status.PROVED if proved else Status.NUMERICAL,
+        tuple(definitions),
+        definitions[0].classes,
+        verdict=_verdict(groups, matches),
+        notes=tuple(notes),
+        matches=tuple(matches),
+        groups=tuple(tuple(n + 1 for n in group) for group in groups),
+        verb="identify",
+    )
+
+
+def _match(n: int, subject: Subject, name: str, other: Definition, notes: list[Sentence]) -> Match | None:
+    try:
+        result = equiv(subject.definition, other)
+    except BadInput:  # the entry is not concave at that value of its parameter
+        return None
+    except Undecided:
+        notes.append(say("Input {} may be equivalent to {}; that was not decided.", str(n + 1), name))
+        return None
+    return Match(n + 1, name, result.relation, result.status) if result.relation else None
+
+
+def _candidates(subject: Subject) -> Iterator[tuple[str, Definition]]:
+    """The entries, with values for their parameters, that have the subject's fingerprint."""
+    k, every = int(subject.sides.inputs[0].classes or 0), subject.definition.classes == K
+    for entry in entries():
+        found = _fingerprints(entry.name, k, every)
+        if found is None:
+            continue
+        for argument in _arguments(entry, *found, subject):
+            name = f"{entry.name}({argument})" if argument else entry.name
+            yield name, resolve(name, k=None if every else k, multiclass=every)
+
+
+@cache
+def _fingerprints(name: str, k: int, every: bool) -> tuple[Definition, Callable[[float], Fingerprint]] | None:
+    definition = resolve(name, multiclass=every or k > 2)
+    if definition.classes != K and (every or k > 2):
+        return None
+    definition = definition.with_size(k) if definition.classes == K else definition
+    at = fingerprint.of_definition(definition)
+
+    @cache
+    def with_value(value: float) -> Fingerprint:
+        return at(dict.fromkeys(definition.parameters, value))
+
+    return definition, with_value
+
+
+def _arguments(
+    entry: Entry, definition: Definition, at: Callable[[float], Fingerprint], subject: Subject
+) -> Iterator[str]:
+    target = subject.fingerprint
+    if not entry.parameters:
+        yield from [""] * agree(at(0), target)
+        return
+    holds = fingerprint.compiled(definition.assumptions)
+
+    def fits(value: float) -> bool:
+        return holds(dict.fromkeys(definition.parameters, value)) and agree(at(value), target)
+
+    if own := [symbol.name for symbol, value in subject.setting.items() if fits(float(value))]:
+        yield from own
+        return
+    numbers = sorted(subject.definition.body.atoms(Rational), key=lambda number: -number.q - abs(number.p))
+    starts = sorted({*_VALUES, *(Fraction(abs(number)) for number in numbers[:_OWN_VALUES] if abs(number) < 10**6)})
+    grid = [value for value in starts if holds(dict.fromkeys(definition.parameters, float(value)))]
+    gaps = [(float(value), spread(at(float(value))) - spread(target)) for value in grid if not fits(float(value))]
+    crossings = (
+        _crossing(lambda value: spread(at(value)) - spread(target), a, b)
+        for a, b in pairwise(gaps)
+        if a[1] * b[1] < 0 and not any(a[0] < value < b[0] for value in grid)
+    )
+    yield from (str(value) for value in sorted({*grid, *crossings}) if fits(float(value)))
+
+
+def _crossing(gap: Callable[[float], float], a: tuple[float, float], b: tuple[float, float]) -> Fraction:
+    """The Illinois method, between two points with their gaps."""
+    for _ in range(_SECANT_STEPS):
+        x = (a[0] * b[1] - b[0] * a[1]) / (b[1] - a[1])
+        y = gap(x)
+        a, b = b if y * b[1] < 0 else (a[0], a[1] / 2), (x, y)
+        if abs(y) < 1e-9:
+            break
+    return Fraction(b[0]).limit_denominator(_DENOMINATOR)
+
+
+def _verdict(groups: list[list[int]], matches: list[Match]) -> Sentence:
+    if groups == [[0]]:
+        count = (
+            f"{len(matches)} catalog {'entry' if len(matches) == 1 else 'entries'}" if matches else "no catalog entry"
+        )
+        return say("It is equivalent to {}.", count)
+    listed = joined([say("({})", ", ".join(str(n + 1) for n in group)) for group in groups], ", ")
+    return say("The inputs fall into {}: {}.", "one class" if len(groups) == 1 else f"{len(groups)} classes", listed)

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from sympy import Rational, log
+
+import symfdiv
+from symfdiv.api.identify import identify
+from symfdiv.catalog import resolve
+from symfdiv.catalog.entries import entries
+from symfdiv.model.errors import BadInput
+from symfdiv.model.status import Status
+from symfdiv.theory.equivalence import fingerprint
+from symfdiv.theory.equivalence.sides import Sides, entropy_of
+
+
+def found(text, **reading):
+    return {match.name: match.relation.c for match in identify(resolve(text, **reading)).matches}
+
+
+def test_the_constants_of_the_matches():
+    matches = found("phi(t) = log2(1 + exp(-t))")
+    assert matches["logistic"] == matches["shannon"] == matches["jensen-shannon"] == 1 / log(2)
+    assert not {"kl", "exponential", "gini"} & set(matches)
+
+
+def test_a_parameter_is_solved_for():
+    assert found("H(p) = 1 - p^(7/3) - (1 - p)^(7/3)")["tsallis(7/3)"] == Rational(4, 3)
+    assert "degroot(2/7)" in found("f(u) = abs(2*u - 5)")
+    assert "alpha-divergence(s)" in found("f(u) = u^s where s > 1")
+
+
+def test_a_near_miss_is_no_match():
+    result = identify(resolve("H(p) = sqrt(p*(1 - p)) - p^2/10^20"))
+    assert (result.matches, result.status) == ((), Status.NUMERICAL)
+
+
+def test_the_number_of_classes_matters():
+    assert {"brier", "tsallis(2)"} <= set(found("gini"))
+    assert "crammer-singer" not in found("zero-one", k=3)
+
+
+@pytest.mark.parametrize("entry", [entry for entry in entries() if not entry.parameters], ids=lambda entry: entry.name)
+def test_the_search_and_the_derivation_give_one_fingerprint(entry):
+    definition = resolve(entry.name, k=2)
+    derived = fingerprint.of_entropy(Sides((entropy_of(definition),) * 2, None).pair, {})
+    assert fingerprint.agree(fingerprint.of_definition(definition)({}), derived)
+
+
+def test_plain_functions_are_refused():
+    with pytest.raises(BadInput, match="kind"):
+        identify(resolve("g(x) = x^2"))
+
+
+def test_several_inputs_are_sorted_into_classes():
+    result = symfdiv.identify("kl", "exponential", "f(u) = u*log(2*u)", "hellinger")
+    assert result.groups == ((1, 3), (2, 4))
+    record = json.loads(result.render("json"))["matches"][-1]
+    assert (record["input"], record["name"], record["relation"]["c"]) == (4, "input 2", "2")
+
+
+def test_bound_is_a_function_too():
+    result = symfdiv.bound("kl", "pearson")
+    assert (result.bound, json.loads(result.render("json"))["c"]) == (1, "1")

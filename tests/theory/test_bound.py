@@ -1,0 +1,72 @@
+"""Each constant is compared with the largest ratio over a grid of distributions on two outcomes."""
+
+import numpy as np
+import pytest
+from sympy import Rational, log, oo
+
+from symfdiv.catalog import resolve
+from symfdiv.model.errors import BadInput
+from symfdiv.model.status import Status
+from symfdiv.theory.bound import bound
+
+GENERATORS = {
+    "kl": lambda u: u * np.log(u),
+    "pearson": lambda u: (u - 1) ** 2,
+    "hellinger": lambda u: (np.sqrt(u) - 1) ** 2,
+    "tv": lambda u: abs(u - 1) / 2,
+    "js": lambda u: (u * np.log(u) - (u + 1) * np.log((u + 1) / 2)) / 2,
+    "gan": lambda u: u * np.log(u) - (u + 1) * np.log((u + 1) / 2),
+    "triangular": lambda u: (u - 1) ** 2 / (u + 1),
+    "hockey-stick(2)": lambda u: np.maximum(0, u - 2),
+    "exponential": lambda u: 1 - np.sqrt(u),
+}
+
+
+def ask(first, second):
+    return bound(resolve(first), resolve(second))
+
+
+def largest_ratio(first, second):
+    steps = np.geomspace(1e-4, 16, 600, dtype=np.longdouble)
+    u, v = np.meshgrid(np.exp(-steps), np.exp(steps))
+    top, bottom = ((v - 1) * GENERATORS[name](u) + (1 - u) * GENERATORS[name](v) for name in (first, second))
+    return float((top / bottom).max())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "c"),
+    [
+        ("kl", "pearson", 1),
+        ("hellinger", "kl", 1),
+        ("hellinger", "tv", 2),
+        ("gan", "tv", 2 * log(2)),
+        ("hellinger", "js", 2 / log(2)),
+        ("triangular", "js", 4),
+        ("exponential", "triangular", Rational(1, 2)),
+        ("hockey-stick(2)", "pearson", Rational(1, 4)),
+        ("triangular", "kl", None),
+    ],
+)
+def test_least_constants(first, second, c):
+    result = ask(first, second)
+    assert result.status is Status.PROVED
+    assert c is None or result.bound == c
+    assert 0.99 < largest_ratio(first, second) / float(result.bound) < 1 + 1e-6
+
+
+@pytest.mark.parametrize(("first", "second", "at"), [("kl", "hellinger", oo), ("tv", "kl", 1), ("pearson", "kl", oo)])
+def test_unbounded_ratios(first, second, at):
+    result = ask(first, second)
+    assert (result.status, result.witness.at[0]) == (Status.REFUTED, at)
+    near = 10**100 if at is oo else 1 - Rational(1, 1000)
+    assert result.witness.ratio.subs(result.witness.variable, near).evalf(30) > 100
+
+
+def test_parameters():
+    assert ask("hockey-stick", "tv").bound == 1
+    assert ask("tsallis-divergence(alpha) where alpha > 2", "pearson").witness.parameters[0][1] > 2
+
+
+def test_three_classes_are_refused():
+    with pytest.raises(BadInput, match="two classes"):
+        ask("f(u) = -sqrt(u_1*u_2)", "kl")

@@ -1,0 +1,270 @@
+"""Constants are checked against closed forms, and witnesses are recomputed with mpmath."""
+
+import random
+from fractions import Fraction
+
+import mpmath
+import pytest
+from mpmath import mpf
+from sympy import Rational, S, Symbol, log
+
+from symfdiv.catalog import resolve
+from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import K
+from symfdiv.model.result import Chord, Experiment, Mismatch
+from symfdiv.model.status import Status
+from symfdiv.theory.equivalence import equiv
+
+M = Symbol("m")
+
+
+def ask(first, second, prior=None, k=None):
+    weights = prior and tuple(map(Rational, prior.split(",")))
+    return equiv(resolve(first, k=k), resolve(second, k=k), weights)
+
+
+def shannon(*p):
+    return -sum(x * mpmath.log(x) for x in p if x)
+
+
+def error(*p):
+    return 1 - max(p)
+
+
+def gini(*p):
+    return 1 - sum(x * x for x in p)
+
+
+def hellinger(p, q):
+    return 2 * mpmath.sqrt(p * q)
+
+
+def number(fraction):
+    return mpf(fraction.p) / fraction.q
+
+
+def orders(witness, *entropies):
+    """For each entropy, the sign of the first quantizer's risk minus the second's. The stated risks are checked too."""
+    assert isinstance(witness, Experiment)
+    assert all(sum(row) == 1 and min(row) >= 0 for row in (witness.prior, *witness.conditionals))
+    found = []
+    with mpmath.workdps(400):
+        for entropy, stated in zip(entropies, witness.risks, strict=True):
+            risks = []
+            for cells, value in zip(witness.quantizers, stated, strict=True):
+                masses = [
+                    [
+                        number(w * sum(m for m, z in zip(row, cells, strict=True) if z == cell))
+                        for w, row in zip(witness.prior, witness.conditionals, strict=True)
+                    ]
+                    for cell in set(cells)
+                ]
+                risks.append(sum(sum(mass) * entropy(*(m / sum(mass) for m in mass)) for mass in masses))
+                assert float(value) == pytest.approx(float(risks[-1]), abs=1e-8)
+            found.append(0 if abs(risks[0] - risks[1]) < mpf(10) ** -350 else int(mpmath.sign(risks[0] - risks[1])))
+    return found
+
+
+def is_opposite(witness, *entropies):
+    return sorted(orders(witness, *entropies)) == [-1, 1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "c", "a", "b"),
+    [
+        ("hinge", "zero-one", 2, (0, 0), 0),
+        ("tangent", "savage", 4, (0, 0), 0),
+        ("phi(t) = log10(1 + exp(-t))", "logistic", 1 / log(10), (0, 0), 0),
+        ("capacitory", "logistic", 2, (0, 0), -2 * log(2)),
+        ("phi(t) = max(0, m - t) where m > 0", "hinge", M, (0, 0), 0),
+        ("f(u) = max(0, u - m) where m > 0", "f(u) = abs(u - m) where m > 0", S.Half, (S.Half,), -M / 2),
+        ("g(x) = max(x_1, x_2)", "g(x) = abs(x_1 - x_2)", S.Half, (S.Half, S.Half), 0),
+        ("g(x) = x_1*log(2*x_1) + x_2*log(x_2)", "g(x) = x_1*log(x_1) + x_2*log(x_2)", 1, (log(2), 0), 0),
+        ("g(x) = 3*x", "g(x) = 1 - x", 1, (4,), -1),
+        ("unhinged", "phi(t) = 3 - 2*t", 1, (0, 0), -2),
+    ],
+)
+def test_constants(first, second, c, a, b):
+    result = ask(first, second)
+    assert result.status is Status.PROVED
+    assert (result.relation.c, result.relation.a, result.relation.b) == (c, a, b)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "c"),
+    [
+        ("phi(t) = 3*exp(-2*t) + 48*t^4", "phi(t) = exp(-t) + t^4", 3),
+        ("phi(t) = exp(-m*t) + m^2*t^2 where m > 0", "phi(t) = exp(-t) + t^2", 1),
+        ("phi(t) = log(1 + exp(-t))/(1 + exp(t))^2", "focal(2)", 1),
+    ],
+)
+def test_implicit_entropies_are_compared(first, second, c):
+    result = ask(first, second)
+    assert (result.status, result.relation.c) == (Status.PROVED, c)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "entropies", "prior"),
+    [
+        ("zero-one", "exponential", (error, hellinger), None),
+        ("logistic", "exponential", (shannon, hellinger), None),
+        ("logistic", "zero-one", (shannon, error), "1/5,4/5"),
+        ("savage", "logistic", (lambda p, q: p * q, shannon), "2/3,1/3"),
+        ("square", "pearson", (lambda p, q: 4 * p * q, lambda p, q: -2 * (p - q) ** 2 / q), None),
+    ],
+)
+def test_everyday_witnesses_are_small(first, second, entropies, prior):
+    witness = ask(first, second, prior).witness
+    assert is_opposite(witness, *entropies)
+    assert witness.prior == tuple(map(Rational, (prior or "1/2,1/2").split(",")))
+    assert len(witness.quantizers[0]) <= 4
+    assert max(mass.q for row in witness.conditionals for mass in row) <= 100
+    assert all(abs(float(a - b)) > 1e-3 for a, b in witness.risks)
+
+
+@pytest.mark.parametrize("prior", [None, "1/10,9/10"])
+@pytest.mark.parametrize(
+    ("term", "value"),
+    [
+        ("p*(1 - p)/10^30", lambda p: p * (1 - p) / mpf(10) ** 30),
+        ("p*(1 - p)/10^200", lambda p: p * (1 - p) / mpf(10) ** 200),
+        ("min(0, 1/10^9 - p)/10^20", lambda p: min(0, mpf(10) ** -9 - p) / mpf(10) ** 20),
+    ],
+)
+def test_near_misses_have_witnesses(term, value, prior):
+    witness = ask("exponential", f"H(p) = 2*sqrt(p*(1 - p)) + {term}", prior).witness
+    assert is_opposite(witness, hellinger, lambda p, q: hellinger(p, q) + value(p))
+    assert prior is None or witness.prior[0] == Rational(1, 10)
+
+
+def test_one_affine_entropy_gives_a_tie():
+    assert sorted(map(abs, orders(ask("perceptron", "zero-one").witness, lambda p, q: 0, error))) == [0, 1]
+
+
+def test_an_entropy_that_only_looks_affine_gives_no_tie():
+    witness = ask("H(p) = min(p, 1/10^6)", "zero-one").witness
+    assert is_opposite(witness, lambda p, q: min(p, mpf(10) ** -6), error)
+
+
+def test_domains_come_first():
+    (x,) = ask("g(x) = x^2", "g(x) = x^2 where x <= 1000").witness.at
+    assert x > 1000
+    witness = ask("unhinged", "hinge").witness
+    assert isinstance(witness, Mismatch)
+    assert witness.at[0] != S.Half
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "functions"),
+    [
+        ("g(x) = exp(x)", "g(x) = x^2", (mpmath.exp, lambda x: x * x)),
+        ("g(x) = x^2", "g(x) = -x^2", (lambda x: x * x, lambda x: -x * x)),
+        (
+            "g(x) = x_1^2 + x_2^2",
+            "g(x) = x_1^2 + 2*x_2^2",
+            (lambda x, y: x * x + y * y, lambda x, y: x * x + 2 * y * y),
+        ),
+    ],
+)
+def test_plain_functions_get_weights(first, second, functions):
+    witness = ask(first, second).witness
+    assert isinstance(witness, Chord)
+    terms = list(zip(witness.weights, witness.points, strict=True))
+    assert sum(witness.weights) == 0
+    assert all(sum(w * z[n] for w, z in terms) == 0 for n in range(len(witness.points[0])))
+    one, other = (sum(number(w) * f(*map(number, z)) for w, z in terms) for f in functions)
+    assert one * other < 0
+
+
+def test_a_refutation_names_the_parameters():
+    witness = ask("double-hinge", "zero-one").witness
+    ((_, s),) = witness.parameters
+    assert is_opposite(witness, lambda p, q: min(1, (number(s) + 1) * min(p, q)), error)
+
+
+def test_a_single_value_of_a_parameter_refutes():
+    assert ask("f(u) = (m - 7)^2*u*log(u)", "kl").witness.parameters == ((M, 7),)
+
+
+def test_an_unbounded_loss_is_pointed_out():
+    def notes(first, second):
+        return sum("not bounded below" in str(note) for note in ask(first, second).notes)
+
+    assert (notes("phi(t) = exp(-t) - t", "jeffreys"), notes("logistic", "kl")) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "prior", "word"),
+    [
+        ("f(u) = -u^2", "kl", None, "convex"),
+        ("hinge", "H(p) = min(p_1, p_2, p_3)", None, "classes"),
+        ("g(x) = x^2", "hinge", None, "kind"),
+        ("g(x) = x^2", "g(x) = x^4", "1/2,1/2", "prior"),
+        ("hinge", "logistic", "1/2,1/3", "sum to 1"),
+        ("unhinged", "unhinged", "1/3,2/3", "prior"),
+    ],
+)
+def test_refusals(first, second, prior, word):
+    with pytest.raises(BadInput, match=word):
+        ask(first, second, prior)
+
+
+def crammer_singer(*p):
+    return min(1, 2 * error(*p))
+
+
+def test_many_classes():
+    assert ask("centred-hinge", "zero-one", k=3).relation.c == 3
+    assert is_opposite(ask("crammer-singer", "zero-one", k=3).witness, crammer_singer, error)
+    assert is_opposite(ask("shannon", "gini", k=7).witness, shannon, gini)
+
+
+def test_a_prior_with_zeros_sees_its_face():
+    assert ask("crammer-singer", "zero-one", "0,1/3,2/3", k=3).relation.c == 2
+    witness = ask("shannon", "gini", "1/4,0,3/4").witness
+    assert witness.prior == (Rational(1, 4), 0, Rational(3, 4))
+    assert is_opposite(witness, shannon, gini)
+
+
+def test_every_k():
+    relation = ask("H(p) = p_1 - sum_i(p_i*log(k*p_i))/log(k)", "shannon").relation
+    assert (relation.c, relation.b) == (1 / log(K), -1)
+    assert [relation.a.xreplace({Symbol("i"): S(n)}) for n in (1, 2)] == [1, 0]
+
+
+def test_one_k_refutes():
+    result = ask("H(p) = min(1, 2 - 2*max_i(p_i))", "bayes-error")
+    assert (result.classes, result.witness.parameters) == (K, ((K, 3),))
+    assert is_opposite(result.witness, crammer_singer, error)
+
+
+# A catalog entry, its entropy in another spelling, and that entropy for mpmath.
+REWRITINGS = [
+    ("logistic", "p*log((1 - p)/p) - log(1 - p)", shannon),
+    ("exponential", "(sqrt(p) + sqrt(1 - p))^2 - 1", hellinger),
+    ("hinge", "1 - abs(2*p - 1)", lambda p, q: 2 * min(p, q)),
+    ("ramp", "(p if p < 1/3 else min(p, 1 - p))", error),
+    ("square", "1 - (2*p - 1)^2", lambda p, q: 4 * p * q),
+    ("distance-weighted", "1 - max(p, 1 - p) + sqrt(p - p^2)", lambda p, q: min(p, q) + mpmath.sqrt(p * q)),
+    ("jensen-shannon", "-log((2*p)^p*(2 - 2*p)^(1 - p))", lambda p, q: shannon(p, q) - mpmath.log(2)),
+    ("triangular", "8*p*(1 - p) - 2", lambda p, q: -2 * (p - q) ** 2),
+    ("kl", "2*p*log(1/p - 1)", lambda p, q: 2 * p * mpmath.log(q / p) if p else 0),
+]
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_a_disguised_entry_is_proved_and_a_perturbed_one_refuted(seed):
+    draw = random.Random(seed)
+    name, spelling, entropy = REWRITINGS[seed % len(REWRITINGS)]
+    c, a, b = (Rational(Fraction(draw.randint(low, 40), draw.randint(1, 12))) for low in (1, -40, -40))
+    disguised = f"H(p) = ({c})*({spelling}) + ({a})*p + ({b})"
+    relation = ask(disguised, name).relation
+    assert (relation.c, relation.a, relation.b) == (c, (a, 0), b)
+
+    size, kink = Rational(1, 10 ** draw.randint(1, 30)), Rational(draw.randint(1, 48), 97)
+    text, term = draw.choice([("p^4", lambda p: p**4), (f"abs(p - {kink})", lambda p: abs(p - number(kink)))])
+
+    def perturbed(p, q):
+        return number(c) * entropy(p, q) + number(a) * p + number(b) - number(size) * term(p)
+
+    assert is_opposite(ask(f"{disguised} - ({size})*{text}", name).witness, perturbed, entropy)
