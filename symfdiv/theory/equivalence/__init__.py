@@ -16,7 +16,7 @@ from symfdiv.exact.cells import by_cases, leaves
 from symfdiv.model.conditions import And
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import K, Reduction
+from symfdiv.model.nodes import K, Optimum, Reduction
 from symfdiv.model.result import Point, Result, Setting
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
@@ -79,8 +79,7 @@ def _for_given_k(definitions: Definitions, prior: Point | None, fixed: Setting) 
             return result
     try:
         sides = Sides.of(definitions, prior)
-        unwritten = all(formula.shown.body.has(Reduction) for formula in sides.formulas) and S.Zero not in (prior or ())
-        if unwritten and length(definitions[0]) > _WRITTEN:
+        if _is_better_unwritten(sides):
             from symfdiv.theory.equivalence.unwritten import prove
 
             with suppress(Undecided):
@@ -90,6 +89,14 @@ def _for_given_k(definitions: Definitions, prior: Point | None, fixed: Setting) 
         if result := next(filter(None, refutations), None):
             return result
         raise
+
+
+def _is_better_unwritten(sides: Sides) -> bool:
+    shown = [formula.shown for formula in sides.formulas]
+    if S.Zero in (sides.prior or ()) or any(definition.size is None for definition in shown):
+        return False
+    long = length(shown[0]) > _WRITTEN and all(definition.body.has(Reduction) for definition in shown)
+    return bool(long) or all(definition.body.has(Optimum) for definition in shown)
 
 
 def _instances(definitions: Definitions, prior: Point | None, fixed: Setting) -> Iterator[Result | None]:

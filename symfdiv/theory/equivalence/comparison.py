@@ -10,6 +10,7 @@ from symfdiv.exact.cells import Cell
 from symfdiv.model.conditions import Equal
 from symfdiv.model.errors import Undecided
 from symfdiv.model.result import Point, Step, step
+from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.theory.derivation import weakest
 from symfdiv.theory.equivalence.fitting import Fit
@@ -41,8 +42,9 @@ def compare(pair: Pair, cell: Cell, prove: bool = True) -> Agreement | Failure:
         fit, failure = Fit(probe, points), Failure(tuple(points))
         if any(map(probe.is_mismatch, points)) or fit.rival is not None or fit.signs[0] * fit.signs[1] < 0:
             return failure
-        if not prove:
-            raise Undecided("the relation holds at the points tried")
+        if not prove or pair.is_variational:
+            words = "the relation holds at the {} points tried, but an entropy is known only as an optimisation problem"
+            raise Undecided(say(words, str(len(fit.points))) if prove else "no proof was asked for")
         weights, affine = fit.constants(cell)
         steps, suspects = examine(pair, weights, affine, cell)
         if not suspects and 0 in weights:

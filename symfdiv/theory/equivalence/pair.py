@@ -1,7 +1,8 @@
 """Two functions written in the same scalar variables, and enclosures of their values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations, islice
 
 from flint import arb
@@ -9,11 +10,12 @@ from sympy import Add, Expr, Rational, S, Symbol, oo
 
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import Scope, precision
-from symfdiv.exact.digits import ExactScope
+from symfdiv.exact.digits import ExactScope, Place
 from symfdiv.exact.region import Region
 from symfdiv.model.conditions import And, AtLeast, Condition
 from symfdiv.model.definition import Kind
-from symfdiv.model.nodes import Cases, Sign
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Cases, Optimum, Sign
 from symfdiv.model.result import Point
 from symfdiv.model.terms import substitute
 
@@ -62,7 +64,19 @@ class Pair:
         return region
 
     def given(self, values: Mapping[Symbol, Expr]) -> "Pair":
-        return replace(self, functions=tuple(substitute(function, values) for function in self.functions))
+        return replace(self, functions=tuple(substitute(f, values) for f in self.functions)) if values else self
+
+    @cached_property
+    def is_variational(self) -> bool:
+        return any(function.has(Optimum) for function in self.functions)
+
+    @cached_property
+    def scope(self) -> Callable[[Place], ExactScope]:
+        if not self.is_variational:
+            return ExactScope
+        from symfdiv.convex import variational
+
+        return variational.scopes()
 
     def landmarks(self) -> list[Point]:
         """Simple points first, since constants and witnesses are read off the earliest ones that serve."""
@@ -111,10 +125,10 @@ class Probe:
         """The two values. None where they cannot be enclosed."""
         if point not in self._known:
             with precision(self.bits):
-                scope = ExactScope({**self.setting, **dict(zip(self.pair.variables, point, strict=True))})
+                scope = self.pair.scope({**self.setting, **dict(zip(self.pair.variables, point, strict=True))})
                 try:
                     self._known[point] = tuple(self._value(function, scope) for function in self.pair.functions)
-                except (Imprecise, NotReal):
+                except (Imprecise, NotReal, Undecided):
                     self._known[point] = None
         return self._known[point]
 

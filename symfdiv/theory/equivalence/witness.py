@@ -14,7 +14,7 @@ from random import Random
 from flint import fmpq
 from sympy import Add, Expr, Float, Rational, S
 
-from symfdiv.exact import identity, solving
+from symfdiv.exact import identity, normal, solving
 from symfdiv.exact.arithmetic import Value, bounds
 from symfdiv.exact.balls import precision
 from symfdiv.exact.cells import Cell
@@ -33,6 +33,8 @@ _MAX_QUANTIZERS = 230
 _PLAIN_GAP = 0.03
 """Of the range of risks on the grid."""
 _FAINT_GAP = 1e-6
+_SHORT = 1000
+"""Risks at posteriors with larger denominators than this are given in decimals."""
 
 
 def witness(pair: Pair, failure: Failure, prior: Point | None) -> Witness | None:
@@ -52,7 +54,8 @@ def witness(pair: Pair, failure: Failure, prior: Point | None) -> Witness | None
 
 def _candidates(fit: Fit, flat: int | None, prior: Point | None) -> Iterator[Sequence[Quantizer]]:
     uniform = normalised((S.One,) * len(fit.probe.pair.variables))
-    yield from _small(Probe(fit.probe.pair, {}, 64), prior or uniform, flat)
+    if not fit.probe.pair.is_variational:  # its values take too long for a search
+        yield from _small(Probe(fit.probe.pair, {}, 64), prior or uniform, flat)
     if measure := _separating(fit, flat):
         total = Add(*(weight for weight in measure.values() if weight > 0))
         sides = [
@@ -177,23 +180,23 @@ def _checked(fit: Fit, measures: Sequence[Measure], flat: int | None) -> tuple[P
         gaps = [one - other for one, other in balls]
         if not (gaps[0] * gaps[1] < 0 if flat is None else is_nonzero(gaps[1 - flat])):
             return None
-    pair = fit.probe.pair
-    sums = [tuple(_exact_sum(pair, function, measure) for measure in measures) for function in pair.functions]
-    if flat is not None and not identity.is_equal(sums[flat][0], sums[flat][1], EVERYWHERE):
-        return None
-    return tuple(
-        (row[0], row[0])
-        if n == flat
-        else _decimals(balls[n], gaps[n])
-        if any(v.has(Root, Optimum) for v in row)
-        else row
-        for n, row in enumerate(sums)
-    )
+    pair, rows = fit.probe.pair, []
+    simple = all(x.q <= _SHORT for measure in measures for z in measure for x in z)
+    for n, function in enumerate(pair.functions):
+        if all(type(ball) is fmpq for ball in balls[n]):
+            row = tuple(map(normal.rational, balls[n]))
+        elif n == flat or (simple and not function.has(Optimum)):
+            row = tuple(_exact_sum(pair, function, measure) for measure in measures)
+        else:
+            row = ()
+        if n == flat and not identity.is_equal(row[0], row[1], EVERYWHERE):
+            return None
+        closed = row and not any(value.has(Root) for value in row)
+        rows.append((row[0], row[0]) if n == flat else row if closed else _decimals(balls[n], gaps[n]))
+    return tuple(rows)
 
 
 def _exact_sum(pair: Pair, function: Expr, measure: Measure) -> Expr:
-    if function.has(Optimum):
-        return function
     places = {z: Cell(values=dict(zip(pair.variables, z, strict=True))) for z in measure}
     terms = (weight * solving.settled(places[z].smooth(function), EVERYWHERE) for z, weight in measure.items())
     return tidy(Add(*terms), EVERYWHERE)
