@@ -19,7 +19,7 @@ from symfdiv.model.nodes import Cases
 from symfdiv.model.result import Formula, Result, Step, step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
-from symfdiv.model.terms import fresh
+from symfdiv.model.terms import fresh, substitute
 
 T = TypeVar("T")
 _MAX_JOINED = 12
@@ -134,7 +134,7 @@ def formula_of(analysis: Analysis, head: Definition) -> Formula:
 def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Written]:
     """For each case, by identity, a formula that is proved right there; as few different ones as possible."""
     chosen = {id(leaf): leaf.outcome for leaf in cases}
-    if not 1 < len(cases) <= _MAX_JOINED or head.label is not None:
+    if not 1 < len(cases) <= _MAX_JOINED or (head.label is not None and head.size is None):
         return chosen
     variables = [argument.symbol for argument in reversed(head.arguments)]
     inside = within_ambient(head)
@@ -142,6 +142,11 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
     def serves(spelling: Written, leaf: Leaf[Written]) -> bool:
         if (spelling.body, spelling.domain) == (leaf.outcome.body, leaf.outcome.domain):
             return True
+        if head.size is not None:
+            from symfdiv.exact.indexed import Space, is_same_formula
+
+            body, same_domain = substitute(spelling.body, leaf.cell.values), spelling.domain == leaf.outcome.domain
+            return same_domain and is_same_formula(body, leaf.outcome.body, Space.ambient(head, leaf.cell))
         claim = replace(head, body=spelling.body, domain=spelling.domain)
         return is_spelling(claim, leaf.outcome.total, variables, inside, leaf.cell)
 
