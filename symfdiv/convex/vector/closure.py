@@ -20,7 +20,7 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.indexed import Atoms, Space, is_nonnegative, is_zero, known_sign, normalised
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.exact.indexed.normal import canonical
+from symfdiv.exact.indexed.normal import cancelled, canonical
 from symfdiv.exact.indexed.space import KINKS, stand_in
 from symfdiv.exact.region import Region, Split, between, symbols_of
 from symfdiv.model.conditions import (
@@ -46,6 +46,7 @@ from symfdiv.model.nodes import (
     Entry,
     Extremum,
     ForAll,
+    Max,
     MaxOver,
     Node,
     ProdOver,
@@ -87,8 +88,20 @@ def natural_domain(definition: Definition, setting: Setting) -> Condition:
     kept = list(conjuncts(definition.domain))
     for part in conjuncts(definition.real):
         if setting.moves(part) and not is_implied(part := weakened(part), setting.given(*kept)):
-            kept.append(part)
+            kept.append(_balanced(part))
     return And(*kept)
+
+
+def _balanced(condition: Condition) -> Condition:
+    """1 - x >= 0 as x <= 1."""
+    if isinstance(condition, ForAll):
+        return ForAll(condition.args[0], _balanced(condition.args[1]), condition.args[2])
+    if not isinstance(condition, AtLeast) or condition.rhs != 0 or not condition.lhs.is_Add:
+        return condition
+    taken = -Add(*(term for term in condition.lhs.args if term.could_extract_minus_sign()))
+    if taken == 0:
+        return condition
+    return AtLeast(condition.lhs + taken, taken) if taken.is_number else AtMost(taken, condition.lhs + taken)
 
 
 def is_implied(condition: Condition, setting: Setting) -> bool:
@@ -143,15 +156,42 @@ class Closure:
         weight, rest = self.setting.apart(term, Mul)
         if rest.is_Add or isinstance(rest, Node):
             return weight * self.of(rest)
+        if (largest := self._of_log_sum_exp(rest)) is not None:
+            return weight * largest
         limit = _Limit(self, term)
         if limit.is_complete:
             return limit.total
         for factor in Mul.make_args(rest) if rest.is_Mul else ():
             if factor.is_Add and self.is_singular(factor):
                 return self.of(Add(*(term / factor * part for part in factor.args)))
-            if isinstance(factor, SumOver) and self.is_singular(factor) and factor.variable not in symbols_of(term):
+            if isinstance(factor, SumOver) and self._splits(factor) and factor.variable not in symbols_of(term):
                 return self.of(SumOver(factor.variable, term / factor * factor.body, *factor.args[2:]))
         return self._written_out(term) or limit.total
+
+    def _splits(self, total: SumOver) -> bool:
+        """Whether its terms have better limits apart: some are infinite, or they cannot cancel."""
+        return self.is_singular(total) or is_nonnegative(total, self.setting.space)
+
+    def _of_log_sum_exp(self, term: Expr) -> Expr | None:
+        """s log(sum of exp(z/s)) tends to the largest z."""
+        calls = [factor for factor in Mul.make_args(term) if isinstance(factor, log)]
+        scale = term / calls[0] if len(calls) == 1 else term
+        if not self.setting.is_affine(scale) or self.setting.span(scale)[0] != 0:
+            return None
+
+        def largest(part: Expr) -> Expr:
+            weight, rest = self.setting.apart(part, Mul)
+            if not self.is_positive(weight):
+                return S.NaN
+            if rest.is_Add:
+                return Max(*map(largest, rest.args))
+            if isinstance(rest, SumOver):
+                return MaxOver(rest.variable, largest(rest.body), *rest.args[2:])
+            powers = [factor.args[0] if isinstance(factor, sympy.exp) else S.NaN for factor in Mul.make_args(rest)]
+            return S.Zero if rest == 1 else cancelled(scale * Add(*powers), self.setting.space)
+
+        top = largest(calls[0].args[0])
+        return None if top.has(S.NaN) or self.is_singular(top) else Cases(top, Equal(scale, 0), term)
 
     def _of_sum(self, term: Expr) -> Expr:
         parts = {part: self.of(part) for part in term.args}
@@ -341,14 +381,13 @@ class _Limit:
     def _direction(self, atom: Expr, here: Expr) -> Expr:
         """Towards the centre: the uniform point of the simplex, or a simple point within the bounds."""
         space = self.setting.space
-        centre = substitute(
-            atom, {x: between(*self.setting.span(x)) for x in self.setting.variables if not space.vector(x)}
-        )
-        for vector in space.vectors:
-            middle = None if vector.total is None else vector.total / vector.size
-            centre = with_entries(
-                centre, vector.symbol, lambda e, middle=middle: between(*space.bounds(e)) if middle is None else middle
-            )  # type: ignore[misc]
+        vector = space.vectors[0]
+
+        def middle(entry: Expr) -> Expr:
+            return between(*space.bounds(entry)) if vector.total is None else vector.total / vector.size
+
+        scalars = {x: between(*self.setting.span(x)) for x in self.setting.variables - {vector.symbol}}
+        centre = substitute(with_entries(atom, vector.symbol, middle), scalars)
         direction, side = normalised(centre, space) - here, self._side(atom, here)
         if direction.has(Node):
             return S(side)

@@ -9,7 +9,7 @@ from symfdiv.convex import convexity, polyhedral
 from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.vector.closure import weakened
 from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
-from symfdiv.convex.vector.convexity_rules import has_convex_level, shaped
+from symfdiv.convex.vector.convexity_rules import euclidean_norm, has_convex_level, shaped
 from symfdiv.convex.vector.convexity_search import search
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.exact.arithmetic import NotReal
@@ -117,6 +117,8 @@ def _is_convex_set(condition: Condition, setting: Setting) -> bool:
     if isinstance(condition, Unequal):
         return bool(known_sign(gap, setting.space)) or 0 in setting.span(gap)
     sense = 1 if condition.holds_for(-1) else -1
+    if condition.holds_for(0) and any(euclidean_norm(-sense * gap, setting)):
+        return True
     return is_nonnegative(-sense * gap, setting.space) or has_convex_level(gap, sense, setting)
 
 

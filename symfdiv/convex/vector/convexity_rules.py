@@ -193,10 +193,27 @@ def _means(part: Expr, setting: Setting, itself: bool) -> Iterator[Mean]:
     for shape in (1, -1) if itself else ():
         if (why := shaped(part, shape, setting)) is not None:
             yield T, shape, setting.span(part), why
+    if isinstance(part, SumOver) and isinstance(part.body, log):
+        for value, *rest in _geometric_mean(ProdOver(part.variable, part.body.args[0], *part.args[2:]), setting):
+            yield (log(value), *rest)  # type: ignore[misc]
     if part.is_Add or isinstance(part, SumOver):
         yield from _means_of_sum(part, setting)
+        yield from euclidean_norm(part, setting)
     if part.is_Mul or isinstance(part, ProdOver):
         yield from _geometric_mean(part, setting)
+
+
+def euclidean_norm(part: Expr, setting: Setting) -> Iterator[Mean]:
+    """A semidefinite quadratic form is the square of a seminorm."""
+    atoms = Atoms(setting.space)
+    form = atoms.hide(part)
+    free = [symbol for symbol, node in atoms.terms.items() if setting.moves(node)]
+    if not free or setting.moves(form) or not all(setting.is_affine(atoms.terms[x]) for x in free):
+        return
+    poly = form.as_poly(*free)
+    if poly is not None and {sum(powers) for powers in poly.monoms()} == {2}:
+        if has_convex_hessian(form, dict.fromkeys(free, 0), TRUE, setting.space.region):
+            yield T**2, 1, HALF_LINE, ("a semidefinite quadratic form is the square of a norm",)
 
 
 def _terms(expr: Expr, setting: Setting) -> Iterator[tuple[Expr, Setting] | None]:

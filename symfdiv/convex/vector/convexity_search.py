@@ -16,6 +16,7 @@ from symfdiv.model.definition import Definition
 from symfdiv.model.result import Point
 
 Entries = list[fmpq]
+_GRIDS = (1, 2, 4, 10, 20, 50, 100, 1000, 10000)
 _STEPS = (fmpq(1, 2), fmpq(1, 10), fmpq(1, 100), fmpq(1, 2000))
 
 
@@ -77,19 +78,34 @@ def search(
             except (NotReal, Imprecise):
                 return None
 
+        def chord(start: Entries, end: Entries) -> Search | None:
+            """None if the function has no value on it."""
+            points = start, [(a + b) / 2 for a, b in zip(start, end, strict=True)], end
+            left, centre, right = map(value, points)
+            if left is None or centre is None or right is None or float in (type(left), type(right)):
+                return None
+            is_above = arithmetic.add(centre, -(left + right) / 2) > 0
+            return Search(1, tuple(map(as_point, points)) if is_above else (), type(centre) is float)
+
         known: list[Entries] = []
         for start in samples(vector, count):
-            if (left := value(start)) is None or type(left) is float:
+            if (first := value(start)) is None or type(first) is float:
                 continue
             for end in _ends(start, known, vector, random):
-                middle = [(a + b) / 2 for a, b in zip(start, end, strict=True)]
-                if (right := value(end)) is None or type(right) is float or (centre := value(middle)) is None:
-                    continue
-                tried += 1
-                if arithmetic.add(centre, -(left + right) / 2) > 0:
-                    return Search(tried, tuple(map(as_point, (start, middle, end))), centre == INF)
+                tried += (found := chord(start, end)) is not None
+                if found and found.points:
+                    simpler = (chord(_rounded(start, n, vector), _rounded(end, n, vector)) for n in _GRIDS)
+                    return next((other for other in simpler if other and other.points), found)
             known.append(start)
     return Search(tried)
+
+
+def _rounded(entries: Entries, grid: int, vector: Vector) -> Entries:
+    """Nearby multiples of 1/grid, none of them 0, with the same sum if that is fixed."""
+    near = [fmpq((entry * grid + fmpq(1, 2)).floor() or 1, grid) for entry in entries]
+    if vector.total is not None:
+        near[entries.index(max(entries))] += sum(entries) - sum(near)
+    return near
 
 
 def _ends(start: Entries, known: list[Entries], vector: Vector, random: Random) -> Iterator[Entries]:

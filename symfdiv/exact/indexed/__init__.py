@@ -12,9 +12,20 @@ in the interior of a `Space`, wherever its terms are real. Put a cell's exact va
 """
 
 from symfdiv.exact.indexed.gradient import gradient
-from symfdiv.exact.indexed.identity import is_zero
+from symfdiv.exact.indexed.identity import is_same_formula, is_zero
 from symfdiv.exact.indexed.normal import normalised
 from symfdiv.exact.indexed.space import Atoms, Space, Vector, is_nonnegative, known_sign
 from symfdiv.exact.indexed.tidying import tidy
 
-__all__ = ["Atoms", "Space", "Vector", "gradient", "is_nonnegative", "is_zero", "known_sign", "normalised", "tidy"]
+__all__ = [
+    "Atoms",
+    "Space",
+    "Vector",
+    "gradient",
+    "is_nonnegative",
+    "is_same_formula",
+    "is_zero",
+    "known_sign",
+    "normalised",
+    "tidy",
+]

@@ -189,9 +189,18 @@ def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
     return Mul(*(call.args[0] ** weight if isinstance(call, log) else exp(weight * call) for weight, call in terms))
 
 
+def _at_ties(term: Expr, i: Symbol) -> Expr:
+    """Beside a factor [x_i = c], x_i is c."""
+    for factor in Mul.make_args(term):
+        if isinstance(factor, Cases) and factor.args[2:] == (0,) and isinstance(test := factor.args[1], Equal):
+            if isinstance(test.lhs, Entry) and i in symbols_of(test.lhs) - symbols_of(test.rhs):
+                return factor * substitute(term / factor, {test.lhs: test.rhs})
+    return term
+
+
 def _sum(i: Symbol, body: Expr, condition: Condition, size: Expr, space: Space) -> Expr:
     atoms = Atoms(space)
-    scalar, parts = atoms.hide(body), []
+    scalar, parts = atoms.hide(Add(*(_at_ties(term, i) for term in Add.make_args(body)))), []
     moving = atoms.moving(i)
     for term in Add.make_args(scalar):
         try:

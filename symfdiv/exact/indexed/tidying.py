@@ -1,18 +1,21 @@
-"""The shortest of three spellings: as it stands, in normal form, and with its sums joined."""
+"""The shortest of several spellings: as it stands, in normal form, with its sums joined, or with a label left out."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Mul, Symbol, oo
 
-from symfdiv.exact import tidying
-from symfdiv.exact.indexed.normal import bound_as, normalised, readable
+from symfdiv.exact import normal, tidying
+from symfdiv.exact.indexed.normal import bound_as, cancelled, canonical, normalised, readable
 from symfdiv.exact.indexed.space import Atoms, Space
 from symfdiv.exact.region import symbols_of
 from symfdiv.exact.tidying import shortest
-from symfdiv.model.conditions import TRUE
+from symfdiv.model.conditions import TRUE, Unequal
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Entry, Given, K, Named, Node, Optimum, Root, Sorted, SumOver
-from symfdiv.model.terms import rebuild
+from symfdiv.model.terms import rebuild, substitute
 
+_MAX_MONOMIALS = 40
 _KEPT = (Entry, Sorted, Given, Named, Root, Optimum)
 
 
@@ -21,8 +24,10 @@ def tidy(expr: Expr, space: Space) -> Expr:
     """Names, roots and optima are kept as they are."""
     options = [_in_place(expr, space)]
     if not expr.has(Named, Root, Optimum, oo, -oo):
-        options.append(_in_place(normalised(expr, space), space))
+        options.insert(0, _in_place(readable(cancelled(canonical(expr, space), space), symbols_of(expr) | {K}), space))
+        options.insert(0, _in_place(normalised(expr, space), space))
     options += [_in_place(joined, space) for option in options if (joined := _joined(option)) != option]
+    options += [_in_place(option, space) for option in _without_label(shortest(*options), space)]
     return readable(shortest(*options), symbols_of(expr) | {K})
 
 
@@ -36,15 +41,46 @@ def _in_place(term: Basic, space: Space) -> Basic:
         if isinstance(term, SumOver):
             inside = Mul(*(factor for factor in Mul.make_args(term.body) if term.variable in symbols_of(factor)))
             weight = term.body / inside
-            if inside != 1 and weight.is_Rational:
+            if inside != 1:
                 return weight * SumOver(term.variable, inside, *term.args[2:])
         return term
     atoms = Atoms(space)
     scalar = atoms.hide(term)
     inner = {symbol: _in_place(node, space) for symbol, node in atoms.terms.items()}
-    options = [scalar] if scalar.has(oo, -oo) else [scalar, tidying.tidy(scalar, atoms.region)]
+    options = (
+        [scalar] if scalar.has(oo, -oo) else [scalar, tidying.tidy(scalar, atoms.region), _by_monomials(scalar, atoms)]
+    )
     atoms.terms = inner
     return shortest(*map(atoms.show, options))
+
+
+def _by_monomials(scalar: Expr, atoms: Atoms) -> Expr:
+    """A term for each monomial in the nodes, with the parameters in its coefficient."""
+    region, nodes = atoms.region, atoms.terms.keys()
+    if not scalar.is_Add or symbols_of(scalar) <= nodes:
+        return scalar
+    try:
+        form = normal.form(scalar, region)
+    except Undecided:
+        return scalar
+    if len(form.numerator) > _MAX_MONOMIALS:
+        return scalar
+    below, weights = normal.cancelled(form.ring.expr(form.denominator), region), {}
+    for term in Add.make_args(form.ring.expr(form.numerator)):
+        weight, monomial = (term / below).as_independent(*nodes, as_Add=False)
+        monomial = tidying.tidy(monomial, region)
+        weights[monomial] = weights.get(monomial, 0) + weight
+    return Add(*(tidying.tidy(weight, region) * monomial for monomial, weight in weights.items()))
+
+
+def _without_label(expr: Expr, space: Space) -> Iterator[Expr]:
+    """A sum over all classes as the label's term, which may cancel, and a sum over the others."""
+    labels = {entry.args[1] for entry in expr.atoms(Entry)} & symbols_of(expr)
+    for total in expr.atoms(SumOver) if len(labels) == 1 else ():
+        (y,), (i, body, condition, size) = labels, total.args
+        is_whole = condition == TRUE and not size.is_Add and all(vector.size == size for vector in space.vectors)
+        if is_whole and y != K and symbols_of(total) <= symbols_of(expr) - {y}:
+            yield substitute(expr, {total: SumOver(i, body, Unequal(i, y), size) + substitute(body, {i: y})})
 
 
 def _joined(term: Basic) -> Basic:

@@ -6,7 +6,7 @@ from itertools import chain, product
 
 from sympy import Basic, Expr, Float, Integer, Rational, S, Symbol, oo
 
-from symfdiv.convex import polyhedral
+from symfdiv.convex import polyhedral, variational
 from symfdiv.convex.vector.closure import is_implied, natural_domain, weakened, without_indicator
 from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.vector.convexity_search import as_point, samples
@@ -15,13 +15,13 @@ from symfdiv.exact import arithmetic
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import precision
 from symfdiv.exact.cells import Cell, by_cases, leaves
-from symfdiv.exact.digits import ExactScope, decimals, holds_at
+from symfdiv.exact.digits import decimals, holds_at
 from symfdiv.exact.indexed import Space, is_zero
 from symfdiv.exact.indexed.normal import canonical
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import TRUE, And, Equal, conjuncts
+from symfdiv.model.conditions import TRUE, And, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
@@ -51,6 +51,7 @@ class Comparison:
         shown = self.shown = self.formula.shown
         own = shown.symbols - set(shown.parameters) | {K}
         self.parameters = sorted((shown.symbols | self.claim.symbols | symbols_of(self.formula.total)) - own, key=str)
+        self.scope = variational.scopes()
         self.least = max(shown.least_size, self.claim.least_size)
         assumed = conjuncts(And(shown.assumptions, self.claim.assumptions))
         self.assumptions = And(*(part for part in assumed if K not in symbols_of(part)))
@@ -171,7 +172,7 @@ class Comparison:
             here = place | label
             try:
                 with precision(_BITS):
-                    scope = ExactScope(here)
+                    scope = self.scope(here)
                     written = claim.body if scope(stated) else None if scope(weakened(stated)) else claim.outside
                     if written is None or not self._differ(scope(total), scope(written)):
                         self.agreed += written is not None
@@ -198,7 +199,8 @@ class Comparison:
             return False
         written = Cases(claim.body, And(claim.domain, claim.real), claim.outside)
         values = tuple(_written(written, place | label) for label in self._labels(shown))
-        return holds_at(Equal(substitute(self.formula.accepts, setting), 1), place | {CANDIDATE: values})
+        with precision(_BITS):
+            return bool(self.scope(place | {CANDIDATE: values})(substitute(self.formula.accepts, setting)) == 1)
 
     def sampled(self) -> Step:
         if not self.agreed:
@@ -252,7 +254,7 @@ def _values(terms: tuple[Expr, Expr], place: Place) -> list[Expr]:
     if not any(term.has(Root, Optimum) for term in terms):
         return [tidy(smooth(_written(term, place), EVERYWHERE), EVERYWHERE) for term in terms]
     digits = 8
-    while len({decimals(term, place, digits)[0] for term in terms}) == 1:
+    while len({decimals(term, place, digits, scope=variational.scopes())[0] for term in terms}) == 1:
         digits *= 2
-    texts = (decimals(term, place, digits)[0] for term in terms)
+    texts = (decimals(term, place, digits, scope=variational.scopes())[0] for term in terms)
     return [{"oo": oo, "-oo": -oo}.get(text) or Float(text, digits) for text in texts]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sympy import Add, Basic, Expr, S, Symbol, oo
 
 from symfdiv.convex.vector.closure import closed
+from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.convex.vector.convexity_setting import on_cell
 from symfdiv.convex.vector.scaling import scaled, scaled_condition
@@ -98,8 +99,9 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
         cone = replace(space, region=space.region.within(_SCALE, S.Zero, oo))
         mass = {_SCALE: masses.total}
         part = scaled(_SCALE, masses.posterior(shown.body), cone)
-        body = tidy(base - masses.unit * substitute(part, mass), space)
-        if body.count(masses.total) > 2 or part.has(Root, Optimum):
+        whole = substitute(part, mass)
+        body = shortest(tidy(base - masses.unit * whole, space), base - masses.unit * tidy(whole, space))
+        if body.count(masses.total) > 1 or part.has(Root, Optimum):
             name = Named(fresh("s m", typed.symbols | part.atoms(Symbol)), masses.total)
             body = shortest(
                 substitute(body, {masses.total: name}), base - masses.unit * substitute(part, {_SCALE: name})
@@ -108,7 +110,9 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
         value = base - masses.unit * masses.total * substitute(masses.posterior(total), mass)
         template = "f({}) is {} minus the total mass, {}, times H at the masses divided by that total."
         trace.step("entropy to generator", template, u, base, masses.unit * masses.total)
-        return Written(body, domain, Cases(base, Equal(masses.total, 0), value) if prior and prior[-1] == 0 else value)
+        if prior and prior[-1] == 0:
+            value = Cases(base, Equal(masses.total, 0), value)
+        return Written(body, domain, Cases(value, ambient_set(head, fresh("i j", typed.symbols)), oo))
 
     return from_entropy(entropy, head, work)
 

@@ -103,7 +103,7 @@ def _from_side(body: Expr, limit: Limit, side: int, space: Space) -> Expr | None
         if split.symbol in dict(factors) or split.symbol.name[0] != "#":
             raise
         tree = by_cases(
-            lambda part: limits.limit(part.smooth(scalar), alpha, part.region, -side),
+            lambda part: limits.limit(substitute(scalar, part.values), alpha, part.region, -side),
             [split.symbol],
             Cell(region.within(alpha, *_span(limit.point, side))),
         )

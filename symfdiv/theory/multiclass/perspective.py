@@ -85,6 +85,10 @@ def derivative(definition: Definition) -> Result:
         if not slope.has(Cases, Sign):
             return found
         trace.note("At a kink this is the mean of the tied slopes.")
+        try:
+            shape_steps(definition, cell)
+        except (BadInput, Undecided):
+            return found
         return replace(found, accepts=_is_subgradient(function, i))
 
     return derive((definition,), head, work)
