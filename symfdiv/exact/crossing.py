@@ -74,11 +74,14 @@ def _narrow(function: Function, a: Probe, b: Probe) -> arb:
         if not (point >= lo and point <= hi and abs(point - last[0]) < stride / 2):
             far = lo * hi > 0 and (hi / lo > 16 or lo / hi > 16)
             point = (sign(lo) * (lo * hi).sqrt() if far else (lo + hi) / 2).mid()
-        stride = abs(last[0] - before[0])
+        grain = max(abs(lo), abs(hi)) / arb(2) ** (ctx.prec - 3)
+        if not hi - lo > 2 * grain:
+            break
+        point, stride = min(max(point, (lo + grain).mid()), (hi - grain).mid()), abs(last[0] - before[0])
         value = arb(function(point))
         if value == 0:  # also where the function is flat at 0, and any solution will do
             return point
-        if not (value > 0 or value < 0) or point in (lo, hi):
+        if not (value > 0 or value < 0):
             return _around(function, point, lo, hi)
         before, last = last, (point, value)
         a, b = (last, b) if (value > 0) == (a[1] > 0) else (a, last)

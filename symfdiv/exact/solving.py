@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from sympy import Add, Expr, LambertW, Rational, Symbol
 
-from symfdiv.exact import candidates, identity, limits, normal, signs, smoothing
+from symfdiv.exact import candidates, effort, identity, limits, normal, signs, smoothing
 from symfdiv.exact.arithmetic import Imprecise, NotReal, bounds
 from symfdiv.exact.balls import enclose
 from symfdiv.exact.derivative import derivative
@@ -36,6 +36,7 @@ def _is_bulky(candidate: Expr, expr: Expr) -> bool:
 def root(expr: Expr, x: Symbol, region: Region) -> Expr:
     """The zero of an expression that is known to have exactly one, a simple one, in x's span."""
     outer, (lo, hi) = region.without(x), region.span(x)
+    effort.spend(10 * normal.size(expr))
     moving = Add(*(term for term in Add.make_args(expr) if x in symbols_of(term)))
     implicit = Root(x, moving, moving - expr, lo, hi)
     point = dict(outer.about(implicit).sample())

@@ -95,8 +95,9 @@ def _spellings(form: normal.Form) -> Iterator[Expr]:
             conjugate = 2 * ring.coefficients(reduced[1], n)[0] - reduced[1]
             top, bottom = (ring.reduced(part * conjugate) for part in reduced)
             # Two continuous functions that agree off the conjugate's zeros agree everywhere.
-            if bottom and signs.known_sign(ring.expr(bottom / bottom.gcd(top)), ring.region):
-                pairs.append((top / bottom.gcd(top), bottom / bottom.gcd(top)))
+            top, bottom = (top / bottom.gcd(top), bottom / bottom.gcd(top)) if bottom else (top, bottom)
+            if 0 < len(bottom) <= len(reduced[1]) and signs.known_sign(ring.expr(bottom), ring.region):
+                pairs.append((top, bottom))
     calls = [n for n, g in enumerate(ring.generators) if isinstance(g.expr, Function | Root) and not g.is_power]
     for above, below in pairs:
         yield _quotient(ring, above, below)

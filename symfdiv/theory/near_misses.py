@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
+from operator import mul
 from typing import Any
 
 from sympy import Expr, Symbol
@@ -73,9 +75,10 @@ def _off_by(x: Symbol, found: list[Patch]) -> Iterator[Sentence]:
         kind = "a constant" if slope == 0 else "an affine term"
         yield say("The claim is off by {}: it is the result plus {}.", kind, slope * x + offset)
     else:
-        for pair in ((last.written, last.derived), (derivative(last.written, x), derivative(last.derived, x))):
-            top, bottom = (tidy(substitute(part, at), outer) for part in pair)
-            if bottom != 0 and is_claim(lambda value, factor=top / bottom: factor * value):  # type: ignore[misc]
+        lo, hi = _span(last, x)
+        for point in (at[x], between(lo, at[x]), between(at[x], hi)):
+            top, bottom = (tidy(substitute(part, {x: point}), outer) for part in (last.written, last.derived))
+            if bottom != 0 and is_claim(partial(mul, top / bottom)):
                 yield say("The claim is off by a factor: it is {} times the result.", tidy(top / bottom, outer))
                 return
 

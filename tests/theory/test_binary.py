@@ -1,0 +1,171 @@
+import math
+import random
+from fractions import Fraction
+
+import brute_force
+import numpy as np
+import pytest
+from derived import notes, run, text, value
+
+from symfdiv.model.errors import BadInput
+
+PROBABILITIES = [Fraction(n, 101) for n in (3, 29, 50, 64, 97)]
+LOSSES = [
+    "max(0, 1 - t)",
+    "exp(-t)",
+    "log(1 + exp(-t))",
+    "max(0, 1 - t)^3",
+    "abs(1 - t) + t^2/4",
+    "log(1 + exp(1 - t))",
+    "log(1 + exp(-t))^2",
+    "min(2, log(1 + exp(-t)))",
+    "min(1, max(0, 1/2 - t))",
+    "1/(1 + exp(t))^2",
+    "log(1 + (1 - t)^2)",
+    "[t <= 1/2]",
+]
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "options", "expected"),
+    [
+        ("entropy", "phi(t) = [t <= 0]", {}, "H(p) = min(p, 1 - p)"),
+        ("entropy", "phi(t) = [t < 0]", {}, "H(p) = 0"),
+        ("entropy", "phi(t) = max(0, 1 - t)", {}, "H(p) = 2*min(p, 1 - p)"),
+        ("entropy", "phi(t) = exp(-t)", {}, "H(p) = 2*sqrt(p*(1 - p))"),
+        ("entropy", "phi(t) = log(1 + exp(-t))", {}, "H(p) = -p*log(p) - (1 - p)*log(1 - p)"),
+        ("entropy", "phi(t) = exp(-t) - t", {}, "H(p) = 1 - (2*p - 1)*log(p/(1 - p))"),
+        ("entropy", "phi(t) = (2*atan(t) - 1)^2", {}, "H(p) = 4*p*(1 - p)"),
+        ("entropy", "f(u) = -2*sqrt(u)", {"joint": True}, "H(p) = 2*sqrt(p*(1 - p))"),
+        ("divergence", "phi(t) = exp(-t)", {"joint": True}, "f(u) = -2*sqrt(u)"),
+        ("margin", "f(u) = -2*sqrt(u)", {"g": "g(x) = ustar*exp(x - ustar)"}, "phi(t) = exp(-t)"),
+        ("margin", "f(u) = (u - 1)*log(u)", {"g": "g(x) = exp(x) + x - 1"}, "phi(t) = exp(-t) - t - 1"),
+        ("link", "phi(t) = exp(-t)", {}, "t*(p) = log(p/(1 - p))/2"),
+        ("regret", "phi(t) = exp(-t)", {}, "psi(theta) = 1 - sqrt(1 - theta^2) where 0 <= theta <= 1"),
+    ],
+)
+def test_the_examples_of_the_papers(verb, definition, options, expected):
+    result = run(verb, definition, **options)
+    assert (text(result), result.status) == (expected, "proved")
+
+
+def has_decisions(formula):
+    phi = brute_force.function(formula, "t")
+    return np.isfinite(phi(brute_force.GRID) + phi(-brute_force.GRID)).sum() > 10
+
+
+RANDOM_LOSSES = list(filter(has_decisions, (brute_force.random_formula(random.Random(n), "t") for n in range(20, 36))))
+
+
+@pytest.mark.parametrize("formula", LOSSES + RANDOM_LOSSES)
+def test_an_entropy_is_the_numerical_bayes_risk(formula):
+    phi = brute_force.function(formula, "t")
+    result = run("entropy", f"phi(t) = {formula}")
+    for p in PROBABILITIES:
+        assert brute_force.agrees(value(result, p), brute_force.bayes_risk(phi, p))
+
+
+@pytest.mark.parametrize("formula", LOSSES)
+def test_the_link_attains_the_bayes_risk(formula):
+    phi, link = brute_force.function(formula, "t"), run("link", f"phi(t) = {formula}")
+    for p in PROBABILITIES:
+        t = np.clip(value(link, p), -50, 50)
+        assert brute_force.agrees(float(float(p) * phi(t) + float(1 - p) * phi(-t)), brute_force.bayes_risk(phi, p))
+
+
+@pytest.mark.parametrize("formula", LOSSES)
+def test_the_psi_transform_is_the_hull_of_the_excess_risk(formula):
+    phi, psi = brute_force.function(formula, "t"), run("regret", f"phi(t) = {formula}")
+    thetas, wrong_sign = np.linspace(0, 0.999, 55), brute_force.GRID[brute_force.GRID <= 0]
+    excess = np.array(
+        [brute_force.bayes_risk(phi, p, wrong_sign) - brute_force.bayes_risk(phi, p) for p in (1 + thetas) / 2]
+    )
+    for n in (9, 27, 45):
+        share = (thetas[n] - thetas[:n, None]) / (thetas[None, n:] - thetas[:n, None])
+        hull = ((1 - share) * excess[:n, None] + share * excess[None, n:]).min()
+        assert value(psi, float(thetas[n])) == pytest.approx(hull, abs=5e-3)
+
+
+ENTROPIES = [
+    "min(3*p, 1 - p)",
+    "sqrt(p*(1 - p))",
+    "p*(1 - p)",
+    "log(p) + log(1 - p)",
+    "p^(1/3)*(1 - p)^(2/3)",
+    "p - p^4",
+]
+
+
+@pytest.mark.parametrize("formula", ENTROPIES)
+def test_the_loss_and_its_prediction_attain_the_conjugate(formula):
+    minus, definition = brute_force.function(f"-({formula})", "p", 0, 1), f"H(p) = {formula}"
+    loss, predict = run("loss", definition), run("predict", definition)
+    for first, second in ((0, 0), (1, -0.5), (-7, 2), (0.25, 0.5)):
+        best, (p, q) = second + brute_force.conjugate(minus, first - second), value(predict, first, second)
+        assert value(loss, first, second) == pytest.approx([best - first, best - second], abs=1e-6)
+        assert p * first + q * second - float(minus(p)) == pytest.approx(best, abs=1e-6)
+
+
+@pytest.mark.parametrize("formula", ENTROPIES)
+def test_the_scoring_rule_is_proper_and_has_that_entropy(formula):
+    entropy, score = brute_force.function(formula, "p"), run("score", f"H(p) = {formula}")
+    table = {q: value(score, q) for q in [*PROBABILITIES, Fraction(1, 4)]}
+    for p in table:
+        risks = {q: p * first + (1 - p) * second for q, (first, second) in table.items()}
+        assert risks[p] == pytest.approx(float(entropy(float(p)))) == pytest.approx(min(risks.values()))
+
+
+@pytest.mark.parametrize("formula", ["exp(-t)", "max(0, 1 - t)", "log(1 + exp(-t))^2"])
+def test_the_information_is_the_induced_divergence(formula):
+    phi, f = brute_force.function(formula, "t"), run("divergence", f"phi(t) = {formula}", prior="1/4,3/4")
+    cells = [(0.5, 0.125), (0.375, 0.25), (0.125, 0.625)]
+    risk = sum((a / 4 + 3 * b / 4) * brute_force.bayes_risk(phi, a / (a + 3 * b)) for a, b in cells)
+    assert sum(b * value(f, a / b) for a, b in cells) == pytest.approx(
+        brute_force.bayes_risk(phi, 0.25) - risk, abs=1e-6
+    )
+
+
+@pytest.mark.parametrize("formula", ["abs(u - 1)", "(u - 1)^2/(u + 1)", "sqrt(1 + u^2)", "(u - 1)*log(u)"])
+def test_a_margin_loss_induces_its_generator(formula):
+    f, loss = brute_force.function(formula, "u"), run("margin", f"f(u) = {formula}")
+    phi = np.array([value(loss, Fraction(n, 50)) for n in range(-400, 401)])
+    for u in (0.4, 1, 2.5):
+        assert -(u * phi + phi[::-1]).min() == pytest.approx(float(f(u)), abs=1e-3)
+
+
+@pytest.mark.parametrize("formula", ["u*log(u)", "(u - 1)^2", "abs(u - 2)", "0 where 1/2 <= u <= 3"])
+def test_an_asymmetric_generator_has_no_margin_loss(formula):
+    result = run("margin", f"f(u) = {formula}")
+    assert (result.status, result.formula, len(result.witness.at)) == ("refuted", None, 2)
+
+
+def test_a_generator_is_made_symmetric_where_it_can_be():
+    assert "Adding (u - 1)/2" in notes(run("margin", "f(u) = 1 - sqrt(u)"))
+
+
+def test_the_shifted_loss_has_infimum_zero():
+    loss = run("loss", "H(p) = 3 + p + p*(1 - p)", shift=True)
+    assert (value(loss, 9, 0)[0], value(loss, 0, 9)[1]) == (0, 0)
+
+
+def test_an_entropy_may_be_minus_infinity():
+    assert [value(run("entropy", "phi(t) = 1 - t"), p) for p in (0, 0.25, 0.5)] == [-math.inf, -math.inf, 1]
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "options", "words"),
+    [
+        ("loss", "H(p) = p^2", {}, "not concave"),
+        ("entropy", "g(x) = x^2", {}, "what kind"),
+        ("entropy", "phi(t) = t*log(t)", {}, "--as generator"),
+        ("divergence", "hinge", {"prior": "1/2,2/3"}, "sum to 1"),
+        ("divergence", "hinge", {"prior": "3/2,-1/2"}, "negative"),
+        ("divergence", "hinge", {"prior": "1/2,1/2", "joint": True}, "either"),
+        ("margin", "f(u) = -2*sqrt(u)", {"g": "g(x) = exp(x)"}, "must fix"),
+        ("margin", "f(u) = -2*min(u, 1)", {"g": "g(x) = x^2"}, "not convex"),
+        ("regret", "H(p) = min(2*p, 1 - p)", {}, "not symmetric"),
+    ],
+)
+def test_bad_input_is_named(verb, definition, options, words):
+    with pytest.raises(BadInput, match=words):
+        run(verb, definition, **options)

@@ -1,0 +1,135 @@
+import math
+import random
+from fractions import Fraction
+
+import brute_force
+import pytest
+from derived import digits, notes, run, text, value
+
+from symfdiv.model.errors import BadInput
+
+
+@pytest.mark.parametrize(
+    ("definition", "expected"),
+    [
+        ("g(u) = (u - 1)^2 where u >= 0", "g*(y) = -1 if y <= -2 else y + y^2/4"),
+        ("g(x) = exp(x)", "g*(y) = y*log(y) - y where y >= 0"),
+        ("g(x) = log(1 + exp(x))", "g*(y) = y*log(y) + (1 - y)*log(1 - y) where 0 <= y <= 1"),
+        ("g(x) = -sqrt(1 - x^2)", "g*(y) = sqrt(y^2 + 1)"),
+        ("g(x) = 2*abs(x) + x^2/2", "g*(y) = max(0, abs(y) - 2)^2/2"),
+        ("g(x) = x*atan(x) - log(1 + x^2)/2", "g*(y) = -log(cos(y)) where -pi/2 < y < pi/2"),
+        ("g(x) = x + 1/x where x > 0", "g*(y) = -2*sqrt(1 - y) where y <= 1"),
+        ("g(x) = 0 where -3 <= x <= 1", "g*(y) = max(-3*y, y)"),
+        ("g(x) = log(1 + x^2)", "g*(y) = 0 where y = 0"),
+        ("g(x) = x^3", "g*(y) = oo"),
+        ("g(x) = 1/x", "g*(y) = oo"),
+        ("g(x) = x*log(x/q) - x + q where q > 0", "g*(y) = q*(exp(y) - 1) where q > 0"),
+        ("g(x) = x^2 + sin(x)", "g*(y) = x*y - x^2 - sin(x) where x solves 2*x + cos(x) = y"),
+        ("f(u) = (u^a - 1)/(a*(a - 1)) where a -> 1", "f*(y) = exp(y) - 1"),
+        ("g(x) = T*log(1 + exp(x/T)) where T -> 0+", "g*(y) = 0 where 0 <= y <= 1"),
+    ],
+)
+def test_a_conjugate_is_printed_as_in_a_table(definition, expected):
+    result = run("conjugate", definition)
+    assert (text(result), result.status) == (expected, "proved")
+
+
+def problem(seed, convex):
+    rng = random.Random(seed)
+    while True:
+        formula = brute_force.random_formula(rng, convex=convex)
+        lo, hi = rng.choice([(-math.inf, math.inf), (-math.inf, math.inf), (0, math.inf), (-1, 2)])
+        g = brute_force.function(formula, "x", lo, hi)
+        if (g(brute_force.GRID) < math.inf).sum() > 10:
+            domain = "" if lo < -1 else f" where x >= {lo}" if hi > 2 else f" where {lo} <= x <= {hi}"
+            return f"g(x) = {formula}{domain}", g, [Fraction(rng.randint(-400, 400), 101) for _ in range(5)]
+
+
+@pytest.mark.parametrize("convex", [True, False])
+@pytest.mark.parametrize("seed", range(25))
+def test_a_conjugate_is_the_numerical_supremum(seed, convex):
+    definition, g, slopes = problem(seed, convex)
+    result = run("conjugate", definition)
+    for y in slopes:
+        assert brute_force.agrees(value(result, y), brute_force.conjugate(g, y))
+
+
+@pytest.mark.parametrize("seed", range(100, 115))
+def test_fenchel_young_is_an_equality_at_the_maximiser(seed):
+    definition, g, slopes = problem(seed, True)
+    conjugate, maximiser = run("conjugate", definition), run("derivative", definition, inverse=True)
+    for y in slopes:
+        x = value(maximiser, y)
+        if math.isinf(x):
+            assert value(conjugate, y) == math.inf
+        else:  # a rounded end of the domain may fall just outside it
+            height = min(float(g(x + nudge)) for nudge in (0, 1e-13, -1e-13))
+            assert height + value(conjugate, y) == pytest.approx(x * y, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["exp(x) + x^2", "max(x^2, 3*x)", "x^4 + exp(x)", "abs(x) - log(1 + abs(x))", "-log(x) + x^2", "cosh(2*x)"],
+)
+def test_the_printed_conjugate_conjugates_back(formula):
+    twice, g = run("conjugate", text(run("conjugate", f"g(x) = {formula}"))), brute_force.function(formula)
+    for x in (-2, -0.5, 0.25, 3):
+        assert value(twice, x) == pytest.approx(float(g(x)))
+
+
+@pytest.mark.parametrize("alpha", ["-2", "-1/2", "1/3", "1/2", "3/2", "2", "5"])
+def test_a_symbolic_parameter_covers_every_case(alpha):
+    formula = "(u^({0}) - 1 - ({0})*(u - 1))/(({0})*(({0}) - 1))"
+    result = run("conjugate", f"f(u) = {formula.format('alpha')}")
+    f = brute_force.function(formula.format(alpha), "u", 0)
+    assert text(result).endswith("alpha != 0, alpha != 1")
+    for y in (-3, Fraction(-1, 5), Fraction(1, 4), Fraction(7, 5), 4):
+        assert brute_force.agrees(value(result, y, f"alpha={alpha}"), brute_force.conjugate(f, y))
+
+
+@pytest.mark.parametrize(
+    ("definition", "point", "expected"),
+    [
+        ("g(x) = exp(x)", "0", "0"),
+        ("f(u) = (1 - u)^2/u", "1", "2"),
+        ("f(u) = (sqrt(u) - 1)^2", "1", "oo"),
+        ("f(u) = u*log(u) - (u + 1)*log((u + 1)/2)", "log(2)", "oo"),
+        ("g(x) = x*erf(x) + exp(-x^2)/sqrt(pi)", "-1", "0"),
+        ("g(x) = x^2 where 0 < x < 1", "4", "3"),
+    ],
+)
+def test_the_value_at_an_end_point(definition, point, expected):
+    assert digits(run("conjugate", definition), point) == expected
+
+
+def test_the_perspective_is_closed_at_scale_zero():
+    result = run("perspective", "f(u) = (u - 1)^2/(u + 1)")
+    points = [(3, 1), (3, 0), (0, 0), (0, 2), (-1, 0), (1, -1)]
+    assert [value(result, *point) for point in points] == [1, 3, 0, 2, math.inf, math.inf]
+    assert text(run("perspective", "g(x) = max(0, 1 - x)")) == "g~(x, s) = max(0, s - x) where s >= 0"
+
+
+def test_a_derivative_takes_the_least_slope_at_a_kink():
+    result = run("derivative", "g(x) = max(x, 3*x) + abs(x - 1)/2")
+    assert [value(result, x) for x in (-1, 0, 0.5, 1, 2)] == [0.5, 0.5, 2.5, 2.5, 3.5]
+    assert "least norm" in notes(result)
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "words"),
+    [
+        ("perspective", "g(x) = min(x^2, 1)", "not convex"),
+        ("conjugate", "f(u) = sqrt(u)", "not convex"),
+        ("conjugate", "f(u) = u^2 + [u > 1]/10^30", "not convex"),
+        ("conjugate", "f(u) = u^2 - 2*max(0, 10^-9 - abs(u - 3))", "not convex"),
+        ("conjugate", "f(u) = u^2 where u <= 1 or u >= 2", "not convex"),
+        ("conjugate", "f(u) = u^a where a > 0", "not convex"),
+        ("conjugate", "f(t) = (t - 1)^2", "two readings"),
+        ("conjugate", "g(x) = sqrt(-1 - x^2)", "domain is empty"),
+        ("conjugate", "g(x) = a*x^2 where a > 1, a < 0", "contradict"),
+        ("conjugate", "g(x) = x^2/a where a -> 0", "no finite limit"),
+    ],
+)
+def test_bad_input_is_named(verb, definition, words):
+    with pytest.raises(BadInput, match=words):
+        run(verb, definition)
