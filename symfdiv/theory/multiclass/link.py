@@ -1,28 +1,47 @@
 """The best decision of a loss with many classes; for an entropy or a generator, the best scores of its convex loss."""
 
-from sympy import Expr
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Basic, Expr, oo
 
 from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.writing import Written
+from symfdiv.exact import indexed
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite
 from symfdiv.model.conditions import TRUE, And, Equal, Greater
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, SumOver
-from symfdiv.model.result import CANDIDATE, Result
+from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, Optimum, SumOver
+from symfdiv.model.result import CANDIDATE, Formula, Result, step
+from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
-from symfdiv.theory.derivation import Trace, derive
-from symfdiv.theory.multiclass.entropy import head_of
-from symfdiv.theory.multiclass.risks.problem import Problem
+from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
+from symfdiv.theory.multiclass.entropy import entropy_of, head_of
+from symfdiv.theory.multiclass.loss import loss as convex_loss
+from symfdiv.theory.multiclass.risks.problem import CENTRED, Problem
 from symfdiv.theory.multiclass.risks.search import attempt, solutions
+from symfdiv.theory.multiclass.score import score
 
 
 def link_of(definition: Definition) -> Result:
     if definition.kind not in LOSSES:
         return _of_entropy(definition)
+    try:
+        return _of_loss(definition)
+    except _Canonical:
+        return _of_entropy(definition)
+
+
+class _Canonical(Exception):
+    """The loss is the convex loss of its entropy."""
+
+
+def _of_loss(definition: Definition) -> Result:
     p = probability(definition)
     i = fresh("i j l", definition.symbols | {p})
 
@@ -31,6 +50,8 @@ def link_of(definition: Definition) -> Result:
         for solution in solutions(problem):
             if is_infinite(solution.entropy.body):
                 raise BadInput("no decision is best: the risk is not bounded below at any probabilities")
+            if solution.is_canonical:
+                raise _Canonical
             if (best := attempt(problem, solution.link)) is not None:
                 trace.steps += (*solution.steps, *best.steps)
                 trace.notes += best.notes
@@ -47,3 +68,49 @@ def _accepts(problem: Problem, least: Expr) -> Expr:
     y, size = loss.label, loss.size
     risk = SumOver(y, Cases(Entry(problem.p, y) * loss.body, Greater(Entry(problem.p, y), 0), 0), TRUE, size)
     return Cases(1, And(ambient_set(loss, problem.i), ForAll(y, loss.domain, size), Equal(risk, least)), 0)
+
+
+def _of_entropy(definition: Definition) -> Result:
+    """The loss -a_y + (-H)*(a) is least where -a is a supergradient of H, as the proper score is."""
+    rule, entropy = score(definition), entropy_of(definition).formula
+    if rule.formula is None or entropy is None:
+        return rule
+    shown = rule.formula.shown
+    if shown.size.is_Integer and shown.body.has(Cases) and not shown.body.has(Optimum):
+        with suppress(Undecided, _Canonical):  # at a kink, the scores of least norm need not be the rule's
+            return _through_loss(definition)
+    p, size = probability(definition), shown.size
+    a = definition.variable if definition.kind in LOSSES else new_symbol("a theta", definition)
+    i, j = (fresh(names, {p, *definition.parameters}) for names in ("i l", "j m"))
+
+    def at(term: Basic, index: Symbol) -> Basic:
+        return substitute(term, {shown.variable: p, shown.label: index})
+
+    def centred(term: Expr) -> Expr:
+        return SumOver(j, at(term, j), TRUE, size) / size - at(term, i)
+
+    head = head_of(definition, Kind.PLAIN, f"{a}*", p, i)
+    body = indexed.tidy(centred(shown.body), indexed.Space.ambient(head))
+    head = replace(head, body=body, domain=at(shown.domain, i), assumptions=shown.assumptions)
+    total, scores = centred(rule.formula.total), rule.formula.total
+    if scores.has(oo, -oo):
+        total = Cases(-oo, Equal(at(scores, i), oo), oo, Equal(MaxOver(j, at(scores, j), TRUE, size), oo), total)
+    mean = SumOver(j, Cases(Entry(p, j) * Entry(CANDIDATE, j), Greater(Entry(p, j), 0), 0), TRUE, size)
+    level = substitute(entropy.total, {entropy.shown.variable: p}) + mean
+    accepts = rule.formula.accepts and with_entries(at(rule.formula.accepts, i), CANDIDATE, lambda entry: level - entry)
+    text = "The convex loss of H is least at the scores that are minus that rule at {}, up to a common constant."
+    return replace(
+        rule,
+        formula=Formula(head, total, accepts),
+        notes=(*rule.notes, CENTRED, say("On the boundary of the simplex they are their limits from inside.")),
+        steps=(*rule.steps, step("first-order condition", text, p)),
+    )
+
+
+def _through_loss(definition: Definition) -> Result:
+    first = convex_loss(definition, shift=False)
+    if first.formula is None:
+        return first
+    found = _of_loss(first.formula.shown)
+    notes, steps = (*first.notes, *found.notes), (*first.steps, *found.steps)
+    return replace(found, inputs=first.inputs, status=weakest(steps), notes=notes, steps=steps)

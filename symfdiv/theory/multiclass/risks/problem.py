@@ -4,21 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Add, Basic, Expr, S, Symbol, log, oo
+from sympy import Add, Basic, Expr, Integer, S, Symbol, Tuple, log, oo
 
 from symfdiv.convex.vector.closure import closed
+from symfdiv.convex.vector.convexity_setting import on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, Vector
 from symfdiv.exact.indexed.normal import readable
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, Condition, Equal, Greater, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, Comparison, Condition, Equal, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.nodes import Cases, Entry, ForAll, K, MinOver, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Entry, ForAll, Given, K, MinOver, SumOver
 from symfdiv.model.result import Step
-from symfdiv.model.sentence import Sentence
-from symfdiv.model.terms import fresh, rebuild, substitute, unname
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.model.terms import fresh, rebuild, substitute, write_out
+
+CENTRED = say("A constant may be added to all scores; these sum to 0.")
+LEAST_NORM = say("Where the best decision is not unique, this is one of least norm.")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Solution:
     steps: tuple[Step, ...]
     link: Callable[[], Link | None] = lambda: None
     """None if the rule cannot name the best decision of least norm."""
+    is_canonical: bool = False
+    """Whether the loss is known to be the convex loss of its entropy, -a_y + (-H)*(a)."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,11 @@ class Problem:
     loss: Definition
     p: Symbol
     i: Symbol
+    """A class. The loss does not use this name."""
+    t: Symbol
+    """One coordinate of the decision."""
+    x: Symbol
+    """One probability."""
     space: Space
     """The simplex of p, with the region of k and the parameters."""
 
@@ -55,9 +66,11 @@ class Problem:
     def of(loss: Definition, p: Symbol, cell: Cell) -> "Problem":
         space = Space.over(Vector.simplex(p, loss.size), region=cell.region, least=loss.least_size)
         i = fresh("i j l", loss.symbols | {p})
-        loss = loss.given(cell.values)
-        parts = (readable(unname(part), loss.symbols | {p, i, K}) for part in (loss.body, loss.domain, loss.real))
-        return Problem(replace(loss, **dict(zip(("body", "domain", "real"), parts, strict=True))), p, i, space)
+        taken = Tuple(loss.body, loss.domain, loss.real).atoms(Symbol) | loss.symbols | {p, i}
+        other = {i: fresh("j l m", taken)}
+        loss = on_cell(loss, cell)
+        parts = {name: _decided(getattr(loss, name), cell).xreplace(other) for name in ("body", "domain", "real")}
+        return Problem(replace(loss, **parts), p, i, fresh("t s", taken), fresh("x eta", taken), space)
 
     @property
     def size(self) -> Expr:
@@ -76,16 +89,6 @@ class Problem:
         return {span[0] for span in self.space.region.spans} - {K}
 
     @cached_property
-    def t(self) -> Symbol:
-        """One coordinate of the decision."""
-        return self.symbol("t s")
-
-    @cached_property
-    def x(self) -> Symbol:
-        """One probability."""
-        return self.symbol("x eta")
-
-    @cached_property
     def free_total(self) -> Expr | None:
         """The sum of the scores, 0 by default, if nothing else constrains them; else None."""
         conditions, total = conjuncts(self.loss.domain), Space.of(self.loss, self.cell).vectors[0].total
@@ -94,7 +97,9 @@ class Problem:
         return total or S.Zero
 
     def symbol(self, names: str) -> Symbol:
-        return fresh(names, self.loss.body.atoms(Symbol) | self.loss.symbols | {self.p, self.i, K})
+        return fresh(
+            names, self.loss.body.atoms(Symbol) | self.loss.symbols | self.parameters | {self.p, self.i, self.t, self.x}
+        )
 
     def as_score(self, q: Symbol, body: Expr, real: Condition = TRUE) -> "Problem":
         """The problem of a scoring rule on the inside of the simplex."""
@@ -115,6 +120,29 @@ class Problem:
 
     def sum(self, term: Expr) -> Expr:
         return self.over(SumOver, term)
+
+    def each_class(self, term: Basic) -> list[Basic]:
+        """The term at each i, with its sums written out; nothing if k is symbolic."""
+        classes = range(int(self.size) if self.size.is_Integer else 0)
+        return [write_out(substitute(term, {self.i: Integer(n + 1)}), {}) for n in classes]
+
+    def mass(self, weight: Expr) -> Expr:
+        """The sum of a weight over the classes. The entries of a table may add up to something simple."""
+        whole = self.sum(weight)
+        if whole.has(Given) and len(values := set(self.at_vertices(whole))) == 1:
+            return values.pop()
+        return self.tidy(whole)
+
+    def at_vertices(self, weight: Expr) -> list[Expr]:
+        """Every value that a weight, which is linear in p, takes at the vertices; none if they are not known."""
+        p, own = self.p, Entry(self.p, self.i)
+        values = [substitute(weight, {own: end}) for end in (S.Zero, S.One)]
+        if any(symbols_of(value) & {p, self.i} for value in values):
+            entries = set(self.each_class(weight))
+            classes = range(int(self.size) if entries else 0)
+            vertices = [tuple(Integer(m == n) for m in classes) for n in classes]
+            values = [write_out(entry, {p: vertex}) for entry in entries for vertex in vertices]
+        return list(map(self.cell.smooth, values))
 
     def tidy(self, term: Expr) -> Expr:
         return indexed.tidy(term, self.space)
@@ -152,8 +180,8 @@ class Problem:
         return Link(body, Cases(-end, Equal(exact, 0), end, Equal(self.over(MinOver, exact), 0), body))
 
 
-def entrywise(term: Basic, vector: Symbol, change: Callable[[Expr], Expr]) -> Basic:
-    """The term with `change(entry)` for each entry of the vector, sorted or not."""
-    if isinstance(term, Entry | Sorted) and term.args[0] == vector:
-        return change(term)
-    return rebuild(term, lambda arg: entrywise(arg, vector, change))
+def _decided(term: Basic, cell: Cell) -> Basic:
+    """The term with each comparison of parameters settled."""
+    if isinstance(term, Comparison) and symbols_of(term) <= {span[0] for span in cell.region.spans}:
+        return TRUE if cell.holds(term) else FALSE
+    return rebuild(term, lambda arg: _decided(arg, cell))

@@ -4,19 +4,24 @@ Each weight m_f(i) is linear in p. The decisions may be bounded coordinate by co
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, cancel
+from sympy import Add, Basic, Expr, Mul, S, Symbol, cancel
 
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import profile_of
 from symfdiv.exact import indexed, signs
+from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.indexed import Space
 from symfdiv.exact.region import symbols_of
+from symfdiv.exact.smoothing import smooth
+from symfdiv.exact.tidying import cost
 from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Unequal, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.nodes import Binder, Cases, Entry, ForAll, Given, Sorted, SumOver
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Abs, Binder, Cases, Entry, Extremum, ForAll, Given, Sign, Sorted, SumOver
+from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.multiclass.risks.problem import Problem
 
@@ -59,13 +64,35 @@ class Separable:
             ratios = ((known, _ratio(weight, known, problem)) for known in found)
             known, ratio = next((pair for pair in ratios if pair[1] is not None), (None, None))
             if known is None:
-                sides = {signs.sign(value, problem.space.region) for value in _at_vertices(weight, problem)} - {0}
+                sides = {signs.sign(value, problem.space.region) for value in problem.at_vertices(weight)} - {0}
                 if len(sides) != 1:
                     return None
                 ratio = S(sides.pop())
                 known = ratio * weight
             found[known] = found.get(known, S.Zero) + ratio * function
         return list(found.items())
+
+    def single(self) -> tuple[Expr, Expr, Expr] | None:
+        """The risk as constant + sum_i m_i psi(a_i) with m >= 0, where the sum of the a_i is given."""
+        if self.total is None:
+            return None
+        t, i = self.problem.t, self.problem.i
+        slope = Add(*(weight for weight, function in self.terms if function == t))
+        for fixed in (S.Zero, slope.expand().as_independent(i, as_Add=True)[0]):  # the same multiple of every a_i
+            groups = replace(self, terms=(*(term for term in self.terms if term[1] != t), (slope - fixed, t))).groups()
+            if groups and len(groups) == 1 and i not in symbols_of(groups[0][1]):
+                break
+        else:
+            return None
+        ((m, psi),) = groups
+        scale = Mul(*(factor for factor in Mul.make_args(m) if not symbols_of(factor) & {self.problem.p, i}))
+        scale = scale if signs.sign(scale, self.problem.space.region) > 0 else -scale
+        return self.constant + fixed * self.total, _tidy(m / scale, self.problem), psi * scale
+
+    @property
+    def step(self) -> Step:
+        template = "The risk is {}, and the entries of {} add up to {}."
+        return step("shared budget", template, self.risk, self.problem.loss.variable, self.total)
 
     def profile(self, function: Expr) -> Profile:
         """One coordinate's function, which is oo out of bounds."""
@@ -90,11 +117,30 @@ def separated(problem: Problem) -> Separable | None:
             continue
         weights: dict[Expr, Expr] = {}
         for weight, function in parts:
-            weights[function] = weights.get(function, S.Zero) + weight
+            for scale, part in _summands(_on_unit(function, problem) if problem.is_score else function, problem.t):
+                weights[part] = weights.get(part, S.Zero) + scale * weight
         constant = problem.sum(weights.pop(S.One, S.Zero))
-        terms = tuple((problem.tidy(weight), function) for function, weight in weights.items())
+        terms = tuple((_tidy(weight, problem), function) for function, weight in weights.items())
         return Separable(problem, problem.tidy(constant), terms, bounds, total)
     return None
+
+
+def _tidy(weight: Expr, problem: Problem) -> Expr:
+    """A weight reads best as its part in p_i plus the rest."""
+    weight, own = problem.tidy(weight), Entry(problem.p, problem.i)
+    rest = problem.tidy(substitute(weight, {own: S.Zero}))
+    apart = problem.tidy(substitute(weight, {own: S.One}) - rest) * own + rest
+    return apart if cost(apart) < cost(weight) + 2 else weight
+
+
+def _on_unit(function: Expr, problem: Problem) -> Expr:
+    """The function without the kinks that no probability reaches."""
+    if function.has(Cases, Sign, Given) or not function.has(Abs, Extremum):
+        return function
+    try:
+        return smooth(function, problem.space.region.within(problem.t, S.Zero, S.One))
+    except (Undecided, NotReal):
+        return function
 
 
 def _with_total(body: Expr, loss: Definition, total: Expr | None) -> Expr:
@@ -181,16 +227,4 @@ def _ratio(weight: Expr, other: Expr, problem: Problem) -> Expr | None:
 
 def is_positive(weight: Expr, problem: Problem) -> bool:
     """Whether a weight is positive on the whole simplex, for every class."""
-    return {signs.sign(value, problem.space.region) for value in _at_vertices(weight, problem)} == {1}
-
-
-def _at_vertices(weight: Expr, problem: Problem) -> list[Expr]:
-    """Every value that a weight takes at the vertices of the simplex."""
-    p, i, size = problem.p, problem.i, problem.size
-    if size.is_Integer and (weight.has(Given, Binder) or weight.atoms(Entry) != {Entry(p, i)} or weight.has(Cases)):
-        classes = range(1, int(size) + 1)
-        vertices = [tuple(Integer(m == n) for m in classes) for n in classes]
-        entries = {substitute(weight, {i: Integer(n)}) for n in classes}
-        return [problem.cell.smooth(write_out(entry, {p: vertex})) for entry in entries for vertex in vertices]
-    values = [substitute(weight, {Entry(p, i): end}) for end in (S.Zero, S.One)]
-    return [] if any(symbols_of(value) & {p, i} for value in values) else list(map(problem.cell.smooth, values))
+    return {signs.sign(value, problem.space.region) for value in problem.at_vertices(weight)} == {1}

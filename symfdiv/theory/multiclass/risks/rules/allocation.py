@@ -5,47 +5,43 @@ Let b be a point below which no coordinate gains by going, and D = sum_i (a_i - 
 when psi'/psi'' is affine, which makes psi a power, a logarithm or an exponential.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sympy import Expr, S, log, oo
+from sympy import Expr, S, Symbol, log, oo
 
 from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.profile import Profile
-from symfdiv.exact import identity, limits, signs
+from symfdiv.convex.writing import Written
+from symfdiv.exact import identity, indexed, limits, signs
 from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed import Vector
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import Equal
-from symfdiv.model.nodes import Cases, MaxOver, MinOver, ProdOver
+from symfdiv.model.conditions import TRUE, Equal
+from symfdiv.model.nodes import Cases, Entry, MaxOver, MinOver, ProdOver
 from symfdiv.model.result import Step, step
-from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute
-from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
 from symfdiv.theory.multiclass.risks.separation import is_positive, separated
 from symfdiv.theory.multiclass.risks.shapes import is_continuous_at, moves, restricted
 
 RANK = 20
+_WEIGHTS = Symbol("#w")
 
 
 def solve(problem: Problem) -> Solution | None:
     risk = separated(problem)
-    if risk is None or risk.total is None:
+    if risk is None or (single := risk.single()) is None:
         return None
-    t, i = problem.t, problem.i
-    fixed = [(weight, f) for weight, f in risk.terms if f == t and i not in symbols_of(weight)]
-    groups = replace(risk, terms=tuple(term for term in risk.terms if term not in fixed)).groups()
-    if not groups or len(groups) > 1 or i in symbols_of(groups[0][1]):
-        return None
-    ((m, function),) = groups
-    constant = risk.constant + sum(weight * risk.total for weight, _ in fixed)
-    template = "The risk is {}, and the entries of {} add up to {}."
-    opening = step("shared budget", template, risk.risk, problem.loss.variable, risk.total)
+    t, (constant, m, function) = problem.t, single
     psi = risk.profile(function)
     for side in (1, -1):
         turned = Profile.of(lambda part, side=side: psi.along(side * t, part), t, problem.cell)  # type: ignore[misc]
         budget = _Budget(problem, constant, m, turned, side * risk.total / problem.size, side)
         if (found := budget.solution()) is not None:
-            return replace(found, steps=(opening, *found.steps))
+            return replace(found, steps=(risk.step, *found.steps))
     return None
 
 
@@ -66,7 +62,11 @@ class _Budget:
 
     @property
     def mass(self) -> Expr:
-        return self.problem.tidy(self.problem.sum(self.m))
+        return self.problem.mass(self.m)
+
+    @property
+    def w(self) -> Expr:
+        return Entry(_WEIGHTS, self.problem.i)
 
     def solution(self) -> Solution | None:
         psi, anchors = self.psi, list(self.psi.knots)
@@ -96,10 +96,21 @@ class _Budget:
         template = "The summand is least at {} and monotone on each side, so no score gains by being {} that."
         return [step("floor", template, self.side * b, "below" if self.side > 0 else "above")]
 
-    def _solved(self, value: Expr, link: object, rule: str, template: str, *slots: object) -> Solution:
-        entropy = self.problem.entropy(self.constant + value)
-        steps = (step(rule, template + " The least risk is {}.", *slots, entropy.body),)
-        return Solution(entropy, steps, link)  # type: ignore[arg-type]
+    def _solved(self, value: Expr, total: Expr, link: Callable[[], Link | None], reason: Step) -> Solution:
+        """`value` is in the weights w_i, which stay whole while it is tidied."""
+        problem, constant = self.problem, self.constant
+        space = problem.space_of(*problem.space.vectors, Vector(_WEIGHTS, problem.size, S.Zero))
+        if value.has(MaxOver, MinOver):
+            body = problem.tidy(indexed.normalised(self._weighted(constant + value), problem.space))
+        elif self.m == Entry(problem.p, problem.i):
+            body = problem.tidy(self._weighted(constant + value))
+        else:
+            body = problem.lettered(self._weighted(indexed.tidy(constant + value, space)))
+        entropy = Written(body, TRUE, problem.lettered(self._weighted(constant + total)))
+        return Solution(entropy, (reason, step("least risk", "The risk there is {}.", body)), link)
+
+    def _weighted(self, term: Expr) -> Expr:
+        return with_entries(term, _WEIGHTS, lambda entry: substitute(self.m, {self.problem.i: entry.args[1]}))
 
     def _link(self, b: Expr, amount: Expr, body: Expr, total: Expr, shares: Expr | None = None) -> Link:
         body, total = (self.side * (b + amount * share) for share in (body, total))
@@ -109,7 +120,7 @@ class _Budget:
         problem, m, (piece,) = self.problem, self.m, self.psi.pieces
         at = {self.psi.x: self.mean}
         height = tidy(substitute(scale * derivative(piece, self.psi.x), at), self.region)
-        mean = problem.over(ProdOver, m) ** (1 / problem.size)
+        mean = problem.over(ProdOver, self.w) ** (1 / problem.size)
         value = (substitute(piece, at) - height) * self.mass + height * problem.size * mean
 
         def link() -> Link:
@@ -118,7 +129,7 @@ class _Budget:
 
         template = "The summand is a constant plus {} times an exponential, and the product of those exponentials is "
         template += "fixed. The arithmetic mean is at least the geometric one, with equality when the terms are equal."
-        return self._solved(value, link, "geometric mean", template, m)
+        return self._solved(value, value, link, step("geometric mean", template, m))
 
     def _convex(self, part: Profile, b: Expr, amount: Expr) -> Solution | None:
         problem, m, t = self.problem, self.m, part.x
@@ -130,15 +141,20 @@ class _Budget:
             return None
         r, top = tidy(1 + 1 / rate, self.region), part.values[1]
         slope = amount * limits.limit(derivative(part.pieces[1], t), t, part.gaps[1], 1)
+        w, mass, power = self.w, self.mass, tidy(-rate, self.region)
         if not signs.sign(r, self.region):
-            value = top * self.mass + slope * (problem.sum(m * log(m)) - self.mass * log(self.mass))
+            value = top * mass + slope * problem.sum(w * log(w / mass))
+            total = top * mass + slope * problem.sum(Cases(0, Equal(w, 0), w * log(w / mass)))
         else:
-            value = (top - slope / r) * self.mass + slope / r * problem.sum(m ** tidy(-rate, self.region)) ** (1 - r)
+            floor, rise = (top - slope / r) * mass, slope / r * problem.sum(w**power) ** (1 - r)
+            value = total = floor + rise
+            if signs.sign(power, self.region) < 0:
+                total = floor + Cases(0, Equal(problem.over(MinOver, w), 0), rise)
 
         def link() -> Link | None:
             if not is_positive(self.mass, problem):
                 return None
-            shares = m ** tidy(-rate, self.region)
+            shares = m**power
             body = total = shares / problem.sum(shares)
             if signs.sign(rate, self.region) > 0:
                 total = Cases(problem.share_of(Equal(m, 0)), Equal(problem.over(MinOver, m), 0), body)
@@ -148,8 +164,8 @@ class _Budget:
             "The summand is strictly convex, and its slope is {} times a multiple of {}. The slopes are equal, and "
         )
         template += "so the risk is least, when the distances from {} are proportional to {}."
-        slots = m, (self.side * (self.side * t - b)) ** (r - 1), self.side * b, m ** tidy(-rate, self.region)
-        return self._solved(value, link, "equal slopes", template, *slots)
+        slots = m, (self.side * (self.side * t - b)) ** (r - 1), self.side * b, m**power
+        return self._solved(value, total, link, step("equal slopes", template, *slots))
 
     def _concave(self, part: Profile, b: Expr, amount: Expr) -> Solution | None:
         problem, m = self.problem, self.m
@@ -159,21 +175,21 @@ class _Budget:
             return None
         rise = part.values[-1] - part.values[0]
         direction = signs.sign(rise, self.region)
-        extreme = problem.over(MinOver if direction > 0 else MaxOver, m)
+        extreme = problem.over(MinOver if direction > 0 else MaxOver, self.w)
+        value = part.values[0] * self.mass + rise * extreme
 
         def link() -> Link | None:
             if not direction or len(part.knots) > 2:
                 return None
             is_linear = is_convex_profile(part)
-            share = (problem.share_of if is_linear else problem.first_of)(Equal(m, extreme))
-            note = say("Where the best decision is not unique, this is one of least norm.")
-            return replace(self._link(b, amount, share, share), notes=(note,))
+            share = (problem.share_of if is_linear else problem.first_of)(Equal(m, self._weighted(extreme)))
+            return replace(self._link(b, amount, share, share), notes=(LEAST_NORM,))
 
         template = (
             "The risk is concave on a simplex, so it is least at a vertex: one entry is {}, and the others are {}."
         )
         ends = (tidy(self.side * end, self.region) for end in (b + amount, b))
-        return self._solved(part.values[0] * self.mass + rise * extreme, link, "vertex", template, *ends)
+        return self._solved(value, value, link, step("vertex", template, *ends))
 
 
 def _tolerance(psi: Profile, n: int) -> Expr | None:

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed import Space, Vector
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.model.conditions import TRUE, Equal
 from symfdiv.model.nodes import Entry
 from symfdiv.model.result import step
-from symfdiv.theory.multiclass.risks.problem import Problem, Solution, entrywise
+from symfdiv.theory.multiclass.risks.problem import Problem, Solution
 from symfdiv.theory.multiclass.risks.search import solutions
 from symfdiv.theory.multiclass.risks.separation import separated
 
@@ -23,7 +24,7 @@ def solve(problem: Problem) -> Solution | None:
     if separated(centred) is None:
         return None
     space = Space((Vector(a, problem.size),), problem.space.region.within(shift))
-    if not indexed.is_zero(entrywise(loss.body, a, lambda entry: entry + shift) - loss.body, space):
+    if not indexed.is_zero(with_entries(loss.body, a, lambda entry: entry + shift) - loss.body, space):
         return None
     found = next(solutions(centred), None)
     opening = step("centring", "A shift of all scores changes no loss, so we may take {}.", constraint)

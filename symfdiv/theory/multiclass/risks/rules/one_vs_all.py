@@ -19,10 +19,11 @@ from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.binary.entropy import risk_of
 from symfdiv.theory.derivation import Trace
-from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
 from symfdiv.theory.multiclass.risks.separation import Separable, is_positive, separated
 
 RANK = 10
+_MISSED = say("Where no score is best, this is the point that better and better ones tend to.")
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,9 @@ def solve(problem: Problem) -> Solution | None:
 
     def link() -> Link:
         best = [c.put(written(c.least.optimiser(), None, UNIT)) for c in coordinates]
-        texts = ["Where the best score is not unique, this is the one of least norm."]
-        texts = texts * any(c.least.has_ties for c in coordinates)
-        texts += ["Where no score is best, this is the point that better and better ones tend to."] * any(
-            c.least.misses for c in coordinates
-        )
-        return Link(_by_class([b.body for b in best], i), _by_class([b.total for b in best], i), tuple(map(say, texts)))
+        notes = [LEAST_NORM] * any(c.least.has_ties for c in coordinates)
+        notes += [_MISSED] * any(c.least.misses for c in coordinates)
+        return Link(_by_class([b.body for b in best], i), _by_class([b.total for b in best], i), tuple(notes))
 
     return Solution(Written(problem.tidy(body), domain, problem.lettered(total)), tuple(steps), link)
 

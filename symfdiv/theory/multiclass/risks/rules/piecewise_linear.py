@@ -7,9 +7,8 @@ from symfdiv.convex.writing import Written
 from symfdiv.model.conditions import And
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.sentence import say
 from symfdiv.model.terms import coordinates, substitute, write_out
-from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
 
 RANK = 80
 
@@ -35,7 +34,6 @@ def solve(problem: Problem) -> Solution | None:
         best = polyhedral.least_scores(risk, losses, scores, constraint)
         if best is None:
             return None
-        note = say("Where the best decision is not unique, this is the one of least norm.")
-        return Link(best.at(problem.i), best.at(problem.i), (note,), best.steps)
+        return Link(best.at(problem.i), best.at(problem.i), (LEAST_NORM,), best.steps)
 
     return Solution(Written(risk.body, risk.domain, risk.total), risk.steps, link)

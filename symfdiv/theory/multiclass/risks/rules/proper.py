@@ -1,23 +1,25 @@
 """A scoring rule that is the tangent plane of a concave function is proper, and that function is its entropy."""
 
-from sympy import S
+from sympy import Expr, Integer, S
 
 from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.space import KINKS
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, And, Equal
+from symfdiv.model.conditions import FALSE, TRUE, And, Equal
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, MinOver, Sign, Sorted
 from symfdiv.model.result import step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
-from symfdiv.model.terms import substitute
+from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.derivation import weakest
 from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.separation import label_tests
 
 RANK = 60
+_MAX_WRITTEN = 8
 
 
 def solve(problem: Problem) -> Solution | None:
@@ -26,13 +28,18 @@ def solve(problem: Problem) -> Solution | None:
     if not problem.is_score or any(loss.variable in symbols_of(jump) for jump in loss.body.atoms(Cases, Sign)):
         return None
     truthful = loss.given({loss.variable: p})
-    stated = ForAll(y, And(truthful.domain, truthful.real), problem.size)
-    if closed(problem.as_entropy(S.Zero, stated), problem.cell).domain != TRUE:
+    stated = And(truthful.domain, truthful.real)
+    for part in stated.atoms(ForAll):
+        stated = substitute(
+            stated, {part: ForAll(part.args[0], substitute(part.args[1], label_tests(part, FALSE, y)), part.args[2])}
+        )
+    if closed(problem.as_entropy(S.Zero, ForAll(y, stated, problem.size)), problem.cell).domain != TRUE:
         return None
-    body = problem.tidy(problem.risk(p))
-    slope = indexed.gradient(body, p, i, problem.size)
-    tangent = body + substitute(slope, {i: y}) - problem.sum(Entry(p, i) * slope)
-    if not indexed.is_zero(truthful.body - tangent, problem.space):
+    rule = substitute(truthful.body, {y: i})
+    body = problem.tidy(problem.sum(Entry(p, i) * rule))
+    if problem.size.is_Integer and body.has(Cases):
+        body = problem.tidy(write_out(body, {}))
+    if not _is_tangent(rule, body, problem):
         return None
     try:
         concavity = shape_steps(problem.as_entropy(body), problem.cell)
@@ -54,3 +61,16 @@ def solve(problem: Problem) -> Solution | None:
         return Link(Entry(p, i), Entry(p, i), (note,))
 
     return Solution(problem.entropy(body), (*steps, step("proper rule", text, loss.variable, truth)), link)
+
+
+def _is_tangent(rule: Expr, height: Expr, problem: Problem) -> bool:
+    """Whether the rule less the gradient is the same for every label i. Its mean under p is the height already."""
+    p, i, size = problem.p, problem.i, problem.size
+    slope = indexed.gradient(height, p, i, size)
+    if indexed.is_zero(rule - slope - height + problem.sum(Entry(p, i) * slope), problem.space):
+        return True
+    if not size.is_Integer or size > _MAX_WRITTEN:
+        return False
+    height = write_out(height, {})
+    gaps = [part - indexed.gradient(height, p, Integer(n), size) for n, part in enumerate(problem.each_class(rule), 1)]
+    return all(indexed.is_zero(gap - gaps[0], problem.space) for gap in gaps[1:])

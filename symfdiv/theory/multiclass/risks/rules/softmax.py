@@ -13,15 +13,15 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, log, oo
 from symfdiv.convex.reading import profile_of
 from symfdiv.exact import charts, indexed, signs
 from symfdiv.exact.indexed import Space, Vector
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.conditions import TRUE, Comparison, Condition, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Cases, Entry, Sign, Sorted, SumOver
 from symfdiv.model.result import step
-from symfdiv.model.sentence import say
 from symfdiv.model.terms import rebuild, substitute
-from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution, entrywise
+from symfdiv.theory.multiclass.risks.problem import CENTRED, Link, Problem, Solution
 from symfdiv.theory.multiclass.risks.search import solutions
 
 RANK = 50
@@ -41,7 +41,8 @@ def solve(problem: Problem) -> Solution | None:
     loss = problem.loss
     if problem.free_total is None or loss.body.has(Sorted):
         return None
-    q = problem.symbol("q r")
+    problem = problem.with_loss(body=_natural_powers(loss.body, loss.variable))
+    q, loss = problem.symbol("q r"), problem.loss
     space = Space((Vector.simplex(q, problem.size),), problem.space.region.within(_SCALE, S.Zero, oo))
     for change in _changes(problem, q):
         try:
@@ -57,6 +58,14 @@ def solve(problem: Problem) -> Solution | None:
             opening = step("normalised scores", template + "It is the scoring rule {}.", share, body)
             return Solution(found.entropy, (opening, *found.steps), partial(_link, found, change))
     return None
+
+
+def _natural_powers(term: Basic, a: Symbol) -> Basic:
+    """2^t as exp(t log 2)."""
+    term = rebuild(term, lambda arg: _natural_powers(arg, a))
+    if term.is_Pow and term.base.is_Rational and term.base > 0 and a in symbols_of(term.exp):
+        return exp(term.exp * log(term.base))
+    return term
 
 
 def _link(found: Solution, change: _Change) -> Link | None:
@@ -125,11 +134,10 @@ def _exponential(problem: Problem, q: Symbol, rate: Expr, offset: Expr) -> _Chan
     def back(best: Link) -> Link:
         found = problem.centred_log(best.shares or best.body, best.total, 1 / rate, -offset / rate)
         mean = problem.free_total / problem.size
-        note = say("A constant may be added to all scores; these sum to 0.")
-        notes = (*best.notes, *[note] * (problem.loss.domain == TRUE))
+        notes = (*best.notes, *[CENTRED] * (problem.loss.domain == TRUE))
         return replace(best, body=found.body + mean, total=found.total + mean, notes=notes, shares=None)
 
-    return _Change(exp(rate * Entry(a, i) + offset), lambda term: expanded(entrywise(term, a, score)), back)
+    return _Change(exp(rate * Entry(a, i) + offset), lambda term: expanded(with_entries(term, a, score)), back)
 
 
 def _unscaled(term: Expr, problem: Problem, space: Space) -> Expr:

@@ -1,0 +1,70 @@
+"""A loss c (G(a) - a_y) + b_y with c > 0 has the entropy <p, b> - c G*(p)."""
+
+from symfdiv.convex.vector.closure import natural_domain
+from symfdiv.convex.vector.conjugate import conjugate
+from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.convex.writing import Written
+from symfdiv.exact import indexed
+from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.indexed.normal import NOT_REAL
+from symfdiv.exact.region import symbols_of
+from symfdiv.model.conditions import TRUE, And, Comparison, Condition, conjuncts
+from symfdiv.model.definition import Kind
+from symfdiv.model.nodes import Entry, ForAll, Optimum
+from symfdiv.model.result import step
+from symfdiv.model.terms import substitute, unname
+from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
+
+RANK = 90
+
+
+def solve(problem: Problem) -> Solution | None:
+    loss, p, i, cell = problem.loss, problem.p, problem.i, problem.cell
+    a, y = loss.variable, loss.label
+    if problem.is_score or y in symbols_of(loss.domain) | symbols_of(loss.real):
+        return None
+    for body in (loss.body, indexed.normalised(loss.body, indexed.Space.of(loss, cell))):
+        rest, own = body.expand(deep=False).as_independent(y, as_Add=True)
+        offset, own = own.as_independent(a, as_Add=True)
+        scale = (-own / Entry(a, y)).expand()
+        if not symbols_of(scale) & {a, y} and indexed.known_sign(scale, problem.space) == 1:
+            break
+    else:
+        return None
+    function = problem.with_loss(kind=Kind.PLAIN, name="G", body=rest / scale, label=None, classes=None).loss
+    dual = conjugate(function, p, cell)
+    if dual.value.total.has(Optimum) or dual.assumptions != TRUE:
+        return None
+    linear = problem.tidy(problem.sum(substitute(Entry(p, y) * offset, {y: i})))
+    cuts = [part for part in conjuncts(dual.value.domain) if not _holds(part, problem)]
+    stated = problem.as_entropy(dual.value.body, And(*cuts))
+    domain = natural_domain(stated, Setting.of(stated, cell))
+    # A domain that only touched the simplex would give values there that are no limits from inside.
+    if not all(_holds(with_entries(part, p, lambda _: 1 / problem.size), problem) for part in conjuncts(domain)):
+        return None
+    body = problem.tidy(linear - scale * unname(dual.value.body))
+    if body.has(*NOT_REAL):  # the simplex lies on the edge of the conjugate's domain
+        inside = {part: TRUE for part in dual.value.total.atoms(ForAll) if _holds(part.args[1], problem)}
+        body = problem.tidy(indexed.normalised(linear - scale * substitute(dual.value.total, inside), problem.space))
+    if body.has(*NOT_REAL):
+        return None
+    entropy = Written(body, unname(domain), linear - scale * dual.value.total)
+    template = (
+        "The part of the loss that depends on both the scores and the label is {}. So the least risk is {} minus {} "
+    )
+    template += "times the conjugate of {} at {}."
+    opening = step("conjugate", template, own, linear, scale, function.body, p)
+
+    def link() -> Link | None:
+        found = conjugate(function, p, cell, i)
+        notes = (LEAST_NORM,) * found.ties
+        return found.maximiser and Link(found.maximiser.body, found.maximiser.total, notes)
+
+    return Solution(entropy, (opening, *dual.steps), link)
+
+
+def _holds(condition: Condition, problem: Problem) -> bool:
+    if not isinstance(condition, Comparison):
+        return condition == TRUE or (isinstance(condition, And) and all(_holds(c, problem) for c in condition.args))
+    sign = indexed.known_sign(indexed.normalised(condition.lhs - condition.rhs, problem.space), problem.space)
+    return sign is not None and condition.holds_for(sign)

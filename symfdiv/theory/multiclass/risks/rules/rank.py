@@ -1,0 +1,56 @@
+"""A loss f(r) of the true class's rank r = #{j: a_j >= a_y}, such as the top-m error, with f nondecreasing.
+
+A tie only raises ranks, so the best scores are distinct and in the order of p. Hence H(p) = sum_i f(i) p_(i).
+"""
+
+from sympy import Basic, S, Symbol, Tuple
+
+from symfdiv.convex.reading import profile_of
+from symfdiv.convex.writing import Written
+from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.model.conditions import FALSE, TRUE, AtLeast, AtMost, Comparison, Less
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.nodes import Binder, Cases, Entry, Sorted, SumOver
+from symfdiv.model.result import step
+from symfdiv.model.terms import rebuild, substitute
+from symfdiv.theory.multiclass.risks.problem import Problem, Solution
+from symfdiv.theory.multiclass.risks.separation import label_tests
+from symfdiv.theory.multiclass.risks.shapes import moves
+
+RANK = 45
+
+
+def solve(problem: Problem) -> Solution | None:
+    loss, r, i = problem.loss, problem.t, problem.i
+    if loss.domain != TRUE and problem.free_total is None:
+        return None
+    f, real = _in_rank(Tuple(loss.body, loss.real), problem, r)
+    if (symbols_of(f) | symbols_of(real)) & {loss.variable, loss.label} or f.has(Binder):
+        return None
+    profile = profile_of(Definition(Kind.LOSS, "f", (Argument(r),), f, domain=AtLeast(r, 1), real=real), problem.cell)
+    if -1 in moves(profile, S.One) or any(map(is_infinite, profile.values + profile.pieces[1:])):
+        return None
+    weight, condition = substitute(f, {r: i}), TRUE
+    if isinstance(weight, Cases) and weight.args[2:] == (0,):
+        weight, condition = weight.args[:2]
+    body = problem.lettered(problem.over(SumOver, weight * Sorted(problem.p, i), condition))
+    template = "The loss is {}, where {} counts the scores that are at least that of the true class. It never falls as "
+    template += "that rank rises, so the scores should be distinct and in the order of {}. The risk is then {}."
+    return Solution(Written(body, TRUE, body), (step("rank", template, f, r, problem.p, body),))
+
+
+def _in_rank(term: Basic, problem: Problem, r: Symbol) -> Basic:
+    a, y = problem.loss.variable, problem.loss.label
+    if isinstance(term, SumOver) and term.size == problem.size:
+        whole = Cases(term.body, term.condition, 0)
+        own, other = (substitute(whole, label_tests(term, truth, y)) for truth in (TRUE, FALSE))
+        rival = Entry(a, term.variable)
+        counted = (Cases(1, AtLeast(rival, Entry(a, y)), 0), Cases(1, AtMost(Entry(a, y), rival), 0))
+        return r - int(own == 0) if other in counted and own in (0, other) else term
+    if isinstance(term, Comparison):
+        own, other = term.args if term.lhs == Entry(a, y) else term.args[::-1]
+        above = term.holds_for(1 if term.lhs == own else -1)
+        if own == Entry(a, y) and isinstance(other, Sorted) and other.args[0] == a and other.args[1].is_Integer:
+            if term.holds_for(0) != above and term.holds_for(1) != term.holds_for(-1):
+                return (Less if above else AtLeast)(r, other.args[1])
+    return term if isinstance(term, Binder) else rebuild(term, lambda arg: _in_rank(arg, problem, r))
