@@ -14,7 +14,7 @@ from symfdiv.exact.cells import by_cases, leaves
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K
-from symfdiv.model.result import Match, Result
+from symfdiv.model.result import Match, Result, step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.render.prose import joined
@@ -31,6 +31,11 @@ _VALUES = tuple(
 _OWN_VALUES = 4
 _SECANT_STEPS = 14
 _DENOMINATOR = 1000
+_STEPS = (
+    step("screening", "Equivalent entropies have proportional second differences, so most entries fail on six points."),
+    step("parameters", "An entry's parameter is solved for, and rounded to a simple fraction."),
+    step("proof", "Each entry that is left goes through the exact test of equivalence."),
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,9 @@ def identify(*given: Definition) -> Result:
             groups.append([n])
             found = (_match(n, subject, name, other, notes) for name, other in _candidates(subject))
             matches += filter(None, found)
-    notes.append(say("The other entries were ruled out by a few floating-point values. `equiv` gives a witness."))
+    notes.append(
+        say("The other entries were ruled out by a few floating-point values. The verb equiv gives a witness for each.")
+    )
     proved = bool(matches) and all(match.status is Status.PROVED for match in matches)
     return Result(
         Status.PROVED if proved else Status.NUMERICAL,
@@ -83,6 +90,7 @@ def identify(*given: Definition) -> Result:
         definitions[0].classes,
         verdict=_verdict(groups, matches),
         notes=tuple(notes),
+        steps=_STEPS,
         matches=tuple(matches),
         groups=tuple(tuple(n + 1 for n in group) for group in groups),
         verb="identify",

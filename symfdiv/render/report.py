@@ -64,8 +64,12 @@ def _rows(result: Result, values: Sequence[Value], prose: Prose, steps: bool) ->
     if result.relation:
         yield Row("relation", prose(_relation(result.relation)))
     if result.matches:
-        words = "input = c*match + an affine term; two generators are related as typed, and others by their entropies:"
-        yield Row("matches", prose(say(words)), table=[[prose(say("{}", x)) for x in row] for row in _matches(result)])
+        words = "the input is {} times the match, plus an affine term with the constants {} and {}:"
+        yield Row(
+            "matches",
+            prose(say(words, *map(Symbol, "cab"))),
+            table=[[prose(say("{}", x)) for x in row] for row in _matches(result)],
+        )
     if result.witness:
         sentence, table = explained(result.witness)
         yield Row("witness", prose(sentence), table=[[prose(say("{}", cell)) for cell in row] for row in table])

@@ -115,6 +115,7 @@ def bound(first: Definition, second: Definition) -> Result:
 
 def _generator(definition: Definition, name: Symbol, u: Symbol, cell: Cell, trace: Trace) -> Profile:
     """A generator that vanishes at 1."""
+    trace.step("generator", "Let {} be the generator of {}.", name, definition)
     if definition.kind is not Kind.GENERATOR:
         entropy = entropy_of(definition, fresh("p eta", {u, *(span[0] for span in cell.region.spans)}), cell, trace)
         f = generator_of(entropy, u, (S.Half, S.Half), cell, trace)

@@ -9,7 +9,7 @@ from mpmath import mpf
 from sympy import Rational, S, Symbol, log
 
 from symfdiv.catalog import resolve
-from symfdiv.model.errors import BadInput
+from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K
 from symfdiv.model.result import Chord, Experiment, Mismatch
 from symfdiv.model.status import Status
@@ -128,6 +128,7 @@ def test_everyday_witnesses_are_small(first, second, entropies, prior):
     [
         ("p*(1 - p)/10^30", lambda p: p * (1 - p) / mpf(10) ** 30),
         ("p*(1 - p)/10^200", lambda p: p * (1 - p) / mpf(10) ** 200),
+        ("exp(-10^6*(p - 1/8)^2)/10^9", lambda p: mpmath.exp(-(10**6) * (p - mpf(1) / 8) ** 2) / 10**9),
         ("min(0, 1/10^9 - p)/10^20", lambda p: min(0, mpf(10) ** -9 - p) / mpf(10) ** 20),
     ],
 )
@@ -230,6 +231,30 @@ def test_every_k():
     relation = ask("H(p) = p_1 - sum_i(p_i*log(k*p_i))/log(k)", "shannon").relation
     assert (relation.c, relation.b) == (1 / log(K), -1)
     assert [relation.a.xreplace({Symbol("i"): S(n)}) for n in (1, 2)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "c"),
+    [
+        ("one-vs-all-hinge", "crammer-singer", 2),
+        ("f(u) = max(1, max_i(u_i))", "bayes-error", K),
+        ("H(p) = min(1 - max_i(p_i), 1 - 1/k)", "bayes-error", 1),
+    ],
+)
+def test_the_largest_entry_for_every_k(first, second, c):
+    result = ask(first, second)
+    assert (result.status, result.classes, result.relation.c) == (Status.PROVED, K, c)
+
+
+def test_small_k_is_no_proof():
+    with pytest.raises(Undecided):
+        ask("H(p) = min(1 - max_i(p_i), 0.999)", "bayes-error")
+
+
+def test_agreement_without_proof_is_numerical():
+    result = ask("phi(t) = exp(-t) + t^2", "phi(t) = exp(-t - t^3) + (t + t^3)^2")
+    assert (result.status, result.relation.c) == (Status.NUMERICAL, 1)
+    assert "100 digits" in str(result.steps[-2].sentence)
 
 
 def test_one_k_refutes():

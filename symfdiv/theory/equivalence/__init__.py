@@ -13,7 +13,7 @@ from itertools import islice
 from sympy import Integer, S
 
 from symfdiv.exact.cells import by_cases, leaves
-from symfdiv.model.conditions import And
+from symfdiv.model.conditions import And, Equal, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K, Optimum, Reduction
@@ -22,14 +22,15 @@ from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute
 from symfdiv.theory.binary.entropy import LOSSES
-from symfdiv.theory.equivalence.decision import decide, settings
+from symfdiv.theory.equivalence.decision import decide
+from symfdiv.theory.equivalence.pair import samples
 from symfdiv.theory.equivalence.sides import Sides, aligned, entropy_of, length
 from symfdiv.theory.inputs import without_limit
 
 __all__ = ["equiv"]
 
 Definitions = tuple[Definition, ...]
-_SIZES = (0, 1, 2, 3, 10)
+_SIZES = (0, 1, 2, 3, 10, 38)
 """The values of k that are tried, counted from the least."""
 _WRITTEN = 4
 """With more classes than this, a proof for every k is likely to be quicker than one that writes them out."""
@@ -52,19 +53,19 @@ def _for_every_k(definitions: Definitions) -> Result:
     except Undecided as error:
         blocked = error.reason
     least, held = max(definition.least_size for definition in definitions), list[Integer]()
-    for size in (Integer(least + n) for n in (_SIZES if sides else _SIZES[:-2])):
+    for size in (Integer(least + n) for n in (_SIZES if sides else _SIZES[:-3])):
         with suppress(Undecided):
             if sides and size > _WRITTEN:
                 result = decide(sides.given({K: size}), ((K, size),), prove=False)
             else:
                 result = _for_given_k(tuple(d.with_size(int(size)) for d in definitions), None, ((K, size),))
             if result.status is Status.REFUTED:
-                notes = [say("They are equivalent for {} = {}.", K, n) for n in held]
+                notes = [say("They are equivalent for {}.", Or(*(Equal(K, n) for n in held)))] if held else []
                 return replace(
                     result, inputs=definitions, classes=definitions[0].classes, notes=(*result.notes, *notes)
                 )
             held += [size] * (result.status is Status.PROVED)
-    found = say("the two are equivalent for {} in {}, but ", K, tuple(held)) if held else ""
+    found = say("the two are equivalent for {}, but ", Or(*(Equal(K, n) for n in held))) if held else ""
     raise Undecided(say("{}no proof for every {} was found: {}", found, K, blocked))
 
 
@@ -105,7 +106,7 @@ def _instances(definitions: Definitions, prior: Point | None, fixed: Setting) ->
     assumptions = And(*(definition.assumptions for definition in definitions))
     cells = [leaf.cell for leaf in leaves(by_cases(lambda cell: cell.holds(assumptions), parameters)) if leaf.outcome]
     for cell in sorted(cells, key=lambda cell: len(cell.values)) if parameters else ():
-        for values in settings(cell):
+        for values in samples(cell):
             try:
                 weights = prior and tuple(substitute(weight, values) for weight in prior)
                 sides = Sides.of(tuple(definition.given(values) for definition in definitions), weights)

@@ -73,7 +73,7 @@ def _choice(pair: Pair, fit: Fit, c: Expr) -> Step:
     equation = Equal(Symbol("c"), c)
     if fit.pivot is None:
         return step("constants", "Both are affine at the points tried, so take {}.", equation)
-    shown = [z[:1] if len(pair.free) == 1 else z for z in (*fit.basis, fit.pivot)]
+    shown = [z[:1] if len(pair.free) == 1 else z for z in sorted((*fit.basis, fit.pivot))]
     template = (
         f"The values at {', '.join(['{}'] * len(shown))} leave one choice of constants, with {{}}, which is positive."
     )

@@ -1,13 +1,13 @@
 """The verdict for a given number of classes, over all admissible values of the parameters."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from sympy import Expr, Rational, S, Symbol
 
 from symfdiv.exact.cells import Cell
-from symfdiv.exact.region import Split, between
+from symfdiv.exact.region import Split
 from symfdiv.model.definition import Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Experiment, Mismatch, Relation, Result, Setting, Witness
@@ -16,7 +16,7 @@ from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute
 from symfdiv.theory.derivation import Trace, weakest
 from symfdiv.theory.equivalence.comparison import Agreement, Failure, compare
-from symfdiv.theory.equivalence.pair import Probe, normalised
+from symfdiv.theory.equivalence.pair import Probe, normalised, samples
 from symfdiv.theory.equivalence.sides import Sides, entropy_of
 from symfdiv.theory.equivalence.verdicts import agreed, joined, refuted
 from symfdiv.theory.equivalence.witness import certain, witness
@@ -46,7 +46,7 @@ def decide(sides: Sides, fixed: Setting, prove: bool = True) -> Result:
             return agreed(sides, Relation("entropies", c, sides.spread((*a, S.Zero)), b), analysis.steps)
         return agreed(sides, Relation("functions", c, tuple(a), b), analysis.steps)
     for leaf in sorted(doubts, key=lambda leaf: len(leaf.cell.values)):
-        for values in settings(leaf.cell):
+        for values in samples(leaf.cell):
             with suppress(Undecided):
                 failure = compare(sides.pair.given(values), Cell(), prove) if values else leaf.outcome
                 if isinstance(failure, Failure) and (found := _witness(sides, values, failure)):
@@ -54,19 +54,6 @@ def decide(sides: Sides, fixed: Setting, prove: bool = True) -> Result:
                     return refuted(found[0], replace(found[1], parameters=(*fixed, *setting)), setting, failure.flat)
     blocked = (leaf.outcome for leaf in doubts if isinstance(leaf.outcome, Undecided))
     raise next(blocked, Undecided("the relation seems to fail, but no witness could be checked"))
-
-
-def settings(cell: Cell) -> Iterator[Values]:
-    """Values of the parameters, simple ones first."""
-    found = [cell.sample(0)]
-    for side in (1, 0):
-        part = cell
-        while part.region.spans:
-            symbol, lo, hi = part.region.spans[0]
-            part = part.at(symbol, between(between(lo, hi), hi) if side else between(lo, between(lo, hi)))
-        found.append(part.sample(0))
-    found += [cell.sample(draw) for draw in (1, 2)]
-    yield from (values for n, values in enumerate(found) if values not in found[:n])
 
 
 def _require_finite_at_prior(sides: Sides, cell: Cell) -> None:
@@ -101,7 +88,7 @@ def _of_entropies(sides: Sides, values: Values, failure: Failure) -> Witness | N
     if prior is not None:
         prior = tuple(substitute(prior[y], values) for y in sides.face)
         if not all(weight.is_Rational for weight in prior):
-            raise BadInput("the relation fails, but an experiment in fractions needs a prior in fractions")
+            return None
     elif any(definition.kind is Kind.GENERATOR for definition in sides.inputs):
         prior = (Rational(1, size),) * size
     found = witness(sides.pair.given(values), failure, prior)

@@ -10,8 +10,9 @@ from sympy import Add, Expr, Rational, S, Symbol, oo
 
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import Scope, precision
+from symfdiv.exact.cells import Cell
 from symfdiv.exact.digits import ExactScope, Place
-from symfdiv.exact.region import Region
+from symfdiv.exact.region import Region, between
 from symfdiv.model.conditions import And, AtLeast, Condition
 from symfdiv.model.definition import Kind
 from symfdiv.model.errors import Undecided
@@ -21,6 +22,7 @@ from symfdiv.model.terms import substitute
 
 COARSE, FINE = 256, 2400
 """Bits: for a first look, and for near misses and witnesses."""
+DRAWS = range(1, 5)
 _STEPS = (1, -1, 2, S.Half, -2, 3, -S.Half)
 _EDGES = 6
 _SCATTERED = 4
@@ -105,6 +107,19 @@ def _masses(units: list[Point]) -> Iterator[Point]:
 
 def _sum(*points: Point) -> Point:
     return tuple(Add(*entries) for entries in zip(*points, strict=True))
+
+
+def samples(cell: Cell) -> Iterator[Mapping[Symbol, Expr]]:
+    """Points of a cell, simple ones first."""
+    found = [cell.sample(0)]
+    for side in (1, 0):
+        part = cell
+        while part.region.spans:
+            symbol, lo, hi = part.region.spans[0]
+            part = part.at(symbol, between(between(lo, hi), hi) if side else between(lo, between(lo, hi)))
+        found.append(part.sample(0))
+    found += [cell.sample(draw) for draw in DRAWS]
+    yield from (values for n, values in enumerate(found) if values not in found[:n])
 
 
 def normalised(mass: Point) -> Point:

@@ -1,16 +1,18 @@
 """Prove that w_1*first - w_2*second is a given affine function, or find points at which it is not."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Symbol, oo
+from sympy import Add, Expr, Rational, S, Symbol, oo
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.trees import describe
-from symfdiv.exact import normal, signs
+from symfdiv.exact import charts, normal, signs
 from symfdiv.exact.arithmetic import Imprecise, NotReal
 from symfdiv.exact.balls import PRECISIONS, enclose
 from symfdiv.exact.cells import Cell, by_cases, leaves
-from symfdiv.exact.region import Region, is_infinite
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Region, between, is_infinite
 from symfdiv.model.conditions import TRUE, Equal
 from symfdiv.model.definition import Kind
 from symfdiv.model.errors import Undecided
@@ -18,11 +20,11 @@ from symfdiv.model.result import Point, Step, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute
-from symfdiv.theory.equivalence.pair import Pair
+from symfdiv.theory.equivalence.pair import DRAWS, Pair, samples
 from symfdiv.theory.equivalence.roots import vanishes
 
 _DIGITS = 100
-_DRAWS = range(5)
+_NEAR = Rational(1, 10**20)
 _LISTED = 6
 
 
@@ -50,7 +52,7 @@ def examine(pair: Pair, weights: Point, affine: Point, cell: Cell) -> tuple[list
         residual = weights[0] * patch.first - weights[1] * patch.second - substitute(plane, patch.cell.values)
         if not vanishes(residual, patch.cell.region):
             if _differs(residual, patch.cell.region):
-                return [], _samples(pair, patch.cell, cell)
+                return [], _samples(pair, patch.cell, cell, residual)
             unproved.append(patch)
     return _steps(pair, finite, unproved, cell), []
 
@@ -92,22 +94,32 @@ def _patches(pair: Pair, cell: Cell) -> list[Patch]:
 
 def _differs(residual: Expr, region: Region) -> bool:
     """False means that it is below 10^-_DIGITS at the sample points."""
-    if any(signs.sampled_sign(residual, region, draw, tries=3) for draw in _DRAWS):
+    if any(signs.sampled_sign(residual, region, draw, tries=3) for draw in DRAWS):
         return True
-    try:
-        values = [enclose(residual, region.sample(draw), PRECISIONS[2]) for draw in _DRAWS]
-    except Imprecise:
-        values = []
-    if not values or not all(abs(value) * 10**_DIGITS < 1 for value in values):
+    if not _is_tiny(residual, region):
         raise Undecided("the difference could be neither proved zero nor evaluated")
     return bool(signs.sampled_sign(normal.cancelled(residual, region), region, tries=2))
 
 
-def _samples(pair: Pair, part: Cell, cell: Cell) -> list[Point]:
+def _is_tiny(residual: Expr, region: Region) -> bool:
+    try:
+        return all(abs(enclose(residual, region.sample(draw), PRECISIONS[2])) * 10**_DIGITS < 1 for draw in DRAWS)
+    except Imprecise:
+        return False
+
+
+def _samples(pair: Pair, part: Cell, cell: Cell, residual: Expr = S.Zero) -> list[Point]:
+    """Points of a cell. A narrow bump in the residual shows only near its top."""
     setting = cell.region.sample(1)
     for symbol, value in setting.items():
         part = part.at(symbol, value)
-    return [tuple(substitute(entry, part.sample(draw)) for entry in pair.entries) for draw in _DRAWS]
+    places, bump = list(samples(part)), substitute(residual, setting)
+    if len(part.region.spans) == 1 and bump != 0 and _is_tiny(bump, part.region):
+        x = part.region.spans[0][0]
+        with suppress(Undecided):
+            tops = charts.zeros(derivative(normal.cancelled(bump, part.region), x), x, part.region) or ()
+            places += [part.at(x, between(top - _NEAR, top + _NEAR)).sample() for top in tops]
+    return [tuple(substitute(entry, place) for entry in pair.entries) for place in places]
 
 
 def _steps(pair: Pair, patches: list[Patch], unproved: list[Patch], cell: Cell) -> list[Step]:
@@ -127,7 +139,7 @@ def _steps(pair: Pair, patches: list[Patch], unproved: list[Patch], cell: Cell) 
         steps.append(step("zero test", "{}, {} and {}, and the residual reduces to 0.", where(patch), *sides))
     for patch in unproved:
         template = "{}, the residual is 0 to {} digits at {} points, but it was not proved to be 0."
-        steps.append(Step("sampling", say(template, where(patch), str(_DIGITS), str(len(_DRAWS))), Status.NUMERICAL))
+        steps.append(Step("sampling", say(template, where(patch), str(_DIGITS), str(len(DRAWS))), Status.NUMERICAL))
     if pair.convex and all(len(patch.cell.values) == len(cell.values) for patch in patches):
         steps.append(step("closure", "Both functions are closed, so the relation extends to the cells' boundaries."))
     return steps

@@ -1,6 +1,7 @@
 """What is compared: two generators or two plain functions as typed, and any other two through their entropies."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -12,12 +13,14 @@ from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import holds_at
 from symfdiv.model.conditions import And, Condition, Equal
 from symfdiv.model.definition import Definition, Kind
-from symfdiv.model.errors import BadInput
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, K, Optimum
-from symfdiv.model.result import Formula, Point, Result, Step, step
+from symfdiv.model.result import Form, Formula, Point, Result, Step, step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
+from symfdiv.theory.binary import maps
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.scalars import as_scalar
 from symfdiv.theory.derivation import Analysis, Trace, analyse, derive
@@ -58,7 +61,13 @@ def aligned(definitions: tuple[Definition, ...], prior: Point | None) -> tuple[t
 
 @lru_cache(maxsize=256)
 def entropy_of(definition: Definition) -> Result:
-    return entropy(definition)
+    """Implicit forms in one variable can be compared with each other, so with two classes those are preferred."""
+    result = entropy(definition)
+    implicit = result.formula is not None and result.formula.form is Form.IMPLICIT
+    if implicit and definition.classes == 2 and definition.size is not None:
+        with suppress(Undecided):
+            return maps.entropy(definition, joint=False)
+    return result
 
 
 def as_typed(definition: Definition) -> Result:
@@ -144,6 +153,10 @@ class Sides:
     @cached_property
     def pair(self) -> Pair:
         shown, size = self.formulas[0].shown, int(length(self.inputs[0])) - (self.kind is Kind.GENERATOR)
+        if size > MAX_WRITTEN_CLASSES:
+            raise Undecided(
+                f"no proof for every k was found, and at most {MAX_WRITTEN_CLASSES} classes are written out"
+            )
         x = fresh(f"{shown.variable} x z", self.parameters)
         variables = entries = (x,) if size == 1 else coordinates(x, size)
         if self.kind is Kind.ENTROPY and len(self.face) == size == 2:

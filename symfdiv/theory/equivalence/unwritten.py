@@ -1,6 +1,7 @@
 """A proof with the sums over classes left as they are, so that it holds for every k."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Basic, Expr, Integer, S, Symbol, oo
 
@@ -19,6 +20,7 @@ from symfdiv.model.result import Relation, Result
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.derivation import Trace
 from symfdiv.theory.equivalence.comparison import Agreement
+from symfdiv.theory.equivalence.largest import is_zero_above_mean, through_largest
 from symfdiv.theory.equivalence.sides import Sides
 from symfdiv.theory.equivalence.verdicts import agreed, joined
 
@@ -35,9 +37,14 @@ def prove(sides: Sides) -> Result:
         ambient, space = Space.ambient(first, cell), Space.of(first, cell)
         if first.body.has(oo, -oo) or second.body.has(oo, -oo) or _walls(first, ambient) != _walls(second, ambient):
             raise Undecided("the two domains were not shown to be equal")
+        on_simplex = sides.kind is Kind.ENTROPY
+        if on_simplex:
+            first, second = (replace(d, body=through_largest(d.body, space)) for d in (first, second))
         for c, b, a in _guesses(first, second, space):
             residual = first.body - c * second.body - b - _pairing(a, first)
-            if indexed.known_sign(c, space) == 1 and indexed.is_zero(residual, space):
+            if indexed.known_sign(c, space) == 1 and (
+                indexed.is_zero(residual, space) or (on_simplex and is_zero_above_mean(residual, space))
+            ):
                 trace.step("domains", "The two have the same domain.")
                 trace.step("constants", "Matching a term that is not affine gives {} > 0.", Equal(Symbol("c"), c))
                 trace.step("zero test", "With its sums in normal form, the residual reduces to 0 inside the domain.")

@@ -7,7 +7,7 @@ signed measure on the points where the relation fails always gives a pair.
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, combinations, pairwise, product
+from itertools import accumulate, chain, combinations, pairwise, product
 from math import lcm
 from random import Random
 
@@ -25,7 +25,7 @@ from symfdiv.model.nodes import Optimum, Root
 from symfdiv.model.result import Chord, Experiment, Mismatch, Point, Witness
 from symfdiv.theory.equivalence.comparison import Failure
 from symfdiv.theory.equivalence.fitting import Fit, Measure, is_nonzero, midpoint
-from symfdiv.theory.equivalence.pair import Pair, Probe, normalised
+from symfdiv.theory.equivalence.pair import COARSE, FINE, Pair, Probe, normalised
 
 Quantizer = list[Point]
 _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20)
@@ -39,23 +39,30 @@ _SHORT = 1000
 
 def witness(pair: Pair, failure: Failure, prior: Point | None) -> Witness | None:
     """A checked witness for a pair without parameters. Its classes are the pair's variables."""
-    probe = Probe(pair, {})
+    found = (_at_precision(Probe(pair, {}, bits), failure, prior) for bits in (COARSE, FINE))
+    apart = (Mismatch(point) for point in failure.points if Probe(pair, {}, COARSE).is_mismatch(point))
+    return next(chain(filter(None, found), apart), None)
+
+
+def _at_precision(probe: Probe, failure: Failure, prior: Point | None) -> Witness | None:
+    """Entropies whose domains differ only on the boundary also differ inside, so they get an experiment."""
+    pair = probe.pair
     apart = sorted(filter(probe.is_mismatch, failure.points), key=lambda point: 0 in point)
     if apart and (pair.kind is not Kind.ENTROPY or 0 not in apart[0]):
         return Mismatch(apart[0])
     fit = Fit(probe, failure.points)
     if pair.kind is not Kind.ENTROPY:
         return _chord(fit, failure.flat)
-    for quantizers in _candidates(fit, failure.flat, prior):
-        if experiment := _experiment(fit, quantizers, failure.flat):
-            return experiment
-    return Mismatch(apart[0]) if apart else None
+    experiments = (_experiment(fit, quantizers, failure.flat) for quantizers in _candidates(fit, failure.flat, prior))
+    return next(filter(None, experiments), None)
 
 
 def _candidates(fit: Fit, flat: int | None, prior: Point | None) -> Iterator[Sequence[Quantizer]]:
     uniform = normalised((S.One,) * len(fit.probe.pair.variables))
-    if not fit.probe.pair.is_variational:  # its values take too long for a search
-        yield from _small(Probe(fit.probe.pair, {}, 64), prior or uniform, flat)
+    pair = fit.probe.pair
+    nested = any(root.gap.has(Root) for function in pair.functions for root in function.atoms(Root))
+    if fit.probe.bits == COARSE and not (nested or pair.is_variational):  # such values take too long for a search
+        yield from _small(Probe(pair, {}, 64), prior or uniform, flat)
     if measure := _separating(fit, flat):
         total = Add(*(weight for weight in measure.values() if weight > 0))
         sides = [
