@@ -26,25 +26,31 @@ def cost(term: Basic) -> float:
     if isinstance(term, Root | Named) or not term.args:
         return 1.5
     if term.is_Mul and not term.has(oo, -oo):
-        weight, rest = term.as_coeff_Mul()
-        own = (weight.p < 0) / 4 if abs(weight) == 1 else cost(weight) - (abs(weight.p) == 1)
-        factors = Mul.make_args(rest)
-        brackets = sum(
-            0.25 + (len(factors) > 1) * (weight.q > 1) * 0.75 + 2 * _is_log_plus_number(f) for f in factors if f.is_Add
-        )
-        repeats = len(factors) - len({factor.as_base_exp()[0] for factor in factors})
-        return own + sum(map(cost, factors)) + brackets + 5 * repeats + _has_fraction(term) / 2
-    stacked = 3 * any(arg.is_Add and _has_fraction(arg) for arg in term.args[:1])
+        return _cost_of_product(*term.as_coeff_Mul())
+    stacked = 3 * any(arg.is_Add and _has_fraction(arg) for arg in term.args[:2])
     if term.is_Pow and term.exp.is_Rational:
-        power = {1: 0.5, S.Half: 1}.get(abs(term.exp), cost(abs(term.exp)) + 0.5)
+        power = {1: 0.5, S.Half: 1}.get(abs(term.exp), cost(abs(term.exp)) + 0.75)
         untidy = term.exp.q > 1 and term.base.is_Add and any(part.as_coeff_Mul()[0].q > 1 for part in term.base.args)
         return cost(term.base) + power + stacked + untidy + _has_fraction(term.base)
     inside = sum(map(cost, term.args)) + 2 * (isinstance(term, log) and term.args[0].is_Pow)
     if term.is_Add:
         return inside + len(term.args) - 1
     return (
-        inside + (len(term.args) if isinstance(term, Cases) else 1.5) + (stacked if isinstance(term, Function) else 0)
+        inside
+        + (len(term.args) if isinstance(term, Cases) else 1.5)
+        + (stacked if isinstance(term, Function) or term.is_Pow else 0)
     )
+
+
+def _cost_of_product(weight: Expr, rest: Expr) -> float:
+    factors = Mul.make_args(rest)
+    sums = [factor for factor in factors if factor.is_Add]
+    total = (weight.p < 0) / 4 if abs(weight) == 1 else cost(weight) - (abs(weight.p) == 1)
+    total += sum(map(cost, factors)) + _has_fraction(rest) / 2
+    total += len(sums) * (0.25 + (weight.p < 0) / 2 + 0.75 * (len(factors) > 1 and weight.q > 1))
+    total += 2 * sum(map(_is_log_plus_number, sums))
+    total += 5 * (len(factors) - len({factor.as_base_exp()[0] for factor in factors}))  # one base, written twice
+    return total - sum(cost(f.args[0]) / 2 for f in factors if isinstance(f, log) and f.args[0] in sums)  # x log(x)
 
 
 def _is_log_plus_number(expr: Expr) -> bool:
@@ -157,7 +163,8 @@ def _factored(ring: Ring, above: Poly, below: Poly, extra: Expr = S.One) -> Expr
 
 
 def _reads_negative(base: Expr, region: Region) -> bool:
-    return bool(base.is_Add) and normal.size(base) < 30 and signs.known_sign(base, region) == -1
+    """Under a whole power either sign is right, so samples are enough to choose one."""
+    return bool(base.is_Add) and all(signs.sampled_sign(base, region, draw, tries=1) == -1 for draw in (1, 2, -7, -14))
 
 
 def _product(constant: Expr, powers: dict[Expr, Expr], region: Region) -> Expr:
@@ -169,6 +176,8 @@ def _product(constant: Expr, powers: dict[Expr, Expr], region: Region) -> Expr:
             while (direction := (constant.p % base == 0) - (constant.q % base == 0)) and constant:
                 constant, exponent = constant / base**direction, exponent + direction
         exponent = _tidy(exponent, region, False)
+        if exponent.is_Add and _has_fraction(exponent):
+            exponent = normal.cancelled(exponent, region)
         if exponent.is_Integer or base is E:
             factors.append(_inwardly(base, region) ** exponent)
             continue

@@ -150,14 +150,17 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
         claim = replace(head, body=spelling.body, domain=spelling.domain)
         return is_spelling(claim, leaf.outcome.total, variables, inside, leaf.cell)
 
-    waiting = sorted(cases, key=lambda leaf: (len(leaf.cell.values), -cost(leaf.outcome.body)))
-    while waiting:
-        spelling = waiting[0].outcome
+    def reach(spelling: Written, waiting: list[Leaf[Written]]) -> dict[int, Written]:
         served = {}
         for leaf in waiting:
             options = dict.fromkeys((spelling, replace(spelling, domain=leaf.outcome.domain)))
             if found := next((option for option in options if serves(option, leaf)), None):
                 served[id(leaf)] = found
+        return served
+
+    waiting = sorted(cases, key=lambda leaf: (len(leaf.cell.values), -cost(leaf.outcome.body)))
+    while waiting:
+        served = max((reach(leaf.outcome, waiting) for leaf in waiting[:3]), key=len)
         chosen |= served
         waiting = [leaf for leaf in waiting if id(leaf) not in served]
     return chosen
