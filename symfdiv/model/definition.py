@@ -76,6 +76,11 @@ class Definition:
         return self.arguments[0].size
 
     @property
+    def length(self) -> Expr:
+        """The number of entries of the first argument: 1 for a scalar."""
+        return Integer(1) if self.size is None else self.size
+
+    @property
     def symbols(self) -> set[Symbol]:
         """Every free symbol: the arguments, the label, `K` and the parameters."""
         own = {argument.symbol for argument in self.arguments} | ({self.label} if self.label else set())
