@@ -76,6 +76,6 @@ def _by_odds(arc: Arc, p: Symbol, region: Region) -> Peak | None:
     lo, hi = (oo if identity.is_equal(end, S.One, outer) else end / (1 - end) for end in arc.slopes)
     cone = outer.within(q, S.Zero, oo).within(p, lo * q, hi if is_infinite(hi) else hi * q)
     t = substitute(inverse, {p: p / q})
-    value = substitute(p * (arc.a - arc.b) - q * arc.b, {arc.t: t})
+    value = substitute(p * (arc.b - arc.a) + q * arc.b, {arc.t: t})  # the risk, which is what gets printed
     t, value = (substitute(tidy(part, cone), {q: 1 - p}) for part in (t, value))
-    return Peak(arc, p, t, shortest(value, tidy(value, region)))
+    return Peak(arc, p, t, -shortest(value, tidy(value, region)))

@@ -13,7 +13,7 @@ from itertools import pairwise
 import sympy
 from sympy import Basic, E, Expr, S, Symbol, oo
 
-from symfdiv.exact import charts, limits, signs
+from symfdiv.exact import charts, limits, signs, solving
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, is_infinite
@@ -137,7 +137,7 @@ class Smoother:
         if charts.zeros(derivative(gap, t), t, bracket) == ():
             if limits.sign_near(gap, t, bracket, -1) == limits.sign_near(gap, t, bracket, 1):
                 raise NotReal
-            return nodes.Root(t, gap, 0, lo, hi)
+            return nodes.Root(t, gap, 0, lo, hi) if gap.free_symbols - {t} else solving.root(gap, t, bracket)
         chart = charts.chart(gap, t, bracket)
         sides = zip(chart.cuts, pairwise(chart.signs), strict=True)
         found = [cut for cut, (left, right) in sides if left != right or not self._sign(substitute(gap, {t: cut}))]

@@ -141,7 +141,7 @@ def product(term: Expr, variables: Set[Symbol], alone: bool) -> Product:
     for factor in factors:
         base, power = factor.args if factor.is_Pow else (factor, S.One)
         if base.is_Add and power.is_Integer:
-            others = [other for other in factors if other is not factor]
+            others = [other.base if other.is_Pow else other for other in factors if other is not factor]
             common = S.One
             if not _occurs(base, others):
                 if _occurs(-base, others):

@@ -146,7 +146,8 @@ class _Pairing:
             parts = self.after_operand and following.type in _STARTS_OPERAND and (in_table or not self.open)
             return "SEPARATOR" if parts else "", ","
         if type == "TILDE":
-            return ("POSTFIX", "~") if len(self.done) == 1 else ("" if is_latex(token.place.source) else "NOT", "")
+            in_head = self.done and all(t.type in ("NAME", "SUB", "NUMBER", "POSTFIX") for t in self.done)
+            return ("POSTFIX", "~") if in_head else ("" if is_latex(token.place.source) else "NOT", "")
         if type in ("FUNCTION", "REDUCER") and (following.text in ("=", "}") or previous.type == "SUB"):
             return "NAME", text  # a keyword of a call, or a subscript such as that of c_max
         if type == "ROOT" and following.matches("OPEN", "["):

@@ -1,5 +1,6 @@
 """The hub: the entropy H(p), p = P(Y = 1), of any two-class definition, and the generators that it induces."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sympy import Expr, S, Symbol, Tuple, oo
@@ -12,7 +13,7 @@ from symfdiv.convex.writing import written
 from symfdiv.exact import identity
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import is_infinite
-from symfdiv.model.conditions import TRUE, Equal
+from symfdiv.model.conditions import TRUE, Condition, Equal
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Infimum
@@ -39,7 +40,9 @@ class Risk:
         return Support(curve(self.a, self.b, UNIT), p, self.b.region, UNIT)
 
 
-def risk_of(definition: Definition, p: Symbol, cell: Cell, trace: Trace, allowed: type | None = None) -> Risk:
+def risk_of(
+    definition: Definition, p: Symbol, cell: Cell, trace: Trace, allowed: Callable[[Expr, int], Condition] | None = None
+) -> Risk:
     """`allowed(t, 0)` is a condition on the decisions."""
     t = fresh(f"{definition.variable} t s" if definition.size is None else "t s", {p, *definition.parameters})
     path = decisions(definition, t, cell)
