@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from symfdiv.api.result import Result
     from symfdiv.api.verbs import (
         bound,
+        calibrated,
         conjugate,
         derivative,
         divergence,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
         margin,
         perspective,
         predict,
+        proper,
         regret,
         score,
     )
@@ -41,6 +43,7 @@ __all__ = [
     "Status",
     "Undecided",
     "bound",
+    "calibrated",
     "conjugate",
     "derivative",
     "divergence",
@@ -52,6 +55,7 @@ __all__ = [
     "margin",
     "perspective",
     "predict",
+    "proper",
     "regret",
     "score",
 ]

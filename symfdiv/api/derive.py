@@ -17,7 +17,7 @@ from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.render.report import Value
 from symfdiv.render.text import definition_text
-from symfdiv.syntax import from_sympy, read_claim, read_definition, read_names, read_point, read_prior
+from symfdiv.syntax import from_sympy, read_claim, read_definition, read_matrix, read_names, read_point, read_prior
 
 Announce = Callable[[str], None]
 
@@ -35,6 +35,8 @@ _VERBS = {
     "margin": ("margin", "deriving a margin loss for"),
     "regret": ("regret", "deriving the psi-transform of"),
     "equiv": ("equivalence", "comparing"),
+    "calibrated": ("calibration", "deciding the calibration of"),
+    "proper": ("proper", "deciding the properness of"),
     "bound": ("bound", "comparing the divergences of"),
     "identify": ("identify", "searching the catalog for"),
 }
@@ -46,8 +48,8 @@ def theory(module: str, function: str) -> Any:
 
 
 def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
-    definitions = _read_operands(request)
     options = {name: _read_option(name, value) for name, value in request.options.items()}
+    definitions = _read_operands(request, multiclass=len(options.get("costs") or ()) > 2)
     names = {} if request.names is None else read_names(request.names)
     points = [read_point(text) for text in request.at]
     module, activity = _VERBS[request.verb]
@@ -78,14 +80,14 @@ def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
     return result, values
 
 
-def _read_operands(request: Request) -> list[Definition]:
-    """A catalog name with a binary and a multiclass meaning follows the other operand."""
+def _read_operands(request: Request, multiclass: bool) -> list[Definition]:
+    """A catalog name with a binary and a multiclass meaning follows the other operand, or the costs."""
     if request.kind is not None and request.kind not in list(Kind):
         raise BadInput(say("unknown kind '{}'", request.kind), hint=f"the kinds are {', '.join(Kind)}")
     kind = None if request.kind is None else Kind(request.kind)
     textbook = _VERBS[request.verb][0] == "calculus"
     definitions = [_read(operand, request.k, kind, textbook=textbook) for operand in request.operands]
-    if len(definitions) > 1 and any(d.classes not in (None, 2) for d in definitions):
+    if multiclass or (len(definitions) > 1 and any(d.classes not in (None, 2) for d in definitions)):
         return [
             _read(operand, request.k, kind, multiclass=True) if definition.classes == 2 else definition
             for operand, definition in zip(request.operands, definitions, strict=True)
@@ -111,6 +113,8 @@ def _text(operand: Operand) -> str:
 
 
 def _read_option(name: str, value: Any) -> Any:
+    if name == "costs" and value is not None:
+        return read_matrix(value)
     if name == "g" and value is not None:
         return read_definition(_text(value), kind=Kind.PLAIN)
     return read_prior(value) if name == "prior" and value is not None else value

@@ -1,6 +1,6 @@
 """The verbs as functions. Each takes a catalog name, a definition, a SymPy wrapper or an earlier result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from symfdiv.api import worker
@@ -129,6 +129,20 @@ def regret(definition: Input, **options: Unpack[FormulaOptions]) -> Result:
 def equiv(first: Input, second: Input, *, prior: Prior = None, **options: Unpack[Options]) -> Result:
     """Is first = c*second + <a, .> + b with c > 0? The result has the `relation`, or a `witness`."""
     return _ask("equiv", [first, second], options, Options, prior=prior)
+
+
+def calibrated(
+    definition: Input, *, costs: str | Iterable[Iterable[Any]] | None = None, **options: Unpack[Options]
+) -> Result:
+    """Is deciding by the largest score calibrated? `costs` has a row for each label, and is zero-one by default."""
+    if costs is not None and not isinstance(costs, str):
+        costs = f"[{','.join(f'[{point_text(row)}]' for row in costs)}]"
+    return _ask("calibrated", [definition], options, Options, costs=costs)
+
+
+def proper(definition: Input, **options: Unpack[Options]) -> Result:
+    """Is the truth a best prediction under this scoring rule? The verdict says whether it is the only one."""
+    return _ask("proper", [definition], options, Options)
 
 
 def bound(first: Input, second: Input, **options: Unpack[Options]) -> Result:

@@ -37,6 +37,10 @@ Digits = Annotated[int, Option("--digits", metavar="N", help="Significant digits
 Check = Annotated[str | None, Option("--check", metavar="FORMULA", help="Prove or refute that this is the result.")]
 
 Prior = Annotated[str | None, Option("--prior", metavar="POINT", help="The class probabilities, as in 1/3,2/3.")]
+Costs = Annotated[
+    str | None,
+    Option("--costs", metavar="MATRIX", help="A row for each label, a column for each decision; zero-one by default."),
+]
 Joint = Annotated[bool, Option("--joint", help="Generators are those of the joint measures P(Y = y, Z = z).")]
 Inverse = Annotated[bool, Option("--inverse", help="The maximiser in the conjugate: the inverse, clipped.")]
 Shift = Annotated[bool, Option("--shift", help="Subtract H(e_y), which gives the Fenchel-Young loss.")]

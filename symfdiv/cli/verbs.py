@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from symfdiv.cli.command import app, command
-from symfdiv.cli.options import Inverse, Joint, Operand, Operands, Prior, Shape, Shift
+from symfdiv.cli.options import Costs, Inverse, Joint, Operand, Operands, Prior, Shape, Shift
 
 __all__ = ["app"]
 
@@ -88,6 +88,16 @@ def regret(definition: Operand) -> None:
 @command("hinge zero-one", question=True)
 def equiv(first: Operand, second: Operand, prior: Prior = None) -> None:
     """Whether first = c*second + <a, .> + b with c > 0. If not, an experiment shows it."""
+
+
+@command('logistic --costs "[[0,1],[2,0]]"', question=True)
+def calibrated(definition: Operand, costs: Costs = None) -> None:
+    """Whether deciding by the largest score is calibrated. If not, a wrong decision shows it."""
+
+
+@command('"S(q, y) = -log(q_y)"', question=True)
+def proper(definition: Operand) -> None:
+    """Whether the truth is a best prediction under a scoring rule, and the only one."""
 
 
 @command("kl pearson", question=True)

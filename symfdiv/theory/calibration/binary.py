@@ -1,0 +1,192 @@
+"""Calibration for two classes and one free score. Here p is the probability of class 1."""
+
+from collections.abc import Callable
+from functools import cache
+
+from sympy import Expr, S, Symbol, oo
+
+from symfdiv.convex.convexity import is_convex_profile
+from symfdiv.convex.profile import Profile, interval
+from symfdiv.convex.reading import UNIT
+from symfdiv.convex.slopes import slopes
+from symfdiv.convex.writing import written
+from symfdiv.exact import signs
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import Split, between, is_infinite
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import AtLeast, AtMost, Equal, Greater
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.sentence import Sentence, say
+from symfdiv.model.terms import substitute
+from symfdiv.theory.binary.entropy import LOSSES, Risk, entropy_of, risk_of
+from symfdiv.theory.calibration.costs import Costs
+from symfdiv.theory.calibration.findings import Failure, Proof, reaches
+from symfdiv.theory.derivation import Trace
+from symfdiv.theory.multiclass.risks.shapes import moves, restricted
+
+Test = Callable[[int, Cell], Sentence | None]
+"""Given a decision and a cell of p: why that class can be on top at no extra risk, or None if it cannot."""
+_SIDES = (1, -1)
+
+
+def decide(definition: Definition, p: Symbol, costs: Costs, cell: Cell, trace: Trace) -> Proof | Failure:
+    """With parameters, a failure is one for all their values in the cell."""
+    if definition.kind in LOSSES:
+        risk = risk_of(definition, p, cell, trace)
+        test = _by_slopes(definition, risk, p, trace) or _by_reflection(definition, risk, p, trace, costs)
+        test = test or _by_risks(definition, risk, p, cell, trace)
+    else:
+        test = _by_entropy(entropy_of(definition, p, cell, trace), trace)
+    expected = costs.expected((p, 1 - p))
+
+    def work(part: Cell) -> tuple[int, Sentence] | None:
+        for j in (0, 1) if part.holds(interval(p, *UNIT, (True, True))) else ():
+            if part.holds(Greater(expected[j], expected[1 - j])) and (reason := test(j, part)):
+                return j, reason
+        return None
+
+    faults = [leaf for leaf in leaves(by_cases(work, [p], cell)) if leaf.outcome]
+    if not faults:
+        return Proof(tuple(trace.steps), costs)
+    part = min(faults, key=lambda leaf: (len(leaf.cell.values), leaf.outcome[0] == 0)).cell
+    x = part.values[p] if p in part.values else between(*part.region.span(p))
+    j, reason = work(cell.at(p, x)) or min(faults, key=lambda leaf: leaf.cell is not part).outcome
+    return Failure((x, 1 - x), j, reason, tuple(trace.steps))
+
+
+def _tie(definition: Definition, risk: Risk) -> tuple[Expr, int]:
+    """The t at which the two scores are equal, and the side of it on which the first is the larger."""
+    t = risk.b.x
+    lead = t if definition.kind is Kind.MARGIN else risk.path[0] - risk.path[1]
+    if (rate := derivative(lead, t)) == 0:
+        raise Undecided("the constraint fixes the difference of the scores")
+    return -substitute(lead, {t: S.Zero}) / rate, signs.sign(rate, risk.b.region)
+
+
+def _losses(risk: Risk) -> tuple[Profile, Profile]:
+    def first(part: Cell) -> Expr:
+        second = risk.b.along(risk.b.x, part)
+        return second if is_infinite(second) else second - risk.a.along(risk.b.x, part)
+
+    return Profile.of(first, risk.b.x, Cell(risk.b.region)), risk.b
+
+
+def _one_sided(losses: tuple[Profile, Profile], at: Expr, p: Symbol) -> dict[int, Expr] | None:
+    """The slope of the risk just below (-1) and just above (1) the point, if both are finite."""
+    found = [
+        slopes(restricted(loss, at, oo) if side > 0 else restricted(loss, -oo, at)).least.at(at)
+        for side in _SIDES
+        for loss in losses
+    ]
+    if any(map(is_infinite, found)):
+        return None
+    region = losses[0].region
+    return {side: tidy(p * found[n] + (1 - p) * found[n + 1], region) for side, n in zip(_SIDES, (0, 2), strict=True)}
+
+
+def _by_slopes(definition: Definition, risk: Risk, p: Symbol, trace: Trace) -> Test | None:
+    """A convex risk is least on one side of a point only if it falls as it leaves that point for that side."""
+    losses, (tie, up), t = _losses(risk), _tie(definition, risk), risk.b.x
+    try:
+        slope = _one_sided(losses, tie, p) if all(map(is_convex_profile, losses)) else None
+    except Split:
+        raise
+    except Undecided:
+        return None
+    if slope is None:
+        return None
+    sides = (
+        say("{}", slope[1]) if slope[1] == slope[-1] else say("{} on the left and {} on the right", slope[-1], slope[1])
+    )
+    path = say("") if definition.size is None else say("It is enough to try the decisions {}. ", risk.path)
+    template = "{}The risk is convex in {}. The classes tie at {}, where its slope is {}; here {} is the probability of class 1. "
+    template += "A wrong decision costs extra exactly when the risk falls from there towards the right one."
+    trace.step("slope at the tie", template, path, t, Equal(t, tie), sides, p)
+
+    def test(j: int, part: Cell) -> Sentence | None:
+        away = -up * _SIDES[j]
+        if part.holds(Greater(0, away * slope[away])):
+            return None
+        template = (
+            "the risk is convex, and does not fall as the other class takes the lead at {}: its slope there is {}"
+        )
+        return say(template, Equal(t, tie), part.smooth(slope[away]))
+
+    return test
+
+
+def _by_reflection(definition: Definition, risk: Risk, p: Symbol, trace: Trace, costs: Costs) -> Test | None:
+    """R(-t) - R(t) = (2p - 1) (phi(-t) - phi(t)), so the wrong sign costs extra away from 0; near 0 the slope tells."""
+    if definition.kind is not Kind.MARGIN or not costs.is_like(Costs.zero_one(2)) or oo in risk.b.pieces:
+        return None
+    try:
+        slope = _one_sided(losses := _losses(risk), S.Zero, p)
+        if slope is None or signs.compare(slope[1], slope[-1], risk.b.region.within(p, S.Half, S.One)):
+            return None
+        at_one = substitute(slope[1], {p: S.One})
+        if signs.sign(at_one, risk.b.region) >= 0 or -1 in moves(risk.a, S.Zero) or not _is_bounded(losses[0]):
+            return None
+    except Split as split:
+        if split.symbol != p:
+            raise
+        return None
+    except Undecided:
+        return None
+    template = (
+        "The loss is bounded below, its slope at 0 is {}, and {} never falls for {}. So a wrong sign away from 0 is "
+    )
+    template += "beaten by the opposite margin, and one near 0 by a small step in the right direction."
+    trace.step("reflection", template, at_one, written(risk.a).body, Greater(risk.b.x, 0))
+    return lambda j, part: None
+
+
+def _is_bounded(loss: Profile) -> bool:
+    return -oo not in (*loss.values, *(loss.limit(n, side) for n in range(len(loss.pieces)) for side in _SIDES))
+
+
+def _by_risks(definition: Definition, risk: Risk, p: Symbol, cell: Cell, trace: Trace) -> Test:
+    """Compare the least risks with each class on top."""
+    tie, up = _tie(definition, risk)
+
+    @cache
+    def least(j: int) -> Profile:
+        kind = AtLeast if up * _SIDES[j] > 0 else AtMost
+        try:
+            found = -risk_of(definition, p, cell, Trace(), lambda t, _: kind(t, tie)).least(p).value
+        except BadInput:  # the domain keeps this class from the top
+            return Profile(p, cell.region, (), (), (oo,))
+        template = "With class {} on top, the least risk is {}; here {} is the probability of class 1."
+        trace.step("least risk", template, str(j + 1), written(found, -oo, UNIT).body, p)
+        return found
+
+    def test(j: int, part: Cell) -> Sentence | None:
+        own, other = (least(n).along(p, part) for n in (j, 1 - j))
+        return None if signs.compare(own, other, part.region) > 0 else reaches(tidy(own, part.region))
+
+    return test
+
+
+def _by_entropy(entropy: Profile, trace: Trace) -> Test:
+    """With class 1 on top, the least risk of the convex loss at p is the largest value of H on [p, 1]."""
+    p, falling = entropy.x, slopes(-entropy)
+    inside = next(
+        (between(*gap.span(p)) for gap, h in zip(entropy.gaps, entropy.pieces, strict=True) if h is not -oo), None
+    )
+    if inside is None:
+        raise Undecided("the entropy is finite on no interval")
+    template = (
+        "With a class on top, the least risk of the convex loss is the largest value of H between {} and that class's "
+    )
+    trace.step("entropy to loss", template + "vertex. So a wrong class costs extra exactly when H rises towards it.", p)
+
+    def test(j: int, part: Cell) -> Sentence | None:
+        side, height = _SIDES[j], entropy.along(p, part)
+        slope = (falling.upper if side > 0 else falling.lower).along(p, part)
+        rises = (
+            part.holds(Greater(side * (inside - p), 0)) if height is -oo else signs.sign(side * slope, part.region) < 0
+        )
+        return None if rises else reaches(tidy(height, part.region))
+
+    return test

@@ -1,0 +1,99 @@
+"""Calibration of a piecewise-linear loss, decided exactly.
+
+Where H is affine, the extra risk of a class is concave and at least 0, so its zeros make up faces of that cell. The
+points at which the class is best form a convex set. So it is enough to look at the corners of the cells of H.
+"""
+
+from itertools import combinations
+
+from sympy import Add, Expr, Rational, Symbol, oo
+
+from symfdiv.convex import polyhedral
+from symfdiv.model.conditions import TRUE, And, AtLeast, Condition
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.result import Point, step
+from symfdiv.model.terms import coordinates, substitute
+from symfdiv.theory.binary.scalars import restricted
+from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors
+from symfdiv.theory.calibration.findings import Failure, Proof, reaches
+from symfdiv.theory.calibration.strictness import is_symmetric
+
+
+def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
+    """None unless the loss is piecewise linear."""
+    k = costs.k
+    scores, x = coordinates(loss.variable, k), coordinates(p, k)
+    written = [restricted(loss, loss.variable, scores, label + 1) for label in range(k)]
+    losses = [one.body for one in written]
+    allowed = And(
+        *(And(one.domain, one.real) for one in written), *[polyhedral.simplex(scores)] * (loss.kind is Kind.SCORE)
+    )
+    if not polyhedral.is_piecewise_linear([*losses, allowed], scores):
+        return None
+    tops = [And(allowed, *(AtLeast(top, other) for other in scores if other != top)) for top in scores]
+
+    def least_at(point: Point, condition: Condition) -> Expr:
+        risk = Add(*(weight * one for weight, one in zip(point, losses, strict=True)))
+        return -_solved(polyhedral.conjugate(risk, scores, condition, (Rational(0),) * k)).total
+
+    if least_at(inner := next(posteriors(k)), allowed) is oo:
+        raise BadInput("the domain is empty: no decision has a finite loss at every label")
+    for j in costs.wrong(inner)[:2]:  # one small program often spares the work for all p
+        if (least := least_at(inner, tops[j])) == least_at(inner, allowed):
+            return Failure(inner, j, reaches(least))
+    entropy = _solved(polyhedral.bayes_risk(losses, scores, allowed, x))
+    alike = costs.is_like(Costs.zero_one(k)) and all(
+        is_symmetric(part, frozenset({loss.label})) for part in (loss.body, loss.domain, loss.real)
+    )
+    risks = {j: _solved(polyhedral.bayes_risk(losses, scores, tops[j], x)) for j in range(1 if alike else k)}
+    corners = (
+        [] if entropy.body is -oo else polyhedral.corners(entropy.body, x, And(polyhedral.simplex(x), entropy.domain))
+    )
+    for point in (*posteriors(k, SHAPES), *(corner for corner, _ in corners or ())):
+        at = dict(zip(x, point, strict=True))
+        for j in (j for j in costs.wrong(point) if j in risks):
+            if (least := substitute(risks[j].total, at)) == substitute(entropy.total, at):
+                return Failure(point, j, reaches(least), entropy.steps)
+    for j, risk in risks.items():
+        if (risk.body is -oo or risk.domain != TRUE) and (point := _unbounded(risk.total, x, j, costs)):
+            return Failure(point, j, reaches(-oo), entropy.steps)
+    steps = [
+        step("least risk", "With class {} on top, the least risk is {}.", str(j + 1), risk.body)
+        for j, risk in risks.items()
+    ]
+    steps += [step("symmetry", "The other classes are alike.")] * alike
+    text = "Where the entropy is affine, the extra risk is concave, so it vanishes only on faces of that cell. At each of the "
+    text += "{} corners of those cells it is positive for every wrong decision, so it is positive everywhere."
+    return Proof((*entropy.steps, *steps, step("corners", text, str(len(corners or ())))), costs)
+
+
+def _solved(found: polyhedral.Polyhedral | None) -> polyhedral.Polyhedral:
+    if found is None:
+        raise Undecided("the risk is not piecewise linear")
+    return found
+
+
+def _unbounded(risk: Expr, x: Point, j: int, costs: Costs) -> Point | None:
+    """A point at which j is wrong and its risk is -oo.
+
+    The risk is finite on a closed convex set. Another class beats j on a half-space, whose corners lie on edges.
+    """
+    vertices = [tuple(1 - cost for cost in row) for row in Costs.zero_one(costs.k).rows]
+    for other in range(costs.k):
+        leads = {vertex: row[j] - row[other] for vertex, row in zip(vertices, costs.rows, strict=True)}
+        for start, end in ((u, v) for pair in combinations(vertices, 2) for u, v in (pair, pair[::-1]) if leads[u] > 0):
+            edge = end if leads[end] >= 0 else mixed(start, end, leads[start] / (leads[start] - leads[end]))
+            for corner in (start, edge):
+                share = Rational(1, 2)
+                if _is_unbounded(risk, x, corner):
+                    while not _is_unbounded(risk, x, point := mixed(corner, start, share)):
+                        share /= 10
+                    return point
+    return None
+
+
+def _is_unbounded(risk: Expr, x: Point, point: Point) -> bool:
+    if not all(entry.is_Rational for entry in point):
+        raise Undecided("the risk is not bounded below, and the costs are not fractions")
+    return substitute(risk, dict(zip(x, point, strict=True))) is -oo

@@ -1,0 +1,157 @@
+"""Look for probabilities at which a wrong class can be on top at no extra risk. The loss has no parameters."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+
+from sympy import Add, Expr, Float, Integer, S, Symbol, oo
+
+from symfdiv.convex.convexity import graph
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import EmptyDomain, profile_of
+from symfdiv.convex.slopes import slopes
+from symfdiv.convex.support import Support
+from symfdiv.exact import signs
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.digits import decimals, holds_at
+from symfdiv.exact.indexed import Space
+from symfdiv.exact.region import EVERYWHERE, is_infinite
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import AtLeast, Greater
+from symfdiv.model.definition import Definition
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.result import Form, Formula, Point, Result
+from symfdiv.model.sentence import say
+from symfdiv.model.status import Status
+from symfdiv.model.terms import substitute, unname, write_out
+from symfdiv.theory.binary.scalars import restricted
+from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors
+from symfdiv.theory.calibration.findings import Failure, reaches
+from symfdiv.theory.calibration.strictness import is_symmetric
+from symfdiv.theory.entropy import entropy
+from symfdiv.theory.link import link
+from symfdiv.theory.multiclass.risks.problem import Problem
+from symfdiv.theory.multiclass.risks.separation import separated
+
+_STUCK = (Undecided, NotReal, EmptyDomain, BadInput)
+_LINE_SHAPES = SHAPES[:2] + SHAPES[4:6]
+
+
+def formula_of(verb: Callable[[Definition], Result], definition: Definition) -> Formula | None:
+    """The verb's formula, if it is proved and can be evaluated exactly."""
+    with suppress(*_STUCK):
+        result = verb(definition)
+        if result.status is Status.PROVED and result.formula and result.formula.form is not Form.VARIATIONAL:
+            return result.formula
+    return None
+
+
+def _value(formula: Formula, p: Point) -> Expr:
+    shown = formula.shown
+    if shown.size is None:
+        return Cell().smooth(substitute(formula.total, {shown.variable: p[0]}))
+    return Cell().smooth(write_out(unname(formula.total), {shown.variable: p}))
+
+
+def by_link(definition: Definition, costs: Costs) -> Failure | None:
+    """Best scores, or the limit of better and better ones, with a wrong class strictly on top."""
+    best = formula_of(link, definition)
+    if best is None or best.shown.label is None:
+        return None
+    shown, i = best.shown, best.shown.label
+    for p in posteriors(costs.k):
+        place = {shown.variable: p if shown.size else p[0]}
+        with suppress(*_STUCK):
+            digits = [
+                Float(text) if "oo" not in text else -oo if text.startswith("-") else oo
+                for text in decimals(best.total, place, 60, i, costs.k)
+            ]
+            j = max(range(costs.k), key=digits.__getitem__)
+            if digits.count(digits[j]) > 1 or j in costs.best(p):
+                continue
+            scores = [substitute(best.total, {i: Integer(n + 1)}) for n in range(costs.k)]
+            if all(holds_at(Greater(scores[j], other), place) for n, other in enumerate(scores) if n != j):
+                rounded = next(
+                    r
+                    for n in (3, 10, 60)
+                    if (r := [x if x.is_infinite else Float(x, n) for x in digits]).count(r[j]) == 1
+                )
+                return Failure(p, j, say("the risk is least at about {}, with that class on top", tuple(rounded)))
+    return None
+
+
+def by_plateau(formula: Formula, costs: Costs) -> Failure | None:
+    """For the convex loss of a symmetric H, with the second likeliest class on top, the least risk is H at the point
+    where the two likeliest classes share their mass.
+    """
+    if not is_symmetric(formula.total):
+        return None
+    for p in (next(posteriors(costs.k, (shape,))) for shape in SHAPES):
+        with suppress(*_STUCK):
+            height, level = (_value(formula, point) for point in (p, mixed(p, (p[1], p[0], *p[2:]), S.Half)))
+            if 1 not in costs.best(p) and not signs.compare(height, level, EVERYWHERE):
+                return Failure(p, 1, reaches(tidy(height, EVERYWHERE)))
+    return None
+
+
+def by_lines(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
+    """Scores along a line, with a wrong class on top, whose risk comes down to a lower bound on the entropy."""
+    problem, known = Problem.of(loss, p, Cell()), formula_of(entropy, loss)
+    t, total = problem.t, Space.of(loss).vectors[0].total
+
+    @cache
+    def along(top: frozenset[int]) -> tuple[Point, list[Profile]]:
+        """The classes in `top` share the largest score. With all in it, the line is that of equal scores."""
+        path = tuple(t if n in top else S.Zero for n in range(costs.k))
+        if total is not None:
+            path = tuple(entry + (total - Add(*path)) / costs.k for entry in path)
+        return path, [profile_of(restricted(loss, t, path, n + 1), Cell()) for n in range(costs.k)]
+
+    def least(point: Point, top: frozenset[int]) -> tuple[Expr, Expr]:
+        def risk(part: Cell) -> Expr:
+            values = [one.along(t, part) for one in along(top)[1]]
+            if oo in values or not (len(top) == costs.k or part.holds(AtLeast(t, 0))):
+                return oo
+            return Add(*(weight * value for weight, value in zip(point, values, strict=True) if weight))
+
+        return _least(Profile.of(risk, t, Cell()))
+
+    for point in (next(posteriors(costs.k, (shape,))) for shape in _LINE_SHAPES):
+        bounds = cache(partial(_lower_bounds, problem, known, point, total))
+        for j in costs.wrong(point)[:2]:
+            for top in dict.fromkeys(map(frozenset, (range(costs.k), {j, *costs.best(point)}, {j}))):
+                with suppress(*_STUCK):
+                    value, at = least(point, top)
+                    if value is -oo or any(signs.compare(value, bound, EVERYWHERE) <= 0 for bound in bounds()):
+                        path = along(top)[0]
+                        where = (
+                            say(" (at {} as {} tends to {})", path, t, at) if path[j].has(t) else say(" (at {})", path)
+                        )
+                        return Failure(point, j, say("{}{}", reaches(tidy(value, EVERYWHERE)), where))
+    return None
+
+
+def _least(profile: Profile, tilt: Expr = S.Zero) -> tuple[Expr, Expr]:
+    """The infimum of the function less tilt*t, and where it is approached."""
+    value, at = Support(graph(profile), Symbol("#slope"), EVERYWHERE).best_at(tilt)
+    return -value, at
+
+
+def _lower_bounds(problem: Problem, known: Formula | None, point: Point, total: Expr | None) -> list[Expr]:
+    """The entropy; or, for a risk that is a sum over the scores, the bounds that some multipliers of their sum give."""
+    if known is not None:
+        return [_value(known, point)]
+    risk, at = separated(problem), {problem.p: point}
+    if risk is None or any(_least(risk.profile(f))[0] is -oo for _, f in risk.terms if 0 in point):
+        return []
+    parts = [risk.profile(write_out(summand, at)) for summand in problem.each_class(risk.summand)]
+    tilts = {S.Zero}
+    if total is not None:
+        tilts |= {side.at(total / len(point)) for part in parts for side in (slopes(part).lower, slopes(part).upper)}
+    constant = write_out(risk.constant, at)
+    return [
+        constant + tilt * (total or 0) + Add(*(_least(part, tilt)[0] for part in parts))
+        for tilt in tilts
+        if not is_infinite(tilt)
+    ]
