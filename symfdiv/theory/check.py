@@ -64,20 +64,18 @@ Finding = tuple[int, Patch]
 
 
 def check(result: Result, claim: Definition) -> Result:
-    if result.formula is None:
+    if (formula := result.formula) is None:
         return result
     claim, notes = without_limit(claim)
     result = replace(result, claim=claim, notes=(*result.notes, *notes))
-    if result.formula.shown.size is None:
-        return _by_cells(result, result.formula, claim)
-    return _of_vector(result, result.formula, claim)
+    return (_by_cells if formula.shown.size is None else _of_vector)(result, formula, claim)
 
 
 def _of_vector(result: Result, formula: Formula, claim: Definition) -> Result:
     """Points first, then the normal form; then, at a given length, the exact methods that look at every cell."""
     from symfdiv.theory.multiclass.claims import Comparison
 
-    comparison, size = Comparison(formula, claim), formula.shown.size
+    comparison, size = Comparison(formula, claim), formula.shown.length
     found = comparison.mismatch() or comparison.proof()
     if found is None and K in size.free_symbols:
         faults = (comparison.by_pieces(length) for length in comparison.sizes()[:3])
@@ -85,9 +83,7 @@ def _of_vector(result: Result, formula: Formula, claim: Definition) -> Result:
     elif found is None:
         found = comparison.by_pieces({})
         free = len(Layout.of(formula.shown).variables)
-        hard = (formula.total + claim.body).has(Optimum) or (
-            free > 1 and (formula.total + claim.body).has(Root) and size > 2
-        )
+        hard = any(part.has(Optimum, *([Root] if size > 2 else [])) for part in (formula.total, claim.body))
         if found is None and free <= _MAX_CELL_VARIABLES and not hard:
             with suppress(Undecided):
                 return _by_cells(result, formula, claim)

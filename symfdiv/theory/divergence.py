@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.nodes import K
 from symfdiv.model.result import Point, Result
 from symfdiv.model.sentence import say
 from symfdiv.theory.binary import maps
@@ -23,7 +24,7 @@ def divergence(definition: Definition, prior: Point | None = None, joint: bool =
         raise BadInput("give either --prior or --joint: the joint measures include the prior")
     if prior is not None:
         definition, prior = with_prior(definition, prior)
-    k = definition.classes
+    k = definition.classes or K
     weights = None if joint else prior or ((1 / k,) * int(k) if k.is_Integer and k <= _LISTED else None)
     if joint:
         convention = say("The generator is that of the joint measures.")

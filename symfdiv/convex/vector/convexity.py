@@ -71,12 +71,12 @@ def _on_cell(typed: Definition, cell: Cell) -> tuple[Step, ...]:
         if on_domain and (reasons := shaped(body, sense, on_domain)) is not None:
             why = "; ".join(reasons) or "it is affine"
             return (step(_RULE, "{} is {} on its convex domain, part by part: {}.", typed.name, word, why),)
-    is_written = definition.size.is_Integer and definition.size <= MAX_WRITTEN_CLASSES and definition.label is None
+    is_written = definition.length.is_Integer and definition.length <= MAX_WRITTEN_CLASSES and definition.label is None
     if is_written and (steps := _piecewise_linear(definition, sense, cell)):
         return steps
     tried = _refute(definition, sense, cell)
-    if is_written and (why := _in_scalars(definition, sense, cell, on_domain is not None)):
-        return (step(_RULE, "{} is {}: {}.", typed.name, word, why),)
+    if is_written and (reason := _in_scalars(definition, sense, cell, on_domain is not None)):
+        return (step(_RULE, "{} is {}: {}.", typed.name, word, reason),)
     if not tried:
         raise Undecided(say("found no points in the domain of {} at which to test whether it is {}", typed.name, word))
     sentence = say("{} is {} along {} sampled chords, but there is no proof.", typed.name, word, str(tried))
@@ -90,7 +90,7 @@ def _spellings(definition: Definition, setting: Setting) -> Iterator[Expr]:
     space = Space.of(definition, Cell(setting.space.region))
     yield (expanded := normalised(definition.body, space))
     yield tidy(expanded, space)
-    if definition.size.is_Integer and definition.size <= MAX_WRITTEN_CLASSES and definition.label is None:
+    if definition.length.is_Integer and definition.length <= MAX_WRITTEN_CLASSES and definition.label is None:
         yield write_out(definition.body, {})
 
 
@@ -125,7 +125,7 @@ def _is_convex_set(condition: Condition, setting: Setting) -> bool:
 def _scalars(definition: Definition) -> tuple[tuple[Symbol, ...], Point, list[Basic]]:
     """Free scalar variables; the entries in terms of them; and the body, the domain and the real set, written out."""
     vector = Space.of(definition).vectors[0]
-    free = entries = coordinates(definition.variable, int(definition.size))
+    free = entries = coordinates(definition.variable, int(definition.length))
     if vector.total is not None:
         free = free[:-1]
         entries = (*free, vector.total - Add(*free))
@@ -135,7 +135,7 @@ def _scalars(definition: Definition) -> tuple[tuple[Symbol, ...], Point, list[Ba
 
 
 def _piecewise_linear(definition: Definition, sense: int, cell: Cell) -> tuple[Step, ...]:
-    x = coordinates(definition.variable, int(definition.size))
+    x = coordinates(definition.variable, int(definition.length))
     ambient = Space.ambient(definition).vectors[0]
     inside = polyhedral.simplex(x) if ambient.total else And(*(AtLeast(entry, 0) for entry in x if ambient.lo == 0))
     body, domain = (write_out(part, {definition.variable: x}) for part in (definition.body, definition.domain))
@@ -176,13 +176,14 @@ def _in_scalars(definition: Definition, sense: int, cell: Cell, convex_domain: b
 
 
 def _strict(condition: Condition) -> Condition:
-    return {AtLeast: Greater, AtMost: Less}.get(type(condition), condition.func)(*condition.args)
+    strict: dict[type, type] = {AtLeast: Greater, AtMost: Less}
+    return strict.get(type(condition), type(condition))(*condition.args)
 
 
 def _refute(definition: Definition, sense: int, cell: Cell) -> int:
     """How many chords passed."""
-    symbolic = K in symbols_of(definition.size)
-    sizes = _SEARCHES if symbolic else ((0, 200 if definition.size <= 20 else 10),)
+    symbolic = K in symbols_of(definition.length)
+    sizes = _SEARCHES if symbolic else ((0, 200 if definition.length <= 20 else 10),)
     if definition.body.has(Optimum) or len(definition.arguments) > 1:
         raise Undecided(say("cannot tell whether {} is convex", definition.name))
     tried, parameters = 0, cell.region.about(*definition.parameters)
@@ -193,7 +194,7 @@ def _refute(definition: Definition, sense: int, cell: Cell) -> int:
             fixed = definition.given({**setting, **({definition.label: Integer(1)} if definition.label else {})})
             closure = weakened(And(fixed.domain, fixed.real))
             found = search(
-                fixed, closure, sense, Space.of(fixed).vectors[0], {}, count // (2 if definition.parameters else 1)
+                fixed, closure, sense, Space.of(fixed).vectors[0], count // (2 if definition.parameters else 1)
             )
             tried += found.tried
             if found.points:

@@ -211,9 +211,9 @@ def euclidean_norm(part: Expr, setting: Setting) -> Iterator[Mean]:
     if not free or setting.moves(form) or not all(setting.is_affine(atoms.terms[x]) for x in free):
         return
     poly = form.as_poly(*free)
-    if poly is not None and {sum(powers) for powers in poly.monoms()} == {2}:
-        if has_convex_hessian(form, dict.fromkeys(free, 0), TRUE, setting.space.region):
-            yield T**2, 1, HALF_LINE, ("a semidefinite quadratic form is the square of a norm",)
+    is_quadratic = poly is not None and {sum(powers) for powers in poly.monoms()} == {2}
+    if is_quadratic and has_convex_hessian(form, dict.fromkeys(free, 0), TRUE, setting.space.region):
+        yield T**2, 1, HALF_LINE, ("a semidefinite quadratic form is the square of a norm",)
 
 
 def _terms(expr: Expr, setting: Setting) -> Iterator[tuple[Expr, Setting] | None]:
@@ -238,7 +238,7 @@ def _is_nonnegative(base: Expr, exponent: Expr, setting: Setting) -> bool:
 
 def _means_of_sum(part: Expr, setting: Setting) -> Iterator[Mean]:
     found = list(_terms(part, setting))
-    terms = [(*term.as_base_exp(), inner) for term, inner in filter(None, found)]
+    terms = [(term.as_base_exp()[0], term.as_base_exp()[1], inner) for term, inner in filter(None, found)]
     if len(terms) < len(found) or not terms:
         return
     if not any(setting.moves(base) for base, _, _ in terms):

@@ -1,11 +1,11 @@
 """A seeded search for three points that show that a function is not convex. Enclosures decide each comparison."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
 from flint import fmpq
-from sympy import Expr, Rational, Symbol
+from sympy import Rational
 
 from symfdiv.exact import arithmetic
 from symfdiv.exact.arithmetic import INF, Imprecise, NotReal, Value
@@ -60,19 +60,16 @@ def as_point(entries: Entries) -> Point:
     return tuple(Rational(int(entry.p), int(entry.q)) for entry in entries)
 
 
-def search(
-    definition: Definition, closure: Condition, sense: int, vector: Vector, setting: Mapping[Symbol, Expr], count: int
-) -> Search:
-    """The size is a number. `closure` is the domain with its boundary."""
+def search(definition: Definition, closure: Condition, sense: int, vector: Vector, count: int) -> Search:
+    """The size and the parameters are numbers. `closure` is the domain with its boundary."""
     inside, random, tried = And(definition.domain, definition.real), Random(1), 0
     with precision(PRECISIONS[0]):
-        constants = {symbol: Scope({})(value) for symbol, value in setting.items()}
 
         def value(entries: Entries) -> Value | None:
             """oo outside the domain; None where that is not clear."""
             if vector.lo.is_Rational and min(entries) <= fmpq(vector.lo.p, vector.lo.q):
                 return None
-            scope = Scope({**constants, vector.symbol: entries})
+            scope = Scope({vector.symbol: entries})
             try:
                 return sense * scope(definition.body) if scope(inside) else None if scope(closure) else INF
             except (NotReal, Imprecise):
@@ -94,10 +91,21 @@ def search(
             for end in _ends(start, known, vector, random):
                 tried += (found := chord(start, end)) is not None
                 if found and found.points:
-                    simpler = (chord(_rounded(start, n, vector), _rounded(end, n, vector)) for n in _GRIDS)
+                    simpler = (chord(*ends) for ends in _simpler(start, end, vector))
                     return next((other for other in simpler if other and other.points), found)
             known.append(start)
     return Search(tried)
+
+
+def _simpler(start: Entries, end: Entries, vector: Vector) -> Iterator[tuple[Entries, Entries]]:
+    """Chords on coarse grids: near this one, and a few grid steps long in its direction."""
+    reach = max(abs(b - a) for a, b in zip(start, end, strict=True))
+    for grid in _GRIDS:
+        first = _rounded(start, grid, vector)
+        yield first, _rounded(end, grid, vector)
+        for steps in (2, 4, -2):
+            moved = [x + (b - a) * steps / (reach * grid) for x, a, b in zip(first, start, end, strict=True)]
+            yield first, _rounded(moved, grid, vector)
 
 
 def _rounded(entries: Entries, grid: int, vector: Vector) -> Entries:

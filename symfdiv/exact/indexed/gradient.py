@@ -74,7 +74,7 @@ def _of_node(node: Expr, vector: Symbol, index: Expr, size: Expr | None) -> Expr
 
 
 def _of_sum(j: Symbol, body: Expr, weight: Expr, length: Expr, vector: Symbol, index: Expr, size: Expr | None) -> Expr:
-    """The sum of the weights times the terms' derivatives: through x_j in the term at the index, and through the rest."""
+    """The sum of the weights times the terms' derivatives: through x_j at the index, and through the rest."""
     own, entry = Symbol(f"@own{len(body.atoms(Reduction))}"), Entry(vector, j)
     marked = substitute(body, {entry: Entry(own, 1)})
     back = {Entry(own, 1): entry}

@@ -2,18 +2,18 @@
 
 from itertools import product
 
-from sympy import Add, Expr, Function, Integer, Pow, S, Symbol
+from sympy import Add, Expr, Function, Integer, Pow, S, Symbol, Tuple, exp
 
 from symfdiv.exact import identity, normal
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases
 from symfdiv.exact.derivative import derivative
-from symfdiv.exact.indexed.normal import NOT_REAL, bound_as, canonical, readable
+from symfdiv.exact.indexed.normal import NOT_REAL, bound_as, canonical, sealed
 from symfdiv.exact.indexed.space import KINKS, Atoms, Space
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, Unequal
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Entry, K, Max, MaxOver, Min, MinOver, Optimum, Reduction, Root, SumOver
+from symfdiv.model.nodes import Entry, Max, MaxOver, Min, MinOver, Optimum, Reduction, Root, SumOver
 from symfdiv.model.terms import substitute, unname, write_out
 
 _MAX_WRITTEN = 8
@@ -32,18 +32,21 @@ def is_zero(expr: Expr, space: Space) -> bool:
     return _is_zero(found, space) or _by_one_sum(found, space) or _by_roots(found, space) or _by_entries(expr, space)
 
 
+def guards(expr: Expr) -> set[Expr]:
+    """The calls and powers that are not real everywhere, with their bound variables' names taken out."""
+    found = set()
+    for part in expr.atoms(Function, Pow):
+        if part.is_Pow and part.exp.is_Integer:
+            found |= {1 / part.base, 1 / -part.base} if part.exp < 0 else set()
+        elif not isinstance(part, exp):
+            found.add(Tuple(S.Half, part.base) if part.is_Pow else part)
+    bound = {binder.variable for binder in expr.atoms(Reduction)} - symbols_of(expr)
+    return {substitute(sealed(part), dict.fromkeys(bound, Symbol("@"))) for part in found}
+
+
 def is_same_formula(first: Expr, second: Expr, space: Space) -> bool:
     """Whether the first is the second, and real wherever that is: it takes no other roots, logarithms or quotients."""
-
-    def guarded(expr: Expr) -> set[Expr]:
-        powers = [power for power in expr.atoms(Pow) if not power.exp.is_Integer or power.exp < 0]
-        found = {call.args[0] for call in expr.atoms(Function)} | {
-            power.base for power in powers if not power.exp.is_Integer
-        }
-        return found | {1 / (sign * power.base) for power in powers if power.exp.is_Integer for sign in (1, -1)}
-
-    plain = [readable(expr, symbols_of(first) | symbols_of(second) | {K}) for expr in (first, second)]
-    return guarded(plain[0]) <= guarded(plain[1]) and not first.has(Root, Optimum) and is_zero(first - second, space)
+    return guards(first) <= guards(second) and not first.has(Root, Optimum) and is_zero(first - second, space)
 
 
 def _is_zero(expr: Expr, space: Space) -> bool:

@@ -76,6 +76,13 @@ def _sealed(term: Basic, mark: str = "") -> Basic:
     return bound_as(term, Symbol(f"@{_height(term)}{mark}"))
 
 
+def sealed(term: Basic) -> Basic:
+    """The same term with canonical names for its bound variables."""
+    if not isinstance(term, Binder | ForAll):
+        return rebuild(term, sealed)
+    return rebuild(_sealed(term), sealed)
+
+
 def cancelled(expr: Expr, space: Space) -> Expr:
     """The scalar normal form around the nodes."""
     if expr.has(oo, -oo) and not expr.has(Binder):
@@ -142,6 +149,18 @@ def _special(term: Reduction, space: Space, ranges: Ranges) -> tuple[Expr, Mappi
     return None
 
 
+def _is_real(expr: Expr, space: Space) -> bool:
+    """Evidently, all over the space. A term that a filter leaves out need not be."""
+    atoms = Atoms(space)
+    scalar = atoms.hide(expr)
+    try:
+        smooth(scalar, atoms.region)
+    except (Undecided, NotReal):
+        return False
+    inner = (node.args if isinstance(node, nodes.Extremum | nodes.Abs) else () for node in atoms.terms.values())
+    return not expr.has(*NOT_REAL) and all(_is_real(arg, space) for args in inner for arg in args)
+
+
 def _scalars(space: Space) -> set[Symbol]:
     return {span[0] for span in space.region.spans}
 
@@ -165,7 +184,7 @@ def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
             others = _extremum(type(term), i, canonical(rest.body, space, inner), Unequal(i, other), size, space)
             joined = (Max if isinstance(term, MaxOver) else nodes.Min)(canonical(own, space, ranges), others)
             return _kink(joined, space) if isinstance(joined, KINKS) else joined
-        if not extra.has(*NOT_REAL):
+        if _is_real(extra, space):
             own, extra = canonical(own, space, ranges), canonical(extra, space, ranges)
             if isinstance(term, SumOver):
                 return _reduction(rest, space, ranges) + own - extra
@@ -192,9 +211,9 @@ def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
 def _at_ties(term: Expr, i: Symbol) -> Expr:
     """Beside a factor [x_i = c], x_i is c."""
     for factor in Mul.make_args(term):
-        if isinstance(factor, Cases) and factor.args[2:] == (0,) and isinstance(test := factor.args[1], Equal):
-            if isinstance(test.lhs, Entry) and i in symbols_of(test.lhs) - symbols_of(test.rhs):
-                return factor * substitute(term / factor, {test.lhs: test.rhs})
+        test = factor.args[1] if isinstance(factor, Cases) and factor.args[2:] == (0,) else None
+        if isinstance(test, Equal) and isinstance(test.lhs, Entry) and i in symbols_of(test.lhs) - symbols_of(test.rhs):
+            return factor * substitute(term / factor, {test.lhs: test.rhs})
     return term
 
 

@@ -65,7 +65,7 @@ def _by_monomials(scalar: Expr, atoms: Atoms) -> Expr:
         return scalar
     if len(form.numerator) > _MAX_MONOMIALS:
         return scalar
-    below, weights = normal.cancelled(form.ring.expr(form.denominator), region), {}
+    below, weights = normal.cancelled(form.ring.expr(form.denominator), region), dict[Expr, Expr]()
     for term in Add.make_args(form.ring.expr(form.numerator)):
         weight, monomial = (term / below).as_independent(*nodes, as_Add=False)
         monomial = tidying.tidy(monomial, region)

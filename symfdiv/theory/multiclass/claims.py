@@ -1,23 +1,22 @@
-"""`--check` for a vector, of a given length or of any: exact points can refute a claim, and the normal form prove it."""
+"""`--check` for a vector of any length: exact points can refute a claim, and the normal form can prove it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, product
 
-from sympy import Basic, Expr, Float, Integer, Rational, S, Symbol, oo
+from sympy import Add, Expr, Float, Integer, Rational, S, Symbol, oo
 
 from symfdiv.convex import polyhedral, variational
-from symfdiv.convex.vector.closure import is_implied, natural_domain, weakened, without_indicator
+from symfdiv.convex.vector.closure import weakened
 from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.vector.convexity_search import as_point, samples
-from symfdiv.convex.vector.convexity_setting import Setting, on_cell
+from symfdiv.convex.vector.convexity_setting import on_cell
 from symfdiv.exact import arithmetic
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import precision
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import decimals, holds_at
-from symfdiv.exact.indexed import Space, is_zero
-from symfdiv.exact.indexed.normal import canonical
+from symfdiv.exact.indexed import Space
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import tidy
@@ -25,11 +24,12 @@ from symfdiv.model.conditions import TRUE, And, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Cases, K, Optimum, Root, Sign
+from symfdiv.model.nodes import Cases, K, Optimum, Root
 from symfdiv.model.result import CANDIDATE, Formula, Mismatch, Point, Step, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, substitute, unname, write_out
+from symfdiv.theory.multiclass.claims_proof import is_proved
 from symfdiv.theory.values import Place
 
 _BITS = 200
@@ -44,13 +44,14 @@ class Comparison:
     formula: Formula
     claim: Definition
     agreed: int = 0
-    """Points at which the two were seen to agree."""
+    """Finite values in which the two were seen to agree."""
     digits: int = 50
 
     def __post_init__(self) -> None:
         shown = self.shown = self.formula.shown
         own = shown.symbols - set(shown.parameters) | {K}
         self.parameters = sorted((shown.symbols | self.claim.symbols | symbols_of(self.formula.total)) - own, key=str)
+        self.lengths: set[int] = set()
         self.scope = variational.scopes()
         self.least = max(shown.least_size, self.claim.least_size)
         assumed = conjuncts(And(shown.assumptions, self.claim.assumptions))
@@ -69,60 +70,28 @@ class Comparison:
         return found
 
     def sizes(self) -> list[dict[Symbol, Expr]]:
-        return [{K: Integer(self.least + n)} for n in _EXTRA_SIZES] if K in symbols_of(self.shown.size) else [{}]
+        return [{K: Integer(self.least + n)} for n in _EXTRA_SIZES] if K in symbols_of(self.shown.length) else [{}]
 
     def proof(self) -> Step | None:
         """The two have the same closed domain and agree inside it; on its boundary, each is its own limit."""
 
         def work(cell: Cell) -> bool:
-            return not cell.holds(self.assumptions) or self._is_proved(cell)
+            return not cell.holds(self.assumptions) or is_proved(self.shown, self.claim, self.least, cell)
 
         try:
             if not all(leaf.outcome for leaf in leaves(by_cases(work, self.parameters))):
                 return None
         except Undecided:
             return None
-        every = ", whatever the length" if K in symbols_of(self.shown.size) else ""
+        every = ", whatever the length" if K in symbols_of(self.shown.length) else ""
         return step("zero test", "The domains agree, and the difference of the two formulas reduces to 0{}.", every)
-
-    def _is_proved(self, cell: Cell) -> bool:
-        for scalar in self.shown.arguments[1:]:
-            cell = cell.within(cell.region.within(scalar.symbol, S.Zero if self._is_scale(scalar.symbol) else -oo, oo))
-        ours, theirs = (
-            without_indicator(on_cell(replace(d, least_size=self.least), cell)) for d in (self.shown, self.claim)
-        )
-        setting = Setting.of(ours, cell)
-        domain, claimed = weakened(ours.domain), weakened(natural_domain(theirs, setting))
-        if not all(cell.holds(part) for part in conjuncts(theirs.real) if symbols_of(part) <= set(self.parameters)):
-            return False
-        for first, second in ((domain, claimed), (claimed, domain)):
-            if not all(is_implied(part, setting.given(first)) for part in conjuncts(second)):
-                return False
-        if not all(self._is_scale(s.symbol) <= self._is_scale(s.symbol, theirs) for s in ours.arguments[1:]):
-            return False
-        space = setting.given(domain).space
-        if ours.body == theirs.body:
-            return True
-        roots = [canonical(body, space).atoms(Root) for body in (ours.body, theirs.body)]
-        jumps = any(setting.moves(test) for body in (ours.body, theirs.body) for test in _tests(body))
-        has_boundary = domain != TRUE or ambient_set(ours, K) != TRUE
-        if not roots[1] <= roots[0] or (
-            jumps and has_boundary and canonical(ours.body, _plain(space)) != canonical(theirs.body, _plain(space))
-        ):
-            return False
-        return is_zero(ours.body - theirs.body, space)
-
-    def _is_scale(self, symbol: Symbol, definition: Definition | None = None) -> bool:
-        definition = definition or self.shown
-        setting = Setting.of(definition, Cell())
-        return bool(setting.given(definition.domain, definition.real).span(symbol)[0] == 0)
 
     def by_pieces(self, size: dict[Symbol, Expr]) -> Step | Mismatch | None:
         """The exact answer at one length, if both are piecewise linear."""
         shown, claim = self.shown.given(size), self.claim.given(size)
-        if self.parameters or shown.size > MAX_WRITTEN_CLASSES or not holds_at(self.sized, size):
+        if self.parameters or shown.length > MAX_WRITTEN_CLASSES or not holds_at(self.sized, size):
             return None
-        x = coordinates(shown.variable, int(shown.size))
+        x = coordinates(shown.variable, int(shown.length))
         variables, vectors = (*x, *(scalar.symbol for scalar in shown.arguments[1:])), {shown.variable: x}
         sense, found = -1 if shown.kind is Kind.ENTROPY else 1, None
         ambient = write_out(ambient_set(shown, K), vectors)
@@ -139,33 +108,34 @@ class Comparison:
                 return None
             if not found.holds:
                 return self._at(shown, claim, substitute(self.formula.total, size), size, found.points[0])
-        return found and found.steps[0]
+        return found.steps[0] if found else None
 
     def mismatch(self) -> Mismatch | None:
         """The first of some simple, boundary, generic and far points at which the claim is shown to be wrong."""
         costly = self.formula.total.has(Optimum) or self.claim.body.has(Optimum)
-        for cell, size, draw in product(
-            self._cells(), self.sizes()[: 2 if costly else None], range(4 if self.parameters else 1)
-        ):
+        draws = 1 if not self.parameters else 2 if costly or self.formula.total.has(Root) else 4
+        for cell, size, draw in product(self._cells(), self.sizes()[: 2 if costly else None], range(draws)):
             sample = cell.sample(draw)
             setting = {**{symbol: sample[symbol] for symbol in self.parameters}, **size}
             if not holds_at(self.sized, setting):
                 continue
             shown, claim = self.shown.given(setting), self.claim.given(setting)
             total = substitute(self.formula.total, setting)
-            count = 3 if costly or shown.size > 20 else 8 if self.parameters else 24
+            count = 3 if costly or shown.length > 20 else 8 if self.parameters else 24
+            count //= 2 if total.has(Root) else 1
             for point in dict.fromkeys(_points(shown, claim, count, draw, edges=not costly)):
                 if (found := self._at(shown, claim, total, setting, point)) is not None:
                     return found
         return None
 
     def _labels(self, shown: Definition) -> list[dict[Symbol, Expr]]:
-        return [{shown.label: Integer(n + 1)} for n in range(int(shown.size))] if shown.label else [{}]
+        return [{shown.label: Integer(n + 1)} for n in range(int(shown.length))] if shown.label else [{}]
 
     def _at(
         self, shown: Definition, claim: Definition, total: Expr, setting: dict[Symbol, Expr], point: Point
     ) -> Mismatch | None:
-        length, stated = int(shown.size), And(claim.domain, claim.real)
+        length, stated = int(shown.length), And(claim.domain, claim.real)
+        self.lengths.add(length)
         place: Place = {shown.variable: point[:length]}
         place |= zip((scalar.symbol for scalar in shown.arguments[1:]), point[length:], strict=True)
         for label in self._labels(shown):
@@ -175,7 +145,6 @@ class Comparison:
                     scope = self.scope(here)
                     written = claim.body if scope(stated) else None if scope(weakened(stated)) else claim.outside
                     if written is None or not self._differ(scope(total), scope(written)):
-                        self.agreed += written is not None
                         continue
                 if self._is_accepted(shown, claim, setting, place):
                     return None
@@ -189,6 +158,7 @@ class Comparison:
         gap = arithmetic.gap(derived, claimed)
         if gap > 0 or gap < 0:
             return True
+        self.agreed += type(derived) is not float
         while self.digits > 1 and gap != 0 and not abs(gap) * 10**self.digits < 1 + abs(derived):
             self.digits -= 1
         return False
@@ -205,25 +175,13 @@ class Comparison:
     def sampled(self) -> Step:
         if not self.agreed:
             raise Undecided("the claim was not proved, and found no point at which to compare it with the result")
-        lengths = [str(substitute(self.shown.size, size)) for size in self.sizes()]
+        lengths = [str(length) for length in sorted(self.lengths)]
         template = "The two agree to {} digits in {} values, at simple, boundary and seeded points of length {}."
         return Step("sampling", say(template, str(self.digits), str(self.agreed), ", ".join(lengths)), Status.NUMERICAL)
 
 
-def _plain(space: Space) -> Space:
-    """With no bounds, so that cases on the boundary stay."""
-    return Space(tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors), space.region)
-
-
-def _tests(body: Expr) -> Iterator[Basic]:
-    """The parts at which a formula may jump."""
-    yield from body.atoms(Sign)
-    for cases in body.atoms(Cases):
-        yield from cases.args[1::2]
-
-
 def _points(shown: Definition, claim: Definition, count: int, seed: int, edges: bool) -> Iterator[Point]:
-    ambient, size = Space.ambient(shown).vectors[0], int(shown.size)
+    ambient, size = Space.ambient(shown).vectors[0], int(shown.length)
     spaces = dict.fromkeys(
         Space.of(definition).vectors[0] for definition in (shown, claim, replace(shown, domain=TRUE, real=TRUE))
     )
@@ -236,8 +194,8 @@ def _points(shown: Definition, claim: Definition, count: int, seed: int, edges: 
             tuple(S.Zero if n == m % size else entry for n, entry in enumerate(at)) for m, at in enumerate(drawn[:6])
         ]
         special += [tuple(entry * scale for entry in at) for at in drawn[:3] for scale in _FAR]
-    scales = (S.One, Rational(3, 2), S.Zero, Rational(1, 3), -S.One, Integer(40))
     for n, at in enumerate(chain(drawn[:2], special, drawn[2:])):
+        scales = (S.One, Add(*at), Rational(3, 2), S.Zero, Rational(1, 3), -S.One, Integer(40))
         if ambient.total is not None and any(at):
             at = tuple(entry / sum(at) for entry in at)
         if (ambient.total is None or any(at)) and (ambient.lo != 0 or min(at) >= 0):

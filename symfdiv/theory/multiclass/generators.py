@@ -33,13 +33,13 @@ _FEW = 4
 
 
 def _head(kind: Kind, name: str, argument: Argument, like: Definition) -> Definition:
-    sizes = {"least_size": like.least_size, "size_name": like.size_name}
-    return Definition(kind, name, (argument,), S.Zero, None, like.classes, **sizes)
+    head = Definition(kind, name, (argument,), S.Zero, classes=like.classes)
+    return replace(head, least_size=like.least_size, size_name=like.size_name)
 
 
 def entropy_of(definition: Definition, joint: bool = False) -> Result:
     """H(p) = -k p_k f(p_1/p_k, ..., p_{k-1}/p_k), without the factor k for the joint measures."""
-    u, k, p = definition.variable, definition.classes, fresh("p eta", definition.symbols)
+    u, k, p = definition.variable, definition.length + 1, fresh("p eta", definition.symbols)
     head, last = _head(Kind.ENTROPY, "H", Argument(p, k, probability=True), definition), Entry(p, k)
     weight = S.NegativeOne if joint else -k
 
@@ -87,7 +87,8 @@ def from_entropy(source: Result, head: Definition, work: Callable[[Definition, E
 def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
     """f(u) = H(w) - H~(w_1 u_1, ..., w_{k-1} u_{k-1}, w_k); -H~(u, 1) if joint. With no prior, w is uniform."""
     typed = entropy.inputs[0]
-    k, u = typed.classes, typed.variable if typed.kind is Kind.GENERATOR else new_symbol("u v", typed)
+    is_generator = typed.kind is Kind.GENERATOR
+    k, u = typed.length + int(is_generator), typed.variable if is_generator else new_symbol("u v", typed)
     head = _head(Kind.GENERATOR, "f", Argument(u, k - 1), typed)
 
     def work(shown: Definition, total: Expr, cell: Cell, trace: Trace) -> Written:
@@ -121,7 +122,7 @@ class _Masses:
     """(w_1 u_1, ..., w_{k-1} u_{k-1}, w_k), as `unit` times masses that add up to `total`."""
 
     def __init__(self, entropy: Definition, u: Symbol, prior: Point | None, unit: Expr) -> None:
-        self.p, self.size, self.u, self.unit, self.prior = entropy.variable, entropy.size, u, unit, prior
+        self.p, self.size, self.u, self.unit, self.prior = entropy.variable, entropy.length, u, unit, prior
         is_few = self.size.is_Integer and (self.size <= _FEW or entropy.body.has(Sorted, Given))
         self.entries: Point | None = None
         if prior is not None:

@@ -96,15 +96,15 @@ def derivative(definition: Definition) -> Result:
 
 def _least_slope(function: Definition, i: Symbol, trace: Trace) -> Written | None:
     """For a convex piecewise-linear function, which is the conjugate of its conjugate."""
-    if not function.size.is_Integer or function.size > MAX_WRITTEN_CLASSES:
+    if not function.length.is_Integer or function.length > MAX_WRITTEN_CLASSES:
         return None
-    x = coordinates(function.variable, int(function.size))
+    x = coordinates(function.variable, int(function.length))
     body = write_out(function.body, {function.variable: x})
     try:
         shape = polyhedral.convexity(body, x, TRUE)
         dual = polyhedral.conjugate(body, x, TRUE, x) if shape and shape.holds else None
         hull = dual and polyhedral.conjugate(dual.body, x, dual.domain, function.variable)
-        best = hull and polyhedral.least_slope(hull)
+        best = polyhedral.least_slope(hull) if hull else None
     except Undecided:
         return None
     if dual is None or best is None:
@@ -119,7 +119,7 @@ def _least_slope(function: Definition, i: Symbol, trace: Trace) -> Written | Non
 
 def _is_subgradient(function: Definition, i: Symbol) -> Expr:
     """The point is where the function, tilted by the claimed slope, is least."""
-    x, z, size = function.variable, fresh("z w", function.symbols), function.size
+    x, z, size = function.variable, fresh("z w", function.symbols), function.length
     tilted = SumOver(i, Entry(x, i) * Entry(CANDIDATE, i), TRUE, size) - function.body
     tilted *= -1 if function.kind is Kind.ENTROPY else 1
     domain = And(ambient_set(function, i), function.domain)

@@ -39,7 +39,7 @@ def score(definition: Definition) -> Result:
 
 
 def _piecewise_linear(entropy: Definition, total: Expr, y: Symbol, trace: Trace) -> Written | None:
-    q, size = entropy.variable, entropy.size
+    q, size = entropy.variable, entropy.length
     if not size.is_Integer or size > MAX_WRITTEN_CLASSES:
         return None
     x = coordinates(q, int(size))
@@ -62,7 +62,7 @@ def _mean(weights: tuple[Expr, ...]) -> Expr:
 
 
 def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, trace: Trace) -> Written:
-    q, y, size, space = entropy.variable, head.label, entropy.size, Space.of(entropy, cell)
+    q, y, size, space = entropy.variable, head.label, entropy.length, Space.of(entropy, cell)
     slope = slope_of(entropy, y, space)
     j = fresh("j l m", slope.atoms(Symbol) | entropy.symbols)
     body = tidy(entropy.body + slope - SumOver(j, Entry(q, j) * substitute(slope, {y: j}), TRUE, size), space)
@@ -81,7 +81,7 @@ def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, tra
 
 def _is_supergradient(entropy: Definition, total: Expr, j: Symbol) -> Expr:
     """The plane of the claimed scores touches H at q, and lies above it everywhere."""
-    q, size, p = entropy.variable, entropy.size, fresh("p r", entropy.symbols)
+    q, size, p = entropy.variable, entropy.length, fresh("p r", entropy.symbols)
 
     def at_p(term: Basic) -> Basic:
         return with_entries(term, q, lambda entry: entry.func(p, entry.args[1]))

@@ -1,0 +1,74 @@
+"""A proof that a claim about a vector is the derived formula, for every length at once.
+
+The two must have the same closed domain, and agree inside it. A formula without jumps is its own limit wherever it has
+a value, so that settles the boundary too.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sympy import Basic, Expr, Pow, S, log, oo
+
+from symfdiv.convex.vector.closure import is_implied, natural_domain, weakened, without_indicator
+from symfdiv.convex.vector.closure_limits import is_singular
+from symfdiv.convex.vector.convexity_setting import Setting, on_cell
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed import Space, is_zero
+from symfdiv.exact.indexed.identity import guards
+from symfdiv.exact.indexed.normal import canonical, sealed
+from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, Greater, Or, conjuncts
+from symfdiv.model.definition import Definition
+from symfdiv.model.nodes import Cases, ForAll, Root, Sign
+from symfdiv.model.terms import write_out
+
+
+def is_proved(shown: Definition, claim: Definition, least: int, cell: Cell) -> bool:
+    """On a cell of the parameters, for every k from `least`."""
+    ours, theirs = (without_indicator(on_cell(replace(d, least_size=least), cell)) for d in (shown, claim))
+    for scalar in ours.arguments[1:]:
+        spans = {Setting.of(d, cell).given(d.domain, d.real).span(scalar.symbol) for d in (ours, theirs)}
+        if len(spans) > 1:
+            return False
+        cell = cell.within(cell.region.within(scalar.symbol, *spans.pop()))
+    setting = Setting.of(ours, cell)
+    fixed = And(*(part for part in conjuncts(theirs.real) if not setting.moves(part)))
+    if not cell.within(setting.space.region).holds(write_out(fixed, {}) if ours.length.is_Integer else fixed):
+        return False
+    stated = weakened(And(theirs.domain, theirs.real))
+    if guards(theirs.body) <= guards(ours.body):  # so it is real wherever ours is, but for what SymPy has cancelled
+        theirs = replace(
+            theirs, real=And(*(part for part in conjuncts(theirs.real) if not _is_visible(part, theirs.body)))
+        )
+    domains = weakened(ours.domain), weakened(natural_domain(theirs, setting))
+    for known, wanted in ((domains[0], domains[1]), (stated, domains[0])):
+        if not all(is_implied(part, setting.given(known)) for part in conjuncts(wanted)):
+            return False
+    space = setting.given(domains[0]).space
+    if sealed(ours.body) == sealed(theirs.body):
+        return True
+    if not canonical(theirs.body, space).atoms(Root) <= canonical(ours.body, space).atoms(Root):
+        return False  # nobody has shown that the claim's equation has one solution
+    jumps = any(setting.moves(test) for body in (ours.body, theirs.body) for test in _tests(body))
+    if jumps and is_singular(ours.body, setting.given(domains[0])):
+        return False  # the claim could jump just where ours has no value to compare
+    if jumps and (domains[0] != TRUE or space.vectors[0].lo is not -oo):
+        unbounded = Space(tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors), space.region)
+        return is_zero(ours.body - theirs.body, unbounded)
+    return is_zero(ours.body - theirs.body, space)
+
+
+def _is_visible(guard: Condition, body: Expr) -> bool:
+    """Whether the guard is that of a logarithm or a root that is still in the formula."""
+    if isinstance(guard, ForAll | Or):
+        return _is_visible(guard.args[1 if isinstance(guard, ForAll) else -1], body)
+    if isinstance(guard, And):
+        return all(_is_visible(part, body) for part in guard.args)
+    inner = {call.args[0] for call in body.atoms(log, Pow) if isinstance(call, log) or not call.exp.is_Integer}
+    return isinstance(guard, Greater | AtLeast) and guard.rhs is S.Zero and guard.lhs in inner
+
+
+def _tests(body: Expr) -> Iterator[Basic]:
+    """The parts at which a formula may jump."""
+    yield from body.atoms(Sign)
+    for cases in body.atoms(Cases):
+        yield from cases.args[1::2]

@@ -1,0 +1,71 @@
+"""Claims about functions of a vector."""
+
+import pytest
+from derived import run, text
+
+SHANNON, GINI = "H(p) = -sum_i(p_i*log(p_i))", "H(p) = 1 - sum_i(p_i^2)"
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "k", "claim"),
+    [
+        ("loss", SHANNON, None, "L(a, y) = -log(exp(a_y)/sum_j(exp(a_j)))"),
+        ("loss", SHANNON, 3, "L(a, y) = log(exp(a_1) + exp(a_2) + exp(a_3)) - a_y"),
+        ("predict", SHANNON, None, "q(a, i) = 1/sum_j(exp(a_j - a_i))"),
+        ("score", GINI, None, "S(q, y) = (1 - q_y)^2 + sum_{j != y}(q_j^2)"),
+        ("score", "H(p) = 1 - max_i(p_i)", 3, "S(q, y) = 1 - [q_y = max_i(q_i)]/sum_j([q_j = max_i(q_i)])"),
+        ("entropy", GINI, None, "H(p) = sum_i(sum_{j != i}(p_i*p_j))"),
+        ("entropy", "L(a, y) = max_j(a_j - a_y + [j != y])", 4, "H(p) = 1 - max(0, 2*max_i(p_i) - 1)"),
+        ("divergence", GINI, 3, "f(u) = 2/3 - 2*(u_1*u_2 + u_1 + u_2)/(3*(u_1 + u_2 + 1))"),
+        ("conjugate", "g(x) = log(sum_i(exp(x_i)))", None, "g(y) = sum_i(y_i*log(y_i)) where sum_i(y_i) = 1"),
+        ("conjugate", "g(x) = sqrt(sum_i(x_i^2))", None, "g(y) = 0 if sum_i(y_i^2) <= 1 else oo"),
+        ("conjugate", "g(x) = sum_i(abs(x_i))", None, "g(y) = 0 where max_i(abs(y_i)) <= 1"),
+        ("conjugate", "g(x) = c*sum_i(x_i^2) where c > 0", None, "g(y) = sum_i((y_i/2)^2/c)"),
+        ("perspective", "g(x) = sum_i(x_i^2)", None, "g(x, s) = s*sum_i((x_i/s)^2) where s > 0"),
+    ],
+)
+def test_a_right_claim_is_proved(verb, definition, k, claim):
+    assert run(verb, definition, k=k, check=claim).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "k", "claim"),
+    [
+        ("loss", SHANNON, None, "L(a, y) = log(1 + sum_j(exp(a_j - a_y)))"),
+        ("score", GINI, None, "S(q, y) = 2*(1 - q_y)^2"),
+        ("score", "H(p) = 1 - max_i(p_i)", None, "S(q, y) = [q_y < max_i(q_i)]"),
+        ("entropy", SHANNON, None, "H(p) = -sum_i(p_i*log(p_i) if p_i > 0 else 1)"),
+        ("entropy", GINI, 3, "H(p) = 1 - sum_i(p_i^2) + [p_1 = 1/1001]"),
+        ("entropy", "H(p) = 1 - max_i(p_i)", None, "H(p) = 1 - max_i(p_i) + [p_1 = 1/1001]"),
+        ("conjugate", "g(x) = log(sum_i(exp(x_i)))", None, "g(y) = sum_i(y_i*log(y_i))"),
+        ("conjugate", "g(x) = sum_i(x_i^2)", None, "g(y) = sum_i(y_i^2)/4 where y_i >= 0"),
+        ("conjugate", "g(x) = sqrt(sum_i(x_i^2))", None, "g(y) = 0 where max_i(abs(y_i)) <= 1"),
+        ("conjugate", "g(x) = c*sum_i(x_i^2) where c > 0", None, "g(y) = sum_i(y_i^2)/(4*c^2)"),
+        ("perspective", "g(x) = sum_i(x_i^2)", None, "g(x, s) = sum_i(x_i^2)/s"),
+    ],
+)
+def test_a_wrong_claim_is_refuted_at_a_point(verb, definition, k, claim):
+    result = run(verb, definition, k=k, check=claim)
+    assert result.status == "refuted"
+    assert result.witness.derived != result.witness.claimed
+
+
+def test_agreement_at_small_k_is_no_proof():
+    claim = "H(p) = 1 - sum_i(p_i^2) + max(0, k - 50)"
+    assert run("entropy", GINI, check=claim).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition"),
+    [
+        ("loss", "H(p) = sum_i(log(p_i))"),
+        ("loss", GINI),
+        ("score", "H(p) = -sum_i(p_i*log(p_i) + (1 - p_i)*log(1 - p_i))"),
+        ("score", "H(p) = (1 - sum_i(p_i^alpha))/(alpha - 1) where alpha > 0"),
+        ("divergence", SHANNON),
+        ("entropy", "f(u) = sum_i((u_i - 1)^2)"),
+        ("perspective", "g(x) = -sqrt(1 - sum_i(x_i^2))"),
+    ],
+)
+def test_a_result_proves_its_own_text(verb, definition):
+    assert run(verb, definition, check=text(run(verb, definition))).status == "proved"
