@@ -73,7 +73,7 @@ def test_a_gradient_matches_differences(text):
     slope = gradient(definition.body, definition.variable, Symbol("m"), definition.size)
     point, step = tuple(Rational(n, 11) for n in (3, -8, 13, 5)), Rational(1, 10**6)
     for m in range(4):
-        up, down = (tuple(x + side * step * (n == m) for n, x in enumerate(point)) for side in (1, -1))
+        up, down = (tuple(x + side * step * int(n == m) for n, x in enumerate(point)) for side in (1, -1))
         expected = (at(definition.body, definition, up) - at(definition.body, definition, down)) / 2e-6
         assert at(slope, definition, point, m=m + 1) == pytest.approx(expected, abs=1e-6)
 

@@ -16,10 +16,11 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_zero
 from symfdiv.exact.indexed.identity import guards
 from symfdiv.exact.indexed.normal import canonical, sealed
-from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, Greater, Or, conjuncts
+from symfdiv.exact.region import symbols_of
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Greater, Or, conjuncts
 from symfdiv.model.definition import Definition
-from symfdiv.model.nodes import Cases, ForAll, Root, Sign
-from symfdiv.model.terms import write_out
+from symfdiv.model.nodes import Abs, Cases, ForAll, Max, MaxOver, Min, MinOver, Root, Sign
+from symfdiv.model.terms import rebuild, write_out
 
 
 def is_proved(shown: Definition, claim: Definition, least: int, cell: Cell) -> bool:
@@ -41,6 +42,7 @@ def is_proved(shown: Definition, claim: Definition, least: int, cell: Cell) -> b
         )
     domains = weakened(ours.domain), weakened(natural_domain(theirs, setting))
     for known, wanted in ((domains[0], domains[1]), (stated, domains[0])):
+        known, wanted = (_plainly(write_out(part, {}) if ours.length.is_Integer else part) for part in (known, wanted))
         if not all(is_implied(part, setting.given(known)) for part in conjuncts(wanted)):
             return False
     space = setting.given(domains[0]).space
@@ -55,6 +57,29 @@ def is_proved(shown: Definition, claim: Definition, least: int, cell: Cell) -> b
         unbounded = Space(tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors), space.region)
         return is_zero(ours.body - theirs.body, unbounded)
     return is_zero(ours.body - theirs.body, space)
+
+
+def _plainly(condition: Condition) -> Condition:
+    """A bound on a maximum, an absolute value or a root, as bounds on what is inside."""
+    if not isinstance(condition, AtLeast | AtMost):
+        return rebuild(condition, lambda arg: _plainly(arg) if isinstance(arg, Condition) else arg)
+    low, high = condition.args if isinstance(condition, AtMost) else condition.args[::-1]
+    if isinstance(low, Max | Abs):
+        return And(
+            *(
+                _plainly(AtMost(part, high))
+                for part in (low.args if isinstance(low, Max) else (low.args[0], -low.args[0]))
+            )
+        )
+    if isinstance(high, Min):
+        return And(*(_plainly(AtMost(low, part)) for part in high.args))
+    for side, kind, other in ((low, MaxOver, high), (high, MinOver, low)):
+        if isinstance(side, kind) and side.condition == TRUE and side.variable not in symbols_of(other):
+            inner = AtMost(side.body, high) if kind is MaxOver else AtMost(low, side.body)
+            return ForAll(side.variable, _plainly(inner), side.size)
+    if low.is_Pow and low.exp.is_Rational and not low.exp.is_Integer and low.exp > 0 and high.is_Rational and high > 0:
+        return And(AtMost(S.Zero, low.base), AtMost(low.base, high ** (1 / low.exp)))
+    return condition
 
 
 def _is_visible(guard: Condition, body: Expr) -> bool:

@@ -1,6 +1,7 @@
 """Between an entropy and a generator of several distributions. Each is a perspective of the other."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from sympy import Add, Basic, Expr, S, Symbol, oo
@@ -24,6 +25,7 @@ from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, Entry, Given, K, Named, Optimum, Root, Sorted, SumOver
 from symfdiv.model.result import Point, Result
 from symfdiv.model.sentence import say
+from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh, substitute, write_out
 from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
 
@@ -51,7 +53,7 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
         return with_entries(term, u, lambda entry: Entry(p, entry.args[1]) / _SCALE)
 
     def work(cell: Cell, trace: Trace) -> Written:
-        trace.steps += shape_steps(definition, cell)
+        shape = shape_steps(definition, cell)
         f = closed(definition, cell)
         trace.domains[definition] = f.domain
         space = Space.ambient(head, cell)
@@ -61,9 +63,14 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
         trace.note(
             "The generator is that of the joint measures." if joint else "The generator is read with the uniform prior."
         )
+        entropy = replace(head, body=body, domain=domain, assumptions=definition.assumptions)
+        if weakest(shape) is not Status.PROVED:  # each is convex if the other is, and sums are simpler on the simplex
+            with suppress(Undecided):
+                shape = shape_steps(entropy, cell)
+        trace.steps += shape
         template = "H({}) is {} times the generator at the ratios to {}, closed at {}. That is {}."
         trace.step("generator to entropy", template, p, weight * last, last, Equal(last, 0), body)
-        return closed(replace(head, body=body, domain=domain), cell)
+        return closed(entropy, cell)
 
     return derive((definition,), head, work)
 
