@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Expr, oo
+from sympy import Basic, Expr, Symbol, oo
 
 from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.writing import Written
@@ -11,13 +11,13 @@ from symfdiv.exact import indexed
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite
-from symfdiv.model.conditions import TRUE, And, Equal, Greater
+from symfdiv.model.conditions import TRUE, And, Equal, Greater, Less
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, Optimum, SumOver
+from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, MaxOver, Optimum, SumOver
 from symfdiv.model.result import CANDIDATE, Formula, Result, step
 from symfdiv.model.sentence import say
-from symfdiv.model.terms import fresh
+from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
 from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
@@ -56,6 +56,8 @@ def _of_loss(definition: Definition) -> Result:
                 trace.steps += (*solution.steps, *best.steps)
                 trace.notes += best.notes
                 accepts = _accepts(problem, solution.entropy.total)
+                if CENTRED in best.notes:
+                    accepts = _or_endless(accepts, best.total, problem.i, problem.size)
                 return Written(problem.lettered(best.body), TRUE, problem.lettered(best.total), accepts)
         raise Undecided("no rule gives a formula for the best decision of this loss")
 
@@ -68,6 +70,18 @@ def _accepts(problem: Problem, least: Expr) -> Expr:
     y, size = loss.label, loss.size
     risk = SumOver(y, Cases(Entry(problem.p, y) * loss.body, Greater(Entry(problem.p, y), 0), 0), TRUE, size)
     return Cases(1, And(ambient_set(loss, problem.i), ForAll(y, loss.domain, size), Equal(risk, least)), 0)
+
+
+def _or_endless(accepts: Expr, centred: Expr, i: Symbol, size: Expr) -> Expr:
+    """Where the centred scores are infinite, so is the constant by which a candidate differs from them.
+
+    It is then enough that the candidate's scores are not finite exactly where these are -oo.
+    """
+    if not centred.has(oo, -oo):
+        return accepts
+    low, finite = Cases(1, Equal(centred, -oo), 0), Cases(1, Less(Abs(Entry(CANDIDATE, i)), oo), 0)
+    alike = Cases(1, ForAll(i, Equal(low + finite, 1), size), 0)
+    return Cases(alike, Equal(MaxOver(i, low, TRUE, size), 1), accepts)
 
 
 def _of_entropy(definition: Definition) -> Result:
@@ -101,7 +115,7 @@ def _of_entropy(definition: Definition) -> Result:
     text = "The convex loss of H is least at the scores that are minus that rule at {}, up to a common constant."
     return replace(
         rule,
-        formula=Formula(head, total, accepts),
+        formula=Formula(head, total, accepts and _or_endless(accepts, total, i, size)),
         notes=(*rule.notes, CENTRED, say("On the boundary of the simplex they are their limits from inside.")),
         steps=(*rule.steps, step("first-order condition", text, p)),
     )

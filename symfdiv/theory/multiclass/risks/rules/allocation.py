@@ -19,7 +19,7 @@ from symfdiv.exact.indexed import Vector
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import TRUE, Equal
+from symfdiv.model.conditions import TRUE, Condition, Equal
 from symfdiv.model.nodes import Cases, Entry, MaxOver, MinOver, ProdOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute
@@ -155,7 +155,7 @@ class _Budget:
             if not is_positive(self.mass, problem):
                 return None
             shares = m**power
-            body = total = shares / problem.sum(shares)
+            body = total = shares / (mass if power == 1 else problem.sum(shares))
             if signs.sign(rate, self.region) > 0:
                 total = Cases(problem.share_of(Equal(m, 0)), Equal(problem.over(MinOver, m), 0), body)
             return self._link(b, amount, body, total, shares if signs.sign(rate, self.region) < 0 else None)
@@ -166,6 +166,14 @@ class _Budget:
         template += "so the risk is least, when the distances from {} are proportional to {}."
         slots = m, (self.side * (self.side * t - b)) ** (r - 1), self.side * b, m**power
         return self._solved(value, total, link, step("equal slopes", template, *slots))
+
+    def _is_extreme(self, direction: int) -> Condition:
+        """Class i has the least weight, or the largest for the direction -1."""
+        problem, m, own = self.problem, self.m, Entry(self.problem.p, self.problem.i)
+        rate = (substitute(m, {own: S.One}) - substitute(m, {own: S.Zero})).expand()
+        if rate.is_Rational and rate and problem.i not in symbols_of(m - rate * own):
+            m, direction = own, direction * signs.sign(rate, self.region)
+        return Equal(m, problem.over(MinOver if direction > 0 else MaxOver, m))
 
     def _concave(self, part: Profile, b: Expr, amount: Expr) -> Solution | None:
         problem, m = self.problem, self.m
@@ -182,7 +190,7 @@ class _Budget:
             if not direction or len(part.knots) > 2:
                 return None
             is_linear = is_convex_profile(part)
-            share = (problem.share_of if is_linear else problem.first_of)(Equal(m, self._weighted(extreme)))
+            share = (problem.share_of if is_linear else problem.first_of)(self._is_extreme(direction))
             return replace(self._link(b, amount, share, share), notes=(LEAST_NORM,))
 
         template = (

@@ -1,5 +1,7 @@
 """A loss c (G(a) - a_y) + b_y with c > 0 has the entropy <p, b> - c G*(p)."""
 
+from sympy import Add
+
 from symfdiv.convex.vector.closure import natural_domain
 from symfdiv.convex.vector.conjugate import conjugate
 from symfdiv.convex.vector.convexity_setting import Setting
@@ -7,7 +9,7 @@ from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.normal import NOT_REAL
-from symfdiv.exact.region import symbols_of
+from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import TRUE, And, Comparison, Condition, conjuncts
 from symfdiv.model.definition import Kind
 from symfdiv.model.nodes import Entry, ForAll, Optimum
@@ -58,7 +60,12 @@ def solve(problem: Problem) -> Solution | None:
     def link() -> Link | None:
         found = conjugate(function, p, cell, i)
         notes = (LEAST_NORM,) * found.ties
-        return found.maximiser and Link(found.maximiser.body, found.maximiser.total, notes)
+        if found.maximiser is None:
+            return None
+        body = problem.tidy(unname(found.maximiser.body))
+        if body.has(*NOT_REAL) or any(map(is_infinite, Add.make_args(indexed.normalised(body, problem.space)))):
+            return None
+        return Link(body, found.maximiser.total, notes)
 
     return Solution(entropy, (opening, *dual.steps), link)
 

@@ -4,6 +4,8 @@ If the top score leads by t, every other class has a margin of at most -t, and e
 best given to the likeliest class, so H(p) is the infimum over t >= 0 of x phi(t) + (1 - x) phi(-t), at x = max p.
 """
 
+from dataclasses import replace
+
 from sympy import Basic, S, Symbol, oo
 
 from symfdiv.convex.agreement import is_spelling
@@ -66,7 +68,8 @@ def solve(problem: Problem) -> Solution | None:
     )
 
     def link() -> Link:
-        lead = written(least.optimiser(), None, UNIT)
+        best = least.optimiser()  # x is never 0, so the value there may as well continue the first piece
+        lead = written(replace(best, values=(best.limit(1, -1), *best.values[1:])), None, UNIT)
         mean, first = total / problem.size, problem.first_of(Equal(own, top))
         parts = (mean + substitute(part, {x: top}) * (first - 1 / problem.size) for part in (lead.body, lead.total))
         text = "Among the best decisions this is one of least norm or, if there is no least, a simple one."

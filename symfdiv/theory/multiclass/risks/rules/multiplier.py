@@ -4,7 +4,9 @@ At the optimum every |m_i psi'(a_i)| is one number 1/t, unless a_i is at an end 
 monotone function g, and the given sum fixes t.
 """
 
-from sympy import Expr, S, Symbol, oo
+from typing import NamedTuple
+
+from sympy import Expr, S, oo
 
 from symfdiv.convex.convexity import graph, is_convex_profile
 from symfdiv.convex.curve import LINE
@@ -16,7 +18,7 @@ from symfdiv.exact import identity, limits
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite
-from symfdiv.model.conditions import TRUE, Equal, Greater
+from symfdiv.model.conditions import TRUE, AtMost, Condition, Equal, Greater
 from symfdiv.model.nodes import Cases, MaxOver, MinOver, Named, Root, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
@@ -31,55 +33,78 @@ def solve(problem: Problem) -> Solution | None:
     risk = separated(problem)
     if risk is None or (single := risk.single()) is None:
         return None
-    (constant, m, function), u = single, problem.x
-    psi, mass = risk.profile(function), problem.mass(m)
+    (constant, m, function), i, size = single, problem.i, problem.size
+    psi = risk.profile(function)
     side = _direction(psi, problem)
-    if side is None or not is_positive(mass, problem):
+    if side is None or not is_positive(problem.mass(m), problem):
         return None
     t, z = problem.symbol("tau xi"), problem.symbol("z w")
     support = Support(graph(psi), z, psi.region)
+    g = substitute(_entry(support, side, problem), {problem.x: t * m})
+    edge = _on_simplex(psi, m, problem) if problem.is_score else _on_line(psi, m, side, problem)
 
-    best = support.optimiser()
+    def solved(entry: Expr) -> Expr:
+        j = problem.symbol("j l")
+        root = Root(t, SumOver(j, substitute(entry, {i: j}), TRUE, size), risk.total, edge.start, oo)
+        return substitute(entry, {t: root})
 
-    def entry(part: Cell) -> Expr:
-        value = best.along(side / u, part) if part.holds(Greater(u, 0)) else oo
-        return oo if is_infinite(value) or is_infinite(support.value.along(side / u, part)) else value
-
-    g = substitute(written(Profile.of(entry, u, problem.cell).tidied()).body, {u: t * m})
-    least = problem.lettered(problem.over(MinOver, m))
-    if problem.is_score:
-        start, edge, at_edge = S.Zero, Equal(problem.lettered(problem.over(MaxOver, m)), mass), psi.values[-1]
-    else:
-        n = -(side > 0) % len(psi.pieces)
-        steepest = limits.limit(derivative(psi.pieces[n], psi.x), psi.x, psi.gaps[n], side)
-        start = S.Zero if is_infinite(steepest) else side / (steepest * least)
-        edge, at_edge = Equal(least, 0), psi.limit(len(psi.pieces) - 1 - n, -side)
-    exact = Cases(0, Equal(m, 0), g) if problem.is_score else g
-    shown, exact = (substitute(part, {t: _root(t, part, risk.total, start, problem)}) for part in (g, exact))
+    shown, exact = solved(g), solved(Cases(0, Equal(m, 0), g) if problem.is_score else g)
     function = written(psi, oo, UNIT if problem.is_score else LINE).body
-    named = shown if isinstance(shown, Root) else Named(problem.symbol("z w"), shown)
-    body = constant + SumOver(problem.i, m * substitute(function, {psi.x: named}), TRUE, problem.size)
-    term = Cases(0, Equal(m, 0), m * substitute(function, {psi.x: exact}))
-    inside = SumOver(problem.i, term, TRUE, problem.size)
-    total = constant + Cases(at_edge if is_infinite(at_edge) else at_edge * mass, edge, inside)
-    template = (
-        "The summand is {} times a monotone and strictly convex function. At the optimum the slopes of all summands "
-    )
-    template += "have one size {}, so entry {} is {}. Their sum is monotone in {}, and that fixes it."
-    steps = (risk.step, *support.steps(psi.x), step("multiplier", template, m, 1 / t, problem.i, g, t))
-
-    def link() -> Link:
-        extreme = problem.over(MaxOver, m) if problem.is_score else least
-        ends = (S.One, S.Zero) if problem.is_score else (side * oo, -side * oo)
-        boundary = Cases(ends[0], Equal(m, extreme), ends[1])
-        return Link(shown, Cases(boundary, edge, exact))
-
-    return Solution(Written(body, TRUE, total), steps, link)
+    named = shown if isinstance(shown, Root | Cases) else Named(z, shown)
+    body = SumOver(i, m * substitute(function, {psi.x: named}), TRUE, size)
+    inside = SumOver(i, Cases(0, Equal(m, 0), m * substitute(function, {psi.x: exact})), TRUE, size)
+    entropy = Written(constant + body, TRUE, constant + Cases(edge.value, edge.condition, inside))
+    template = "The summand is {} times a monotone and strictly convex function. At the optimum all summands have "
+    template += "slopes of one size, {}, so entry {} is {}. The sum of these is monotone in {}, which fixes it."
+    steps = (risk.step, *support.steps(psi.x), step("multiplier", template, m, 1 / t, i, g, t))
+    return Solution(entropy, steps, lambda: Link(shown, Cases(edge.entry, edge.condition, exact)))
 
 
-def _root(t: Symbol, entry: Expr, total: Expr, start: Expr, problem: Problem) -> Root:
-    j = problem.symbol("j l")
-    return Root(t, SumOver(j, substitute(entry, {problem.i: j}), TRUE, problem.size), total, start, oo)
+def _entry(support: Support, side: int, problem: Problem) -> Expr:
+    """g(x), for the x > 0 at which it is finite."""
+    x, best = problem.x, support.optimiser()
+
+    def work(part: Cell) -> Expr:
+        if not part.holds(Greater(x, 0)) or is_infinite(support.value.along(side / x, part)):
+            return oo
+        value = best.along(side / x, part)
+        return oo if is_infinite(value) else value
+
+    return written(Profile.of(work, x, problem.cell).tidied()).body
+
+
+class _Edge(NamedTuple):
+    """Where the equation for t has no solution or many, with the least risk and the best entry there."""
+
+    condition: Condition
+    value: Expr
+    entry: Expr
+    start: Expr = S.Zero
+    """Elsewhere, t is above this."""
+
+
+def _on_simplex(psi: Profile, m: Expr, problem: Problem) -> _Edge:
+    """One class takes everything if its slope at 1 is at least as steep as those of the others at 0."""
+    top, mass = problem.lettered(problem.over(MaxOver, m)), problem.mass(m)
+    first, last = -_slope(psi, 1, -1), -_slope(psi, len(psi.pieces) - 2, 1)
+    entry = Cases(1, Equal(m, top), 0)
+    if is_infinite(first):
+        return _Edge(Equal(top, mass), psi.values[-1] * mass, entry)
+    rivals = problem.lettered(problem.sum(Cases(1, Greater(first * m, last * top), 0)))
+    return _Edge(AtMost(rivals, 1), psi.values[-1] * top + psi.values[0] * (mass - top), entry)
+
+
+def _on_line(psi: Profile, m: Expr, side: int, problem: Problem) -> _Edge:
+    """A class of weight 0 lets all the others run off to the infimum of psi."""
+    least, last = problem.lettered(problem.over(MinOver, m)), len(psi.pieces) - 1
+    steepest, infimum = _slope(psi, last * (side > 0), side), psi.limit(last * (side < 0), -side)
+    value = infimum if is_infinite(infimum) else infimum * problem.mass(m)
+    start = S.Zero if is_infinite(steepest) else side / (steepest * least)
+    return _Edge(Equal(least, 0), value, Cases(side * oo, Equal(m, 0), -side * oo), start)
+
+
+def _slope(psi: Profile, n: int, side: int) -> Expr:
+    return limits.limit(derivative(psi.pieces[n], psi.x), psi.x, psi.gaps[n], side)
 
 
 def _direction(psi: Profile, problem: Problem) -> int | None:
@@ -96,4 +121,4 @@ def _direction(psi: Profile, problem: Problem) -> int | None:
     if len(finite) < len(psi.pieces):
         return None
     ends = ((1, finite[0]), (-1, finite[-1]))
-    return next((side for side, n in ends if limits.limit(slopes[n], psi.x, psi.gaps[n], -side) == 0), None)
+    return next((side for side, n in ends if _slope(psi, n, -side) == 0), None)

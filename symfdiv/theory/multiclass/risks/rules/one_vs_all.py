@@ -70,7 +70,9 @@ def solve(problem: Problem) -> Solution | None:
         best = [c.put(written(c.least.optimiser(), None, UNIT)) for c in coordinates]
         notes = [LEAST_NORM] * any(c.least.has_ties for c in coordinates)
         notes += [_MISSED] * any(c.least.misses for c in coordinates)
-        return Link(_by_class([b.body for b in best], i), _by_class([b.total for b in best], i), tuple(notes))
+        return Link(
+            _by_class([problem.tidy(b.body) for b in best], i), _by_class([b.total for b in best], i), tuple(notes)
+        )
 
     return Solution(Written(problem.tidy(body), domain, problem.lettered(total)), tuple(steps), link)
 

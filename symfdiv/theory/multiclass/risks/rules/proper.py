@@ -55,7 +55,7 @@ def solve(problem: Problem) -> Solution | None:
     steps = (step("truthful risk", "At {} the risk is {}. Call that H.", truth, body), *concavity)
 
     def link() -> Link | None:
-        if body.has(MaxOver, MinOver, Sorted, *KINKS) or any(entry.args[1].is_Integer for entry in body.atoms(Entry)):
+        if body.has(MaxOver, MinOver, Sorted, *KINKS):
             return None
         note = say("The rule is proper, so the truth is a best prediction; the only one, if H is strictly concave.")
         return Link(Entry(p, i), Entry(p, i), (note,))
