@@ -121,6 +121,13 @@ def _is_split_chain(first: Tree, second: Tree) -> bool:
     return not (low.names() or high.names()) and all(names) and names[0] != names[1]
 
 
+def _with_unknown(tree: Tree, entry: Tree, unknown: Tree) -> Tree:
+    """In its own equation, the t_j of `t_j solves ...` is one number."""
+    if tree.type == "sub" and [part.text for part in tree.parts] == [part.text for part in entry.parts]:
+        return unknown
+    return tree.mapped(lambda part: _with_unknown(part, entry, unknown))
+
+
 class _Values:
     def __init__(self, variables: set[str]) -> None:
         self.variables = variables
@@ -142,7 +149,7 @@ class _Values:
                 raise left.refusal(f"'{left.typed}' cannot be solved for", "choose a name that is not in use")
             return False
         if item.type == "solves":
-            value = item
+            value = _with_unknown(item, left, left.make("NAME", text=f"{name}0")) if indexed else item
         elif value.type == "list" and (len(value.parts) > 1 or value.parts and value.parts[0].type == "list"):
             value = value.make("data", value, text=name)
         self.known[name] = value.make("vector", left.parts[1], value) if indexed else value
