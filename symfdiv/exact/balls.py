@@ -121,7 +121,12 @@ def _remembered(work: Compiled, symbols: set[Symbol]) -> Compiled:
         key = tuple(scope.stamps.get(symbol, 0) for symbol in symbols)
         known = scope.memory.get(work)
         if known is None or known[0] != key:
-            known = scope.memory[work] = key, work(scope)
+            try:
+                known = scope.memory[work] = key, work(scope)
+            except Imprecise:
+                known = scope.memory[work] = key, Imprecise
+        if known[1] is Imprecise:
+            raise Imprecise
         return known[1]
 
     return recall

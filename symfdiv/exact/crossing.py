@@ -4,13 +4,14 @@ The search is the secant method, guarded by bisection. Only the last bracket mat
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import zip_longest
 
 from flint import arb, ctx, fmpq
 
 from symfdiv.exact import effort
-from symfdiv.exact.arithmetic import Imprecise, Value, bounds, sign, simplest
+from symfdiv.exact.arithmetic import Imprecise, NotReal, Value, bounds, sign, simplest
 
 Function = Callable[[Value], Value]
 Probe = tuple[arb, arb]
@@ -60,6 +61,11 @@ def _bracket(function: Function, lo: Value, hi: Value) -> tuple[Probe, Probe]:
                 found[value > 0].append((point, value))
                 if others := found[value < 0]:
                     return (point, value), min(others, key=lambda other: abs(other[0] - point).mid())
+    for end in (end for end in (lo, hi) if type(end) is fmpq):  # the root may be too near an end to tell them apart
+        with suppress(NotReal):
+            value = function(end)
+            if type(value) is not float and sign(value) and (others := found[value < 0]):
+                return (arb(end), arb(value)), min(others, key=lambda other: abs(other[0] - end).mid())
     raise Imprecise
 
 
@@ -67,6 +73,8 @@ def _narrow(function: Function, a: Probe, b: Probe) -> arb:
     """`a` and `b` keep opposite signs."""
     if a[1] == 0:
         return a[0]
+    if not a[0].is_exact():  # an end of the bracket, which the root all but touches
+        return a[0].union(b[0])
     before, last, stride = a, b, abs(a[0] - b[0]) * 2
     for _ in range(4 * ctx.prec + 200):
         lo, hi = sorted((a[0], b[0]))

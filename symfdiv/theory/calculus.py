@@ -34,15 +34,15 @@ def derivative(definition: Definition, inverse: bool = False) -> Result:
         from symfdiv.theory.multiclass import calculus
 
         return calculus.maximiser(definition)
-    from symfdiv.theory.multiclass import perspective as many
+    from symfdiv.theory.multiclass.perspective import derivative as gradient
 
-    return many.derivative(definition)
+    return gradient(definition)
 
 
 @verb
 def perspective(definition: Definition) -> Result:
     if _is_scalar(definition):
         return scalar.perspective(definition)
-    from symfdiv.theory.multiclass import perspective as many
+    from symfdiv.theory.multiclass.perspective import perspective as of_vector
 
-    return many.perspective(definition)
+    return of_vector(definition)

@@ -1,6 +1,6 @@
 """The value of a result at a point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from sympy import Expr, Integer, Symbol
 
@@ -27,7 +27,7 @@ def values_at(formula: Formula, point: Point, setting: Setting, digits: int) -> 
     for assumption in conjuncts(shown.assumptions):
         if symbols_of(assumption) <= set(place) and not holds_at(assumption, place):
             raise BadInput(say("the result assumes {}, which these values break", shown.assumptions))
-    scope: Callable[[Place], ExactScope] = ExactScope
+    scope: Callable[[Mapping[Symbol, Expr | Point]], ExactScope] = ExactScope
     if formula.form is Form.VARIATIONAL:
         from symfdiv.convex import variational
 

@@ -10,10 +10,10 @@ backward and the forward difference quotient.
 from dataclasses import dataclass
 
 from flint import arb, arb_mat
-from sympy import Expr
+from sympy import Expr, Rational
 
-from symfdiv.convex.variational.program import Program
-from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
+from symfdiv.convex.variational.program import Program, falls_for_ever
+from symfdiv.exact.arithmetic import INF, Imprecise, NotReal, Value, bounds
 from symfdiv.exact.balls import precision
 from symfdiv.model.errors import Undecided
 
@@ -48,47 +48,70 @@ class Ellipsoid:
         return rounded
 
 
-def least_value(program: Program, bits: int) -> Value:
-    """A ball that is about 2^-bits wide."""
+@dataclass(frozen=True)
+class Solution:
+    value: Value
+    point: list[Value] | None
+    """Balls that hold every minimiser's coordinates."""
+
+
+def solve(program: Program, bits: int) -> Solution:
+    """The value's ball is about 2^-bits wide."""
     try:
         with precision(4 * bits + 100):
-            return _search(program, bits) if program.variables else program.value(program.objective, ())
+            if not program.variables:
+                return Solution(program.value(program.objective, ()), program.coordinates(()))
+            return _search(program, bits)
     except (NotReal, Imprecise):
         raise Undecided("the search for the optimum met a point at which the objective has no finite value") from None
 
 
-def _search(program: Program, bits: int) -> arb:
+def _search(program: Program, bits: int) -> Solution:
     n, radius = len(program.variables), arb(2) ** (1 if program.on_simplex else _REACH_BITS)
     # Uneven coordinates keep the centres off the kinks, and off the diagonal of a symmetric problem.
     start = arb_mat([[(arb(m + 2).log() / (n + 2) / arb(n + 2).log()).mid()] for m in range(n)])
     body = Ellipsoid(start, arb_mat([[radius * (row == m) for m in range(n)] for row in range(n)]))
-    upper, lower, step = arb("inf"), arb("-inf"), arb(2) ** (-2 * bits - 30)
+    upper, lower, step, best = arb("inf"), arb("-inf"), arb(2) ** (-2 * bits - 30), start
     for _ in range(3 * n * (n + 1) * (bits + _REACH_BITS)):
         point, offset = body.centre.entries(), body.centre - start
         is_inside = program.on_simplex or norm(offset) + norm(body.axes) < radius
         if upper - lower < arb(2) ** -bits and (is_inside or norm(offset) > radius / 2):
             break
         broken = next((gap for gap in program.constraints if not program.value(gap, point) < 0), None)
-        if broken is None and norm(offset) > radius:
+        is_feasible = broken is None and norm(offset) < radius
+        if broken is None and not is_feasible:
             height, slope = (offset.transpose() * offset)[0, 0] - radius * radius, 2 * offset
         else:
-            height, slope = tangent(program, program.objective if broken is None else broken, point, step)
+            height, slope = tangent(program, program.objective if is_feasible else broken, point, step)
         normal = body.axes.transpose() * slope.mid()
         width = (normal.transpose() * normal)[0, 0].sqrt()
         floor = height - norm(slope - slope.mid()) * norm(body.axes)
-        if broken is None and not norm(offset) > radius:
-            upper = min(upper, height.upper())
+        if is_feasible:
+            upper, best = (height.upper(), body.centre) if height < upper else (upper, best)
             lower = max(lower, min(upper, (floor - width).lower()))
             floor -= upper
         depth = (floor / width).lower()
         if not (depth > arb(-1) / (2 * n) and depth < 1):
             break
         body = body.cut(normal / width, depth)
+    if not is_inside and upper.is_finite() and _escapes(program, best):
+        return Solution(-INF, None)
     if not upper - lower < 1:
         raise Undecided("the primal and the dual bound did not meet")
     if not is_inside:
         raise Undecided("the optimum is not attained in any bounded set that was found, so no dual bound is certain")
-    return lower.union(upper)
+    reach = (norm(arb_mat([row])) for row in body.axes.tolist())
+    box = [centre + arb(0, spread) for centre, spread in zip(body.centre.entries(), reach, strict=True)]
+    return Solution(lower.union(upper), program.coordinates(box))
+
+
+def _escapes(program: Program, far: arb_mat) -> bool:
+    """A best point at the edge of the ball suggests a ray on which the objective is unbounded."""
+    point = [bounds(entry)[0] for entry in far.entries()]
+    scale = max(abs(entry) for entry in point)
+    start = [Rational(entry.limit_denominator(10**6)) for entry in point]
+    directions = (tuple(Rational((entry / scale).limit_denominator(q)) for entry in point) for q in (1, 4, 20, 500))
+    return any(falls_for_ever(program, start, direction) for direction in dict.fromkeys(directions))
 
 
 def tangent(program: Program, function: Expr, point: list[arb], step: arb) -> tuple[arb, arb_mat]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr, Integer, Matrix, S, Symbol, Tuple, log, oo
+from sympy import Basic, Expr, Matrix, S, Symbol, Tuple, log, oo
 
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.convexity import shape_steps
@@ -14,7 +14,7 @@ from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import Scope
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import EVERYWHERE, is_infinite, symbols_of
-from symfdiv.model.conditions import TRUE, And, Comparison, Condition, Equal, Unequal
+from symfdiv.model.conditions import TRUE, And, AtMost, Comparison, Condition, Equal, Unequal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Cases, Infimum
@@ -35,11 +35,16 @@ class Program:
     solved: dict[Symbol, Expr]
     """The coordinates that are not free, in terms of those that are."""
     on_simplex: bool
+    entries: tuple[Symbol, ...]
+    """All the coordinates, in order."""
 
     def value(self, function: Expr, point: Sequence[Value]) -> Value:
         scope = Scope(dict(zip(self.variables, point, strict=True)))
         scope.values |= {symbol: scope(value) for symbol, value in self.solved.items()}
         return scope(function)
+
+    def coordinates(self, point: Sequence[Value]) -> list[Value]:
+        return [self.value(symbol, point) for symbol in self.entries]
 
 
 def program_of(node: Basic) -> Program:
@@ -72,13 +77,16 @@ def program_of(node: Basic) -> Program:
     gaps = sorted(dict.fromkeys([*gaps, *_guards(objective, variables)]), key=lambda g: not affine_form(g, variables))
     solved = _eliminated(equalities, variables) if equalities else {} if gaps else _receding(objective, variables)
     free = tuple(variable for variable in variables if variable not in solved)
-    return Program(free, objective, tuple(gaps), solved, on_simplex)
+    return Program(free, objective, tuple(gaps), solved, on_simplex, variables)
 
 
 def _is_convex(body: Expr, domain: Condition, x: Symbol, size: Expr) -> bool:
-    definition = Definition(Kind.PLAIN, "the objective", (Argument(x, Integer(size)),), body, domain=domain)
+    return is_proved_convex(Definition(Kind.PLAIN, "g", (Argument(x, size),), body, domain=domain), Cell())
+
+
+def is_proved_convex(definition: Definition, cell: Cell) -> bool:
     try:
-        return all(step.status is Status.PROVED for step in shape_steps(definition, Cell()))
+        return all(step.status is Status.PROVED for step in shape_steps(definition, cell))
     except (BadInput, Undecided):
         return False
 
@@ -87,9 +95,9 @@ def _guards(term: Basic, variables: tuple[Symbol, ...]) -> Iterator[Expr]:
     """The affine constraints without which the term is not real."""
     if isinstance(term, Cases):
         return
-    if isinstance(term, log) or (term.is_Pow and not term.exp.is_Integer):
-        if symbols_of(term.args[0]) and affine_form(term.args[0], variables):
-            yield -term.args[0]
+    is_guarded = isinstance(term, log) or (term.is_Pow and not term.exp.is_Integer)
+    if is_guarded and symbols_of(term.args[0]) and affine_form(term.args[0], variables):
+        yield -term.args[0]
     for arg in term.args:
         yield from _guards(arg, variables)
 
@@ -131,4 +139,17 @@ def _is_constant(line: Expr, s: Symbol) -> bool:
         pieces = zip(profile.pieces, profile.gaps, strict=True)
         return not is_infinite(level) and all(identity.is_equal(piece, level, gap) for piece, gap in pieces)
     except (Undecided, EmptyDomain):
+        return False
+
+
+def falls_for_ever(program: Program, start: Sequence[Expr], direction: Sequence[Expr]) -> bool:
+    """Whether the objective tends to -oo along a feasible ray."""
+    s = Symbol("@")
+    ray = {variable: a + s * b for variable, a, b in zip(program.variables, start, direction, strict=True)}
+    ray |= {symbol: substitute(value, ray) for symbol, value in program.solved.items()}
+    line, feasible = substitute(Tuple(program.objective, And(*(AtMost(gap, 0) for gap in program.constraints))), ray)
+    try:
+        profile = scalar_profile(line, feasible, s, EVERYWHERE)
+        return profile.limit(len(profile.knots), 1) is -oo
+    except (Undecided, EmptyDomain, BadInput):
         return False

@@ -1,20 +1,23 @@
 """A scope in which optimisation problems have values."""
 
 from collections.abc import Callable
+from functools import cache
 
 from flint import ctx, fmpq
 from sympy import Basic, Expr, Rational, S, Symbol, Tuple
 
 from symfdiv.convex.convexity import graph
 from symfdiv.convex.support import Support
-from symfdiv.convex.variational.ellipsoid import least_value
+from symfdiv.convex.variational.ellipsoid import solve
 from symfdiv.convex.variational.program import program_of
-from symfdiv.convex.vector.problem import scalar_profile, with_entries
+from symfdiv.convex.vector.problem import scalar_profile
 from symfdiv.exact.arithmetic import Value
 from symfdiv.exact.digits import ExactScope, Place
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import EVERYWHERE, symbols_of
+from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, conjuncts
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Entry, Given, Infimum, Optimum, Ranked
+from symfdiv.model.nodes import Entry, Given, Infimum, Optimum, Ranked, Supremum
 from symfdiv.model.terms import substitute, unname, write_out
 
 DIGITS = 10
@@ -24,19 +27,31 @@ _SPARE_BITS, _MAX_BITS = 20, 100
 
 def scopes() -> Callable[[Place], ExactScope]:
     """Scopes for one evaluation. They share what they have solved, whatever their precision."""
-    solved: dict[tuple[Basic, int], Value] = {}
+    solution = cache(lambda node, bits: solve(program_of(node), bits))
 
     class VariationalScope(ExactScope):
         def optimum(self, node: Optimum) -> Value:
-            fixed, bits = _at_place(node, self), min(ctx.prec - _SPARE_BITS, _MAX_BITS)
-            if isinstance(node, Infimum) and node.args[3] == 0:
-                return self(_least_of_scalar(fixed))
-            if (fixed, bits) not in solved:
-                least = least_value(program_of(fixed), bits)
-                solved[fixed, bits] = least if isinstance(node, Infimum) else -least
-            return solved[fixed, bits]
+            bits, (_, body, condition, size) = min(ctx.prec - _SPARE_BITS, _MAX_BITS), unname(node).args
+            if problem := _attained(body, condition):
+                # Near a smooth optimum the value changes with the square of the distance.
+                found = solution(_at_place(problem, self), 2 * bits).point
+                if found is None:
+                    raise Undecided("the supremum is infinite, so nothing attains it")
+                return found[int(self(body.args[1])) - 1]
+            if isinstance(node, Infimum) and size == 0:
+                return self(_least_of_scalar(_at_place(node, self)))
+            least = solution(_at_place(node, self), bits).value
+            return least if isinstance(node, Infimum) else -least
 
     return VariationalScope
+
+
+def _attained(body: Expr, condition: Condition) -> Supremum | None:
+    """If the problem is about one entry of the points that attain a supremum, that supremum."""
+    *rest, last = (TRUE, *conjuncts(condition))
+    if isinstance(body, Entry) and isinstance(last, AtLeast) and isinstance(last.rhs, Supremum):
+        return last.rhs if last.rhs.args[:3] == (body.args[0], last.lhs, And(*rest)) else None
+    return None
 
 
 def _at_place(node: Optimum, scope: ExactScope) -> Basic:

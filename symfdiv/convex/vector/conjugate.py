@@ -6,32 +6,37 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from sympy import Basic, S, Symbol, Tuple
+from sympy import Basic, S, Symbol, Tuple, expand_mul
 
 from symfdiv.convex.vector import rules
+from symfdiv.convex.vector.convexity_setting import on_cell
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, simplex
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import Region, Split, symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, conjuncts
+from symfdiv.exact.tidying import cost, shortest
+from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Condition, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Entry, ForAll, K, Supremum
+from symfdiv.model.nodes import Entry, ForAll, Given, K, Named, Optimum, Supremum
 from symfdiv.model.result import step
-from symfdiv.model.terms import fresh, rebuild, substitute, unname
+from symfdiv.model.terms import fresh, rebuild
 
 
 def conjugate(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | None = None) -> Conjugate:
     """The conjugate of the function, or of minus an entropy. With an index, also that entry of the maximiser."""
     problem = problem_of(definition, dual, cell, index)
     if found := solved(problem):
-        return found
-    if index is not None:
-        raise Undecided("no rule gives the maximiser of this function")
+        return replace(
+            found, value=replace(found.value, body=_plainer(found.value.body), domain=_plainer(found.value.domain))
+        )
     objective = problem.summed(problem.entry * problem.score) - problem.body
-    domain = And(ambient_set(definition, problem.j), substitute(definition.domain, cell.values))
+    domain = And(ambient_set(definition, problem.j), on_cell(definition, cell).domain)
     text = "No rule gives a formula, so the supremum stays. Its values lie between a primal and a dual bound."
-    return Conjugate(exactly(Supremum(problem.x, objective, domain, problem.size)), None, (step("variational", text),))
+    value = Supremum(problem.x, objective, domain, problem.size)
+    attains = And(domain, AtLeast(objective, Named(problem.new("G M"), value)))
+    best = None if index is None else exactly(Supremum(problem.x, Entry(problem.x, index), attains, problem.size))
+    return Conjugate(exactly(value), best, (step("variational", text),))
 
 
 def ambient_set(definition: Definition, j: Symbol) -> Condition:
@@ -43,28 +48,36 @@ def ambient_set(definition: Definition, j: Symbol) -> Condition:
 
 def problem_of(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | None = None) -> Problem:
     taken = frozenset({*definition.symbols, dual, K} | ({index} if index else set()))
+    taken |= {table.args[0] for table in Tuple(definition.body, definition.domain).atoms(Given)}
     j = fresh("j i l" if definition.arguments[0].probability else "i j l", taken)
     sense = -1 if definition.kind is Kind.ENTROPY else 1
-    domain = And(ambient_set(definition, j), definition.domain, definition.real)
-    body, domain = substitute(unname(Tuple(sense * definition.body, domain)), cell.values)
+    settled = on_cell(definition, cell)
+    body, domain = sense * settled.body, And(ambient_set(definition, j), settled.domain, settled.real)
     region = cell.region
     if K in symbols_of(definition.size) and all(span[0] != K for span in region.spans):
         region = Region(((K, S(definition.least_size - 1), S.Infinity), *region.spans))
-    body, domain = _on_cell(Tuple(body, domain), cell)
     conditions = tuple(conjuncts(domain))
     return Problem(definition.variable, dual, definition.size, body, conditions, Cell(region), j, index, taken=taken)
 
 
-def _on_cell(term: Basic, cell: Cell) -> Basic:
-    """The term with every comparison of parameters decided."""
-    if isinstance(term, Comparison) and symbols_of(term) <= {span[0] for span in cell.region.spans} - {K}:
-        return TRUE if cell.holds(term) else FALSE
-    return rebuild(term, lambda arg: _on_cell(arg, cell))
+def _plainer(term: Basic) -> Basic:
+    """Clear up after changes of variable: numbers go to one side of a comparison, and brackets that cancel open."""
+    term = rebuild(term, _plainer)
+    if isinstance(term, Comparison) and term.lhs.is_Rational != term.rhs.is_Rational:
+        side = int(term.lhs.is_Rational)
+        constant, moving = term.args[side].as_coeff_Add()
+        factor, moving = moving.as_content_primitive(clear=False) if moving.is_Add else moving.as_coeff_Mul()
+        if constant.is_Rational and factor > 0 and not term.args[1 - side].is_infinite:
+            moved = term.func(*(moving, (term.args[1 - side] - constant) / factor)[:: 1 - 2 * side])
+            return min(term, moved, key=cost)
+    if term.is_Mul and term.has(Given):
+        return shortest(term, expand_mul(term, deep=False))
+    return term
 
 
 def solved(problem: Problem) -> Conjugate | None:
-    """The answer of the first rule that has one. Only a question about a parameter ends the search."""
-    parameters = {span[0] for span in problem.region.spans} - {K}
+    """The first formula that a rule gives. Only a question about a parameter ends the search early."""
+    parameters, reduced = {span[0] for span in problem.region.spans} - {K}, None
     for module in _rules():
         try:
             found: Conjugate | None = module.rule(problem)
@@ -75,8 +88,10 @@ def solved(problem: Problem) -> Conjugate | None:
         except (Undecided, NotReal):
             continue
         if found and (found.maximiser or problem.index is None):
-            return found if problem.index else replace(found, maximiser=None)
-    return None
+            if not found.value.total.has(Optimum):
+                return found
+            reduced = reduced or found
+    return reduced
 
 
 @cache

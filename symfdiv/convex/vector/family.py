@@ -85,14 +85,11 @@ def shared(problem: Problem, z: Symbol, *terms: Basic) -> tuple[Family, Tuple]:
             return term
         if term != problem.j and not (isinstance(term, Node) and symbols_of(term) <= fixed):
             return rebuild(term, visit)
-        name = term.args[0].name if isinstance(term, Given) else "w"
-        return names.setdefault(term, fresh(f"{name} w c", {*problem.taken, z, problem.j, *names.values()}))
+        own = {term.args[0]} - fixed if isinstance(term, Given) else set()
+        taken = (problem.taken - own) | {z, problem.j, *names.values()}
+        return names.setdefault(term, fresh(" ".join([*map(str, own), "w c"]), taken))
 
-    fixed = {
-        problem.j,
-        *(span[0] for span in problem.region.spans),
-        *(g.args[0] for t in terms for g in t.atoms(Given)),
-    }
+    fixed = {problem.j, *(span[0] for span in problem.region.spans)}
     plain, region = visit(Tuple(*terms)), problem.region
     for value, name in names.items():
         region = region.within(name, *_span(problem, value))

@@ -1,11 +1,14 @@
-"""Affine forms in scalar variables."""
+"""Affine and quadratic forms in scalar variables."""
 
 from collections.abc import Sequence
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Matrix, Poly, S, Symbol
 
 from symfdiv.convex.vector.problem import summands
-from symfdiv.exact.region import symbols_of
+from symfdiv.exact import normal, signs
+from symfdiv.exact.region import Region, symbols_of
+from symfdiv.model.conditions import AtLeast, AtMost, Condition, Equal
+from symfdiv.model.nodes import Node
 
 
 def affine_form(expr: Expr, variables: Sequence[Symbol]) -> list[Expr] | None:
@@ -21,3 +24,32 @@ def affine_form(expr: Expr, variables: Sequence[Symbol]) -> list[Expr] | None:
 
 def dot(first: Sequence[Expr], second: Sequence[Expr]) -> Expr:
     return Add(*(a * b for a, b in zip(first, second, strict=True)))
+
+
+def compared(kind: type[Equal | AtLeast], form: Expr) -> Condition:
+    """form = 0 or form >= 0, with whole coefficients and positive terms on both sides."""
+    terms = Add.make_args(form.expand().as_content_primitive()[1])
+    right = -Add(*(term for term in terms if term.could_extract_minus_sign()))
+    left = Add(*terms) + right
+    return kind(left, right) if symbols_of(left) else (AtMost if kind is AtLeast else kind)(right, left)
+
+
+def hessian_of(expr: Expr, variables: Sequence[Symbol]) -> Matrix | None:
+    """The Hessian of a polynomial of degree 2."""
+    if expr.has(Node) or not expr.is_polynomial(*variables) or Poly(expr, *variables).total_degree() != 2:
+        return None
+    return Matrix([[expr.diff(u, v).expand() for u in variables] for v in variables])
+
+
+def squares_of(hessian: Matrix, pull: Matrix, region: Region) -> list[tuple[Expr, Expr]] | None:
+    """Complete the squares: each pivot, with what multiplies its variable. None unless Q is positive semidefinite."""
+    found = []
+    while hessian.rows:
+        pivot, column = normal.cancelled(hessian[0, 0], region), hessian[1:, 0]
+        order = signs.sign(pivot, region)
+        if order < 0 or (not order and any(signs.sign(entry, region) for entry in column)):
+            return None
+        found.append((pivot if order else S.Zero, pull[0]))
+        ratio = column / pivot if order else column * 0
+        hessian, pull = hessian[1:, 1:] - ratio * column.T, pull[1:, :] - ratio * pull[0]
+    return found

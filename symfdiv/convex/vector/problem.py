@@ -6,15 +6,17 @@ from functools import cached_property
 
 from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, Tuple, oo
 
+from symfdiv.convex.curve import Arc
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import profile_of
+from symfdiv.convex.support import Support
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Condition, Equal, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, SumOver
 from symfdiv.model.result import Step
 from symfdiv.model.terms import coordinates, fresh, rebuild, substitute, unname, write_out
 
@@ -47,6 +49,10 @@ class Problem:
     """The index of the maximiser's entry, if the maximiser is wanted."""
     sortable: bool = True
     """Whether the answer may speak of the sorted entries of y."""
+    is_expanded: bool = False
+    """Whether the body has been rewritten already, by multiplying out or by completing squares."""
+    is_lifted: bool = False
+    """Whether a variable has been added already."""
     taken: frozenset[Symbol] = frozenset()
 
     @property
@@ -102,6 +108,11 @@ class Problem:
         return None if self.index is None else exactly(substitute(term, {self.j: self.index}))
 
 
+def has_ties(support: Support) -> bool:
+    """Whether some slope may have several maximisers, as it has on a straight piece of the graph."""
+    return support.has_ties or any(isinstance(arc, Arc) and not arc.bend for arc in support.curve)
+
+
 def exactly(body: Expr, domain: Condition = TRUE) -> Written:
     """A formula that needs no closure."""
     return Written(body, domain, Cases(body, domain, oo))
@@ -114,13 +125,6 @@ def changed(written: Written, change: Callable[[Basic], Basic]) -> Written:
 
 def plus(written: Written, term: Expr) -> Written:
     return Written(written.body + term, written.domain, written.total + term)
-
-
-def with_entries(term: Basic, vector: Symbol, change: Callable[[Expr], Expr]) -> Basic:
-    """The term with each entry and each sorted entry of the vector changed."""
-    if isinstance(term, Entry | Sorted) and term.args[0] == vector:
-        return change(term)
-    return rebuild(term, lambda arg: with_entries(arg, vector, change))
 
 
 def simplex(x: Symbol, j: Symbol, size: Expr) -> Condition:
@@ -167,7 +171,7 @@ def per_entry(problem: Problem, node: Basic, v: Symbol) -> Basic | None:
 
 def sorted_conditions(problem: Problem, v: Symbol) -> tuple[Condition, list[Condition]]:
     """The conditions on every single entry v, and the others."""
-    own, others = [], []
+    own, others = list[Condition](), list[Condition]()
     for condition in flattened(And(*problem.conditions)):
         inner = per_entry(problem, condition, v) if isinstance(condition, ForAll) else None
         (others if inner is None else own).append(condition if inner is None else inner)

@@ -7,12 +7,13 @@ come out, so the caller's formulas must not depend on which.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr, Mul, S, Symbol, exp, factor_terms, oo
+from sympy import Basic, Expr, Mul, S, Symbol, exp, factor_terms, log, oo
 
 from symfdiv.convex.curve import LINE
 from symfdiv.convex.profile import Profile
+from symfdiv.convex.segments import segments
 from symfdiv.convex.vector.family import NEGATED, Family, each
-from symfdiv.convex.writing import Written, segments, written
+from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, normal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
@@ -64,6 +65,10 @@ def threshold(family: Family, slopes: Sequence[Profile], level: Expr, t: Symbol)
             if S.Zero not in rates and (value := hinge(family, rates, [u.knots[0] for u in slopes], rest)) is not None:
                 text = "The left side of {} is the largest of its sums over the leading entries. Each is linear, so {}."
                 return value, step("sorted threshold", text, equation, Equal(t, value))
+    if shape := growth(family, slopes):
+        value = shape.temperature * log(family.sum(shape.terms(z)))
+        value += tidy(shape.temperature * log(shape.factor / level), family.problem.region)
+        return value, step("exponential threshold", "A factor comes out of {}, so {}.", equation, Equal(t, value))
     walls = [_wall(family, slopes, side) for side in (1, -1)]
     if not any(map(is_infinite, walls)):
         raise Undecided("the threshold is confined on both sides")

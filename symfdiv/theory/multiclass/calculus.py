@@ -6,9 +6,10 @@ from dataclasses import replace
 from sympy import Expr, S, Symbol, Tuple, oo
 
 from symfdiv.convex.vector import conjugate as rules
-from symfdiv.convex.vector.problem import Conjugate, with_entries
+from symfdiv.convex.vector.problem import Conjugate
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.model.conditions import TRUE, And, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
@@ -22,8 +23,8 @@ Finish = Callable[[Conjugate, Cell, Trace], Written]
 
 def head_of(definition: Definition, kind: Kind, name: str, dual: Symbol, label: Symbol | None = None) -> Definition:
     classes = None if kind is Kind.PLAIN else definition.classes
-    sizes = {"least_size": definition.least_size, "size_name": definition.size_name}
-    return Definition(kind, name, (Argument(dual, definition.size),), S.Zero, label, classes, **sizes)
+    head = Definition(kind, name, (Argument(dual, definition.size),), S.Zero, label, classes)
+    return replace(head, least_size=definition.least_size, size_name=definition.size_name)
 
 
 def from_conjugate(definition: Definition, head: Definition, finish: Finish, index: Symbol | None = None) -> Result:

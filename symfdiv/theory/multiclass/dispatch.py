@@ -9,7 +9,7 @@ from symfdiv.model.result import Form, Result
 
 
 def first_of(definition: Definition, many: Callable[[], Result], binary: Callable[[], Result]) -> Result:
-    """A vector goes to `many`. With two classes, `binary` steps in if that gives no formula, or a variational one."""
+    """A vector goes to `many`. With two classes, `binary` steps in where it gives a more explicit form."""
     if definition.size is None:
         return binary()
     if definition.classes != 2:
@@ -18,7 +18,9 @@ def first_of(definition: Definition, many: Callable[[], Result], binary: Callabl
         result = many()
     except Undecided:
         return binary()
-    if result.formula is not None and result.formula.form is Form.VARIATIONAL:
+    if result.formula is not None and result.formula.form is not Form.CLOSED:
         with suppress(Undecided):
-            return binary()
+            other = binary()
+            if result.formula.form is Form.VARIATIONAL or (other.formula and other.formula.form is Form.CLOSED):
+                return other
     return result

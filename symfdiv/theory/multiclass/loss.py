@@ -68,7 +68,7 @@ def _through(found: Result, entropy: Formula, head: Definition, finish: Finish, 
 
 def _at_vertex(entropy: Formula, y: Symbol, cell: Cell) -> Expr:
     """H(e_y)."""
-    p, size, total = entropy.shown.variable, entropy.shown.size, unname(entropy.total)
+    p, size, total = entropy.shown.variable, S(entropy.shown.size), unname(entropy.total)
     count = int(size) if size.is_Integer and size <= MAX_WRITTEN_CLASSES else None
     symmetric = _by_symmetry(total, p)
     if p not in symbols_of(symmetric) and not symmetric.has(Reduction, ForAll):

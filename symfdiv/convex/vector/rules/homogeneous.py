@@ -19,9 +19,11 @@ from symfdiv.convex.vector.problem import (
     flattened,
     in_duals,
     part_of,
-    with_entries,
+    without_sum,
 )
 from symfdiv.convex.writing import Written
+from symfdiv.exact.indexed import Space, Vector, normalised
+from symfdiv.exact.indexed.entries import with_entries, with_last
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Comparison, Condition, Equal, Greater, Less
 from symfdiv.model.nodes import (
@@ -30,6 +32,7 @@ from symfdiv.model.nodes import (
     Entry,
     Extremum,
     ForAll,
+    K,
     Max,
     MaxOver,
     MinOver,
@@ -37,27 +40,32 @@ from symfdiv.model.nodes import (
     ProdOver,
     Reduction,
     Root,
+    Sorted,
     SumOver,
 )
 from symfdiv.model.result import step
-from symfdiv.model.terms import rebuild, substitute
+from symfdiv.model.terms import substitute
 
 RANK = 60
 _ANY = Symbol("@any")
 """The degree of 0 and of the infinities."""
+_MASS = Symbol("@mass")
 
 
 def rule(problem: Problem) -> Conjugate | None:
     x, t = problem.x, problem.new("t tau")
     conditions = [condition for condition in problem.conditions if budget(problem, condition) != (1, 0)]
-    on_simplex, (constant, body) = (
-        len(conditions) < len(problem.conditions),
-        problem.body.as_independent(x, as_Add=True),
-    )
-    if problem.size == 1 or _degree(body, x) not in (1, _ANY) or _degree(And(*conditions), x) is None:
+    on_simplex = len(conditions) < len(problem.conditions)
+    constant, body = problem.body.as_independent(x, as_Add=True)
+    if problem.size == 1 or _degree(And(*conditions), x) is None:
         return None
+    if _degree(body, x) not in (1, _ANY):
+        if not (on_simplex and problem.size == K and body.has(Entry(x, K))):
+            return None
+        # On the simplex, any function is its own perspective.
+        body = _MASS * with_entries(body, x, lambda entry: entry / _MASS)
     cone = replace(problem.reserving(t), body=body, conditions=tuple(conditions))
-    places = [S(n) for n in range(int(problem.size), 0, -1)] if problem.is_short else [problem.size]
+    places = [S(n) for n in range(int(problem.size), 0, -1)] if problem.is_short else [K][: problem.size == K]
     positive = [place for place in places if _is_signed(cone, place)]
     if on_simplex and not (positive == places if problem.is_short else _is_signed(cone, problem.j)):
         return None
@@ -71,11 +79,9 @@ def rule(problem: Problem) -> Conjugate | None:
         text = "The function is positively homogeneous, so it is the perspective of its section at {}. "
         opening = step("perspective", text + "We take that section's conjugate.", Equal(Entry(x, place), 1))
         found = replace(found, steps=(opening, *found.steps))
-        if (
-            answer := _on_simplex(problem, found, place, constant, t)
-            if on_simplex
-            else _free(problem, found, place, constant)
-        ):
+        if not on_simplex:
+            return _free(problem, found, place, constant)
+        if answer := _on_simplex(problem, found, place, constant, t):
             return answer
     return None
 
@@ -84,18 +90,18 @@ def _degree(term: Basic, x: Symbol) -> Expr | None:
     """The d with term(c x) = c^d term(x) for all c > 0, if its shape shows one. A condition that is kept has 0."""
     if x not in symbols_of(term):
         return _ANY if term == 0 or is_infinite(term) else S.Zero
-    if isinstance(term, Entry):
+    if isinstance(term, Entry | Sorted):
         return S.One
     parts = term.args[1:3] if isinstance(term, Reduction) else term.args[1:2] if isinstance(term, ForAll) else term.args
-    degrees = [_degree(part, x) for part in parts]
-    if None in degrees:
+    degrees = [degree for part in parts if (degree := _degree(part, x)) is not None]
+    if len(degrees) < len(parts) or (isinstance(term, Reduction) and degrees[0].has(term.variable)):
         return None
     if term.is_Mul:
         return Add(*degrees).expand()
     if term.is_Pow:
         return (degrees[0] * term.exp).expand() if degrees[1] == 0 else None
     if isinstance(term, ProdOver):
-        return degrees[0] * term.size if term.condition == TRUE and not degrees[0].has(term.variable) else None
+        return degrees[0] * term.size if term.condition == TRUE else None
     if isinstance(term, Add | Extremum | Abs | Cases | Comparison | SumOver | MaxOver | MinOver):
         own = {d for d, part in zip(degrees, parts, strict=True) if not isinstance(part, Condition)} - {_ANY} or {_ANY}
         return None if len(own) > 1 else S.Zero if isinstance(term, Comparison) else own.pop()
@@ -126,19 +132,17 @@ def _short_section(problem: Problem, place: Expr) -> Conjugate | None:
 
 def _section(problem: Problem, place: Expr) -> Conjugate | None:
     """The same for a symbolic length, at the last entry."""
-
-    def cut(term: Basic) -> Basic:
-        term = rebuild(term, cut)
-        if isinstance(term, ForAll) and term.args[2] == place:
-            return And(ForAll(*term.args[:2], place - 1), substitute(term.args[1], {term.args[0]: place}))
-        if isinstance(term, Reduction) and term.size == place:
-            raise EmptyDomain
-        return term
-
-    body, domain = substitute(cut(Tuple(problem.body, And(*problem.conditions))), {Entry(problem.x, place): S.One})
+    x, whole = problem.x, Tuple(problem.body, And(*problem.conditions))
+    body, domain = with_last(whole, x, place, lambda index: Entry(x, index), S.One)
+    if body.has(_MASS):
+        space = Space.over(Vector(x, place - 1, S.Zero), region=problem.region.within(_MASS, S.Zero, oo))
+        mass = 1 + SumOver(problem.j, problem.entry, TRUE, place - 1)
+        body = without_sum(replace(problem, size=place - 1), normalised(body, space), _MASS - 1)
+        body = substitute(normalised(body, space), {_MASS: mass})
     found = solved(replace(problem, size=place - 1, body=body, conditions=tuple(flattened(domain)), sortable=False))
-    best = found and found.maximiser and exactly(Cases(1, Equal(problem.index, place), found.maximiser.total))
-    return found and replace(found, maximiser=best)
+    if found is None or found.maximiser is None:
+        return found
+    return replace(found, maximiser=exactly(Cases(1, Equal(problem.index, place), found.maximiser.total)))
 
 
 def _free(problem: Problem, section: Conjugate, place: Expr, constant: Expr) -> Conjugate:
@@ -172,6 +176,6 @@ def _on_simplex(problem: Problem, section: Conjugate, place: Expr, constant: Exp
     if section.maximiser and is_open and not section.ties:
         ray = changed(section.maximiser, lambda term: shifted(term, least(section.value.total))).total
         best = exactly(ray / SumOver(problem.j, substitute(ray, {problem.index: problem.j}), TRUE, problem.size))
-    text = "On the simplex the conjugate is the least {} with {}. The left side never rises with {}, and the right side does."
+    text = "On the simplex the conjugate is the least {} with {}. The left side never rises with {}; the right does."
     closing = step("threshold", text, t, AtMost(shifted(section.value.body, t), t - own), t)
     return Conjugate(value, best, (*section.steps, closing))

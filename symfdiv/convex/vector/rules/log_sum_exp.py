@@ -6,11 +6,13 @@ Adding c to every entry adds c to M. So g*(y) = Psi*(s) + T sum_j y_j log(y_j/(w
 from sympy import Expr, S, Tuple, exp, log, oo
 
 from symfdiv.convex.convexity import graph
+from symfdiv.convex.curve import Arc
+from symfdiv.convex.peaks import peak_of
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.outer import outer
-from symfdiv.convex.vector.problem import Conjugate, Problem, changed
+from symfdiv.convex.vector.problem import Conjugate, Problem, changed, has_ties
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
@@ -61,9 +63,9 @@ def rule(problem: Problem) -> Conjugate | None:
     best = None
     if problem.index is not None and scale:
         [offset] = family.placed([way * scale * log(way * z / weight)])
-        height = substitute(written(support.optimiser(), None).total - scale * log(s), {s: total})
-        if not support.has_ties:
-            best = problem.at_index(offset + way * height)
-        elif isinstance(part.domain, Equal) and not psi.knots:
+        if isinstance(part.domain, Equal) and not psi.knots:  # any multiple of (1, ..., 1) may be added
             best = problem.at_index(offset - problem.summed(offset) / problem.size)
-    return Conjugate(value, best, (step("log-sum-exp", text, *slots), *support.steps(m)), support.has_ties)
+        elif len(support.curve) == 1 and isinstance(arc := support.curve[0], Arc) and arc.has_peak:
+            peak = peak_of(arc, s, odds=False)
+            best = problem.at_index(offset + way * substitute(tidy(peak.t - scale * log(s), peak.region), {s: total}))
+    return Conjugate(value, best, (step("log-sum-exp", text, *slots), *support.steps(m)), has_ties(support))

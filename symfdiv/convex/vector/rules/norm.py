@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from sympy import Expr, S, Symbol, Tuple, fraction, log, oo
 
 from symfdiv.convex.convexity import graph
+from symfdiv.convex.curve import Arc
 from symfdiv.convex.peaks import peak_of
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.outer import Outer, is_monotone, outer
-from symfdiv.convex.vector.problem import Conjugate, Problem, changed, exactly
+from symfdiv.convex.vector.problem import Conjugate, Problem, changed, exactly, has_ties
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import limits, signs, solving
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
-from symfdiv.exact.tidying import shortest, tidy
+from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater, Less
 from symfdiv.model.nodes import Abs, Cases, Max, MaxOver, MinOver, Named, ProdOver, Root, Sign, SumOver
 from symfdiv.model.result import Step, step
@@ -51,7 +52,7 @@ class Gauge:
 
 def rule(problem: Problem) -> Conjugate | None:
     g, s = outer(problem), problem.new("s r")
-    gauge = g and (_product(g, s) or _power(g, s) or _extreme(g, s))
+    gauge = None if g is None else _product(g, s) or _power(g, s) or _extreme(g, s)
     if g is None or gauge is None:
         return None
     psi = g.profile(s, gauge.aggregate, AtLeast(s, 0))
@@ -166,7 +167,7 @@ def _free(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate:
         length = substitute(written(along(support.optimiser(), gauge.scale), None, HALF_LINE).total, {B: total})
         signed = S.One if g.on_orthant or gauge.power.is_even else Sign(problem.score)
         best = problem.at_index(length * signed * _sized(g, gauge, gauge.direction))
-    return Conjugate(value, best, steps, support.has_ties)
+    return Conjugate(value, best, steps, has_ties(support))
 
 
 def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate | None:
@@ -180,11 +181,16 @@ def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugat
         sides = Tuple(B, tidy(solving.root(gauge.polar - slope, B, region.without(D)), psi.region))
         excess = tidy(slope * gauge.way * s - psi.pieces[1], psi.gaps[1])
     else:
-        sides = Tuple(*fraction(tidy(gauge.polar / substitute(slope, {s: length}), region)))
+        sides = Tuple(
+            *(
+                tidy(side.expand(), region)
+                for side in fraction(tidy(gauge.polar / substitute(slope, {s: length}), region))
+            )
+        )
         excess = tidy(substitute(s * gauge.way * gauge.polar - psi.pieces[1], {s: length}), region)
-        peak = peak_of(graph(psi)[2], family.z, odds=False)
-        if not peak.value.has(Root):
-            excess = shortest(tidy(substitute(peak.value, {family.z: gauge.way * gauge.polar}), region), excess)
+        arcs = [arc for arc in graph(psi) if isinstance(arc, Arc)]
+        if len(arcs) == 1 and not (peak := peak_of(arcs[0], family.z, odds=False)).value.has(Root):
+            excess = tidy(substitute(peak.value, {family.z: gauge.way * gauge.polar}), region)
 
     def sums(at: Expr) -> dict[Symbol, Expr]:
         return {B: _reduced(g, gauge, at), D: problem.summed(_sized(g, gauge, gauge.direction, at))}
@@ -201,7 +207,8 @@ def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugat
         value = Cases(top - psi.values[0], at_vertex, value)
         best = Cases(leader / problem.summed(leader), at_vertex, best)
     text = "For a multiplier {} of the sum, Hoelder's inequality makes the maximiser proportional to {}. "
-    text += "The slope in {} must equal the polar, which reads {}. The two move in opposite ways with {}, so they meet once."
+    text += "The slope in {} must equal the polar, which reads {}. "
+    text += "The two move in opposite ways with {}, so they meet once."
     equation = Equal(*root.args[1:3])
     solving_step = step("threshold", text, t, _sized(g, gauge, gauge.direction, t), s, equation, t)
     return Conjugate(exactly(value), problem.at_index(best), (opening, solving_step))

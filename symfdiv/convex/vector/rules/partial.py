@@ -1,26 +1,32 @@
 """One variable at a time: sup over x_1 of x_1 y_1 + (sup over x_2 of x_2 y_2 - g), with the rest as parameters."""
 
-from sympy import Expr, Symbol, oo
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Basic, Expr, Symbol, oo
 
 from symfdiv.convex.convexity import graph
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.support import Support
-from symfdiv.convex.trees import as_cases, as_condition
+from symfdiv.convex.trees import Tree, as_cases, as_condition
 from symfdiv.convex.vector.problem import Conjugate, Problem, changed
 from symfdiv.convex.writing import Written
+from symfdiv.exact import effort, identity, solving
 from symfdiv.exact.arithmetic import NotReal
-from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.cells import Cell, Leaf, by_cases, leaves
 from symfdiv.exact.region import Split
 from symfdiv.exact.tidying import cost, tidy
 from symfdiv.model.conditions import FALSE, TRUE, And
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Root
 from symfdiv.model.result import step
-from symfdiv.model.terms import coordinates, substitute
+from symfdiv.model.terms import coordinates, rebuild, substitute
 
 RANK = 90
 _MAX_COST = {2: 60, 3: 20}
+"""The longest function that is tried, for each number of variables."""
+_EFFORT, _CALL_COST = 80_000, 25
 
 
 def rule(problem: Problem) -> Conjugate | None:
@@ -32,7 +38,8 @@ def rule(problem: Problem) -> Conjugate | None:
     pairs = list(zip(problem.variables, coordinates(problem.y, int(problem.size)), strict=True))
     for order in (pairs, pairs[::-1]):
         try:
-            return _in_order(problem, order)
+            with effort.at_most(_EFFORT):
+                return _in_order(problem, order)
         except Undecided as blocked:
             if isinstance(blocked, Split) and any(blocked.symbol == span[0] for span in problem.region.spans):
                 raise
@@ -44,6 +51,7 @@ def _in_order(problem: Problem, order: list[tuple[Symbol, Symbol]]) -> Conjugate
 
     def best(cell: Cell, rest: list[tuple[Symbol, Symbol]]) -> Expr:
         """The supremum over the remaining variables, on a cell of the others."""
+        effort.spend(_CALL_COST)
         if not rest:
             try:
                 return -cell.smooth(body) if cell.holds(And(*conditions)) else -oo
@@ -59,14 +67,44 @@ def _in_order(problem: Problem, order: list[tuple[Symbol, Symbol]]) -> Conjugate
         return tidy(value, cell.region)
 
     duals = [y for _, y in order]
-    tree = by_cases(lambda cell: best(cell, order), duals, problem.cell)
+    tree = _joined(by_cases(lambda cell: best(cell, order), duals, problem.cell))
     if any(leaf.outcome is -oo for leaf in leaves(tree)):
         raise EmptyDomain
     finite = as_cases(tree, lambda leaf: None if leaf.outcome is oo else leaf.outcome)
     domain = as_condition(tree, lambda leaf: FALSE if leaf.outcome is oo else TRUE)
     total = as_cases(tree, lambda leaf: leaf.outcome)
-    value = Written(oo, TRUE, oo) if finite is None else Written(finite, domain, total)
+    value = Written(oo, TRUE, oo) if finite is None else Written(finite, TRUE if domain is None else domain, total)
     entries = dict(zip(coordinates(problem.y, len(order)), problem.duals, strict=True))
+    names = dict(zip(problem.variables, (problem.new(names) for names in ("xi", "zeta", "nu")), strict=False))
+
+    def put(term: Basic) -> Basic:
+        """Entries for the dual variables, and plain letters for the roots."""
+        if isinstance(term, Root) and term.variable in names:
+            term = Root(*(substitute(part, {term.variable: names[term.variable]}) for part in term.args))
+        return entries[term] if term in entries else rebuild(term, put)
+
     text = "The supremum is taken over one variable at a time, in the order {}, with the others as parameters."
     done = step("partial conjugation", text, tuple(x for x, _ in order[::-1]))
-    return Conjugate(changed(value, lambda term: substitute(term, entries)), None, (done,))
+    return Conjugate(changed(value, put), None, (done,))
+
+
+def _joined(tree: Tree) -> Tree:
+    """The same function, where each value at a single point is written like a neighbour's if that gives it."""
+    if isinstance(tree, Leaf):
+        return tree
+    branches = [_joined(branch) for branch in tree.branches]
+    for n in range(1, len(branches), 2):
+        branches[n] = next((side for side in branches[n - 1 : n + 2 : 2] if _serves(side, branches[n])), branches[n])
+    return replace(tree, branches=tuple(branches))
+
+
+def _serves(side: Tree, edge: Tree) -> bool:
+    formula = as_cases(side, lambda leaf: leaf.outcome)
+    with suppress(Undecided, NotReal):
+        return all(
+            identity.is_equal(
+                solving.settled(leaf.cell.smooth(formula), leaf.cell.region), leaf.outcome, leaf.cell.region
+            )
+            for leaf in leaves(edge)
+        )
+    return False

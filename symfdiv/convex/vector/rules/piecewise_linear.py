@@ -17,7 +17,9 @@ def rule(problem: Problem) -> Conjugate | None:
     if not problem.is_short or (problem.size > _MAX_SIZE and Tuple(problem.body).has(Reduction)):
         return None
     body, conditions = problem.written_out
-    found = polyhedral.conjugate(body, problem.variables, And(*conditions), problem.y)
+    found = polyhedral.conjugate(
+        body, problem.variables, And(*conditions), problem.y if problem.sortable else tuple(problem.duals)
+    )
     if found is None:
         return None
     if found.body is -oo:
@@ -26,4 +28,7 @@ def rule(problem: Problem) -> Conjugate | None:
     if problem.index is None:
         return Conjugate(value, None, found.steps)
     best = polyhedral.least_slope(found)
-    return Conjugate(value, exactly(best.at(problem.index)), (*found.steps, *best.steps), ties=True)
+    entry = (
+        best.at(problem.index) if problem.sortable else problem.by_index([best.at(y.args[1]) for y in problem.duals])
+    )
+    return Conjugate(value, exactly(entry), (*found.steps, *best.steps), ties=True)

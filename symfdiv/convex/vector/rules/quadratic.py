@@ -8,18 +8,17 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import comb
 
-from sympy import Add, Expr, Matrix, Poly, S, Symbol, oo, zeros
+from sympy import Add, Expr, Matrix, S, Symbol, oo, zeros
 from sympy.polys.matrices import DomainMatrix
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.reading import EmptyDomain
-from symfdiv.convex.vector.linear import affine_form, dot
+from symfdiv.convex.vector.linear import affine_form, compared, dot, hessian_of, squares_of
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly
-from symfdiv.exact import normal, signs
 from symfdiv.exact.region import Region
 from symfdiv.exact.tidying import shortest, tidy
-from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Comparison, Condition, Equal, Unequal
-from symfdiv.model.nodes import Cases, Node
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Equal, Unequal
+from symfdiv.model.nodes import Cases
 from symfdiv.model.result import step
 from symfdiv.model.terms import coordinates, substitute
 
@@ -31,38 +30,23 @@ def rule(problem: Problem) -> Conjugate | None:
     if not problem.is_short or problem.size > _MAX_SIZE:
         return None
     variables, (body, conditions) = problem.variables, problem.written_out
-    if body.has(Node) or not body.is_polynomial(*variables) or Poly(body, *variables).total_degree() != 2:
+    if (hessian := hessian_of(body, variables)) is None:
         return None
     origin, duals = dict.fromkeys(variables, S.Zero), coordinates(problem.y, len(variables))
-    hessian = Matrix([[body.diff(u, v).expand() for u in variables] for v in variables])
     pull = Matrix([y - substitute(body.diff(x), origin) for x, y in zip(variables, duals, strict=True)])
     if conditions:
         return _on_polyhedron(problem, hessian, pull, substitute(body, origin), duals)
     return _free(problem, hessian, pull, substitute(body, origin), duals)
 
 
-def _squares(hessian: Matrix, pull: Matrix, region: Region) -> list[tuple[Expr, Expr]] | None:
-    """Complete the squares: each pivot, with what multiplies its variable. None unless Q is positive semidefinite."""
-    found = []
-    while hessian.rows:
-        pivot, column = normal.cancelled(hessian[0, 0], region), hessian[1:, 0]
-        order = signs.sign(pivot, region)
-        if order < 0 or (not order and any(signs.sign(entry, region) for entry in column)):
-            return None
-        found.append((pivot if order else S.Zero, pull[0]))
-        ratio = column / pivot if order else column * 0
-        hessian, pull = hessian[1:, 1:] - ratio * column.T, pull[1:, :] - ratio * pull[0]
-    return found
-
-
 def _free(problem: Problem, hessian: Matrix, pull: Matrix, constant: Expr, duals: tuple[Symbol, ...]) -> Conjugate:
     region, entries = problem.region, dict(zip(duals, problem.duals, strict=True))
-    squares = _squares(hessian, pull, region)
+    squares = squares_of(hessian, pull, region)
     if squares is None:
         text = "The quadratic form is negative in some direction, along which the objective is unbounded."
         return Conjugate(exactly(oo), None, (step("quadratic form", text),))
     value = tidy(Add(*(form**2 / (2 * pivot) for pivot, form in squares if pivot)).expand(), region)
-    domain = And(*(_compared(Equal, form, duals) for pivot, form in squares if not pivot))
+    domain = And(*(compared(Equal, form) for pivot, form in squares if not pivot))
     best = None
     if problem.index is not None and (domain == TRUE or all(entry.is_Rational for entry in hessian)):
         solution = (hessian.inv() if domain == TRUE else hessian.pinv()) * pull
@@ -74,19 +58,11 @@ def _free(problem: Problem, hessian: Matrix, pull: Matrix, constant: Expr, duals
     )
 
 
-def _compared(kind: type[Comparison], form: Expr, duals: tuple[Symbol, ...]) -> Condition:
-    """form = 0 or form >= 0, with whole coefficients and positive terms on both sides."""
-    terms = Add.make_args(form.expand().as_content_primitive()[1])
-    right = -Add(*(term for term in terms if term.could_extract_minus_sign()))
-    left = Add(*terms) + right
-    return (AtMost if kind is AtLeast else kind)(right, left) if not left.has(*duals) else kind(left, right)
-
-
 def _on_polyhedron(
     problem: Problem, hessian: Matrix, pull: Matrix, constant: Expr, duals: tuple[Symbol, ...]
 ) -> Conjugate | None:
     variables, conditions, size = problem.variables, problem.written_out[1], hessian.rows
-    equalities, sides = [], []
+    equalities, sides = list[list[Expr]](), list[list[Expr]]()
     for condition in conditions:
         if not isinstance(condition, Comparison) or isinstance(condition, Unequal):
             return None
@@ -99,14 +75,15 @@ def _on_polyhedron(
     if not along or len(along) + len(equalities) != size:
         return None
     basis = Matrix.hstack(*along)
-    squares = _squares(basis.T * hessian * basis, zeros(len(along), 1), Region())
+    squares = squares_of(basis.T * hessian * basis, zeros(len(along), 1), Region())
     support = polyhedral.conjugate(S.Zero, variables, And(*conditions), duals)
-    if squares is None or support is None or sum(comb(len(sides), n) for n in range(len(along) + 1)) > _MAX_CASES:
+    choices = [comb(len(sides), n) for n in range(len(along) + 1)]
+    if squares is None or support is None or sum(choices) > _MAX_CASES:
         return None
     if support.body is -oo:
         raise EmptyDomain
     is_strict, entries = all(pivot for pivot, _ in squares), dict(zip(duals, problem.duals, strict=True))
-    cases = [case for case in _faces(hessian, pull, equalities, sides, len(along), duals) if case[1] != FALSE]
+    cases = [case for case in _faces(hessian, pull, equalities, sides, len(along)) if case[1] != FALSE]
     if not cases:
         return None
 
@@ -115,11 +92,20 @@ def _on_polyhedron(
         return substitute(Cases(*parts[:-1]) if is_strict or support.domain == TRUE else Cases(*parts, oo), entries)
 
     heights = [(dot(pull, x) - dot(x, hessian * x) / 2 - constant).expand() for x, _ in cases]
-    value = joined([shortest(height, tidy(height, problem.region)) for height in heights])
+    value = joined([_spelled(height, duals, problem.region) for height in heights])
     best = exactly(joined([problem.by_index(list(x)) for x, _ in cases])) if problem.index and is_strict else None
     text = "The function is a convex quadratic on a polyhedron. For each of {} sets of tight constraints, the "
-    text += "Karush-Kuhn-Tucker conditions give an affine maximiser, which is right where it is feasible and no multiplier is negative."
+    text += "Karush-Kuhn-Tucker conditions give an affine maximiser, "
+    text += "which is right where it is feasible and no multiplier is negative."
     return Conjugate(exactly(value), best, (step("quadratic program", text, str(len(cases))),), not is_strict)
+
+
+def _spelled(height: Expr, duals: tuple[Symbol, ...], region: Region) -> Expr:
+    """A convex quadratic at its shortest, which is often as squares of differences and a linear part."""
+    hessian = Matrix([[height.diff(u, v) for u in duals] for v in duals])
+    squares = squares_of(hessian, hessian * Matrix(duals), region) or []
+    curved = Add(*((form**2 / (2 * pivot)).factor() for pivot, form in squares if pivot))
+    return shortest(curved + tidy((height - curved).expand(), region), tidy(height, region))
 
 
 def _faces(
@@ -128,7 +114,6 @@ def _faces(
     equalities: list[list[Expr]],
     sides: list[list[Expr]],
     room: int,
-    duals: tuple[Symbol, ...],
 ) -> Iterator[tuple[Matrix, Condition]]:
     """Each maximiser with the condition under which it is one. A side is a form that is at most 0."""
     size = hessian.rows
@@ -141,4 +126,4 @@ def _faces(
             solution = exact.inv().to_Matrix() * pull.col_join(-forms[:, -1])
             x = solution[:size, :].expand()
             slacks = [-dot(form, (*x, S.One)) for form in sides if form not in tight]
-            yield x, And(*(_compared(AtLeast, gap, duals) for gap in (*solution[size + len(equalities) :], *slacks)))
+            yield x, And(*(compared(AtLeast, gap) for gap in (*solution[size + len(equalities) :], *slacks)))

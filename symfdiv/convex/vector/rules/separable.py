@@ -20,16 +20,17 @@ from symfdiv.convex.vector.problem import (
     Problem,
     budget,
     exactly,
+    has_ties,
     per_entry,
     scalar_profile,
     sorted_conditions,
     summands,
-    with_entries,
     without_sum,
 )
 from symfdiv.convex.vector.threshold import Growth, growth, spelling, threshold
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, signs
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import Split, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Less
@@ -68,7 +69,7 @@ def rule(problem: Problem) -> Conjugate | None:
     v, z, t = problem.new("x v s"), problem.new("z w"), problem.new("t tau")
     problem = problem.reserving(v, z, t)
     own, others = sorted_conditions(problem, v)
-    budgets = {condition: found for condition in others if (found := budget(problem, condition))}
+    budgets = {condition: limit for condition in others if (limit := budget(problem, condition))}
     if len(budgets) > 1:
         return None
     limit = next(iter(budgets.values()), None)
@@ -76,7 +77,7 @@ def rule(problem: Problem) -> Conjugate | None:
     others = [condition for condition in others if condition not in budgets]
     for family, constant, terms in _readings(problem, body, own, others, v, z):
         try:
-            profiles = each(lambda term, region=family.region: scalar_profile(*term, v, region), terms)
+            profiles = each(lambda term, region=family.region: scalar_profile(term[0], term[1], v, region), terms)
             found = Separable(family, v, constant, profiles)
             return _free(found) if limit is None else _coupled(found, *limit, t)
         except Split as split:
@@ -127,7 +128,7 @@ def _free(g: Separable) -> Conjugate:
         entries = each(lambda support: written(support.optimiser(), None), supports)
         best = Written(family.entry([e.body for e in entries]), TRUE, family.entry([e.total for e in entries]))
     last = step("separable sum", "Each entry is optimised alone, so the conjugate is the sum of these.")
-    return Conjugate(value, best, (*g.steps(supports), last), any(support.has_ties for support in supports))
+    return Conjugate(value, best, (*g.steps(supports), last), any(map(has_ties, supports)))
 
 
 def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | None:
@@ -165,7 +166,7 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
     steps.append(step("Lagrange duality", text, t, dual(t)))
     if not all(map(_is_continuous, slopes)):
         found = None if side else _at_kinks(g, supports, level, t)
-        return found and Conjugate(found, None, tuple(steps), True, And(*assumptions))
+        return None if found is None else Conjugate(found, None, tuple(steps), True, And(*assumptions))
     if not side and (shape := growth(family, slopes)):
         return _exponential(g, shape, supports, level, steps)
     root, solving = threshold(family, slopes, level, t)

@@ -33,17 +33,17 @@ def rule(problem: Problem) -> Conjugate | None:
         return None
     if not problem.conditions and all(len(t.atoms(Entry)) < 2 for t in Add.make_args(problem.body)):
         return None  # separate terms read best as they are
-    part = replace(problem.reserving(*roller.names), body=body, conditions=tuple(conditions))
+    part = replace(problem.reserving(*roller.names.values()), body=body, conditions=tuple(conditions))
     found = solved(part)
     if found is None or found.value.body.has(Root) or problem.size > 4:
         return found
     value, entries = in_duals(part, found, problem.duals)
-    return replace(found, value=value, maximiser=entries and exactly(problem.by_index(entries)))
+    return replace(found, value=value, maximiser=exactly(problem.by_index(entries)) if entries else None)
 
 
 class Roller:
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.names = problem, list[Symbol]()
+        self.problem, self.names = problem, dict[Tuple, Symbol]()
         self.entries = [Entry(problem.x, n + 1) for n in range(int(problem.size))]
 
     def owner(self, term: Basic) -> int | None:
@@ -70,8 +70,8 @@ class Roller:
         if len(set(terms)) == 1:
             return terms[0]
         if all(x not in symbols_of(term) for term in terms):
-            self.names.append(self.problem.reserving(*self.names).new("w c b"))
-            return Given(self.names[-1], Tuple(*terms), self.problem.j)
+            name = self.problem.reserving(*self.names.values()).new("w c b")
+            return Given(self.names.setdefault(Tuple(*terms), name), Tuple(*terms), self.problem.j)
         ways = [(kind, [term.as_independent(x, as_Add=kind is Add) for term in terms]) for kind in (Add, Mul)]
         if all(term.func == terms[0].func and isinstance(term, Function | Abs) for term in terms):
             ways.append((terms[0].func, [term.args for term in terms]))

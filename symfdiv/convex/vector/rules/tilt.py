@@ -5,7 +5,8 @@ from dataclasses import replace
 from sympy import Add, Basic, Expr, Integer, S, Tuple
 
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.problem import Conjugate, Problem, budget, changed, per_entry, plus, summands, with_entries
+from symfdiv.convex.vector.problem import Conjugate, Problem, budget, changed, per_entry, plus, summands
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, Equal
 from symfdiv.model.nodes import Cases, Entry, Given, Ranked, SumOver
@@ -20,7 +21,7 @@ def rule(problem: Problem) -> Conjugate | None:
     x, y, j = problem.x, problem.y, problem.j
     if slope == 0:
         return None
-    levels = [found[0] for condition in problem.conditions if (found := budget(problem, condition)) and not found[1]]
+    levels = [limit[0] for condition in problem.conditions if (limit := budget(problem, condition)) and not limit[1]]
     if j not in symbols_of(slope) and levels:
         return solved(replace(problem, body=rest + slope * levels[0]))
     if j not in symbols_of(slope) and all(

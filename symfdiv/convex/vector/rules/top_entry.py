@@ -8,6 +8,7 @@ from sympy import Expr, S, oo
 
 from symfdiv.convex.convexity import graph
 from symfdiv.convex.profile import Profile
+from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.outer import Outer, is_monotone, outer
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, scalar_profile
@@ -17,7 +18,7 @@ from symfdiv.exact import signs
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal
-from symfdiv.model.nodes import Cases, Max, MaxOver, Min, MinOver, Named, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Max, MaxOver, Min, MinOver, Named, Root, Sorted, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 
@@ -46,52 +47,53 @@ def rule(problem: Problem) -> Conjugate | None:
     return _capped(problem.reserving(s), phi, is_straight)
 
 
-def _linear(g: Outer, slope: Expr, constant: Expr) -> Conjugate | None:
+def _linear(g: Outer, slope: Expr, constant: Expr) -> Conjugate:
     family, problem, t = g.family, g.family.problem, g.family.problem.new("t tau")
-    level = hinge(family, [g.v / g.term], [S.Zero], slope)
-    if level is None:
-        return None
     equation = Equal(family.sum([Max(0, family.z) * g.v / g.term], t), slope)
-    steps = (
-        step(
-            "maximum of entries",
-            "With a multiplier {} for the sum, the conjugate is {} where {}.",
-            t,
-            t - constant,
-            equation,
-        ),
-        step(
-            "sorted threshold",
-            "The left side is the largest of its sums over the leading scores, so {}.",
-            Equal(t, level),
-        ),
-    )
+    text = "With a multiplier {} for the sum, the conjugate is {} where {}."
+    steps = [step("maximum of entries", text, t, t - constant, equation)]
+    if (level := hinge(family, [g.v / g.term], [S.Zero], slope)) is None:
+        return Conjugate(exactly(Root(t, *equation.args, -oo, oo) - constant), None, tuple(steps), ties=True)
+    text = "The left side is the largest of its sums over the leading scores, so {}."
+    steps.append(step("sorted threshold", text, Equal(t, level)))
     leads = Cases(1, AtLeast(problem.score, Named(t, level)), 0)
     best = problem.at_index(leads / problem.summed(leads)) if g.term == g.v else None
-    return Conjugate(exactly(level - constant), best, steps, ties=True)
+    return Conjugate(exactly(level - constant), best, tuple(steps), ties=True)
 
 
 def _capped(problem: Problem, phi: Profile, is_straight: bool) -> Conjugate:
     m, j, size, s = problem.new("m n"), problem.j, problem.size, phi.x
     top, height = SumOver(j, Sorted(problem.y, j), AtMost(j, m), size), written(phi).total
-    shown = written(phi, oo, (S.Zero, oo)).body
+    shown = written(phi, oo, HALF_LINE).body
     opening = step("maximum of entries", "The function is {} at the cap {}; it is convex and never falls.", shown, s)
     if is_straight:
-        options = [MaxOver(m, top / m - substitute(shown, {s: 1 / m}), TRUE, size)]
-        for cap in (knot for knot in phi.knots[1:] if signs.compare(knot, S.One, phi.region) < 0):
-            filled = SumOver(j, Sorted(problem.y, j) * Max(0, Min(cap, 1 - (j - 1) * cap)), TRUE, size)
-            options.append(Cases(filled - phi.at(cap), AtLeast(size * cap, 1), -oo))
+        gain = written(-phi, -oo, HALF_LINE).body
+        options = [MaxOver(m, top / m + substitute(gain, {s: 1 / m}), TRUE, size)]
+        kinks = (knot for knot in phi.knots[1:] if signs.compare(knot, S.One, phi.region) < 0)
+        options += (_under_cap(problem, cap, -phi.at(cap)) for cap in kinks if not (1 / cap).is_Integer)
         text = "Under a cap, the best p fills the entries in order. The objective is then piecewise linear in the cap, "
         closing = step("sorted entries", text + "so it is largest at some {}, or at a kink of the function.", 1 / m)
         return Conjugate(exactly(Max(*options)), None, (opening, closing), ties=True)
     z = problem.new("z w")
-    lead, free = top - m * Sorted(problem.y, m), written(Support(graph(phi), z, phi.region).optimiser(), None).total
+    lead, free = (
+        top - m * Sorted(problem.y, m),
+        written(Support(graph(phi), z, phi.region).optimiser(), None, HALF_LINE).body,
+    )
     cap = Max(1 / m, Min(1 / Max(1, m - 1), substitute(free, {z: lead})))
     body, total = (Sorted(problem.y, m) + cap * lead - substitute(part, {s: cap}) for part in (shown, height))
     text = "If the cap lets m - 1 entries be full, the inner product is {}. The best such cap is {}."
     closing = step("sorted entries", text, Sorted(problem.y, m) + s * lead, cap)
     value = Written(MaxOver(m, body, TRUE, size), TRUE, MaxOver(m, total, TRUE, size))
     return Conjugate(value, None, (opening, closing), ties=True)
+
+
+def _under_cap(problem: Problem, cap: Expr, constant: Expr) -> Expr:
+    """The constant plus the best inner product under one cap, which is below 1."""
+    j, y, size = problem.j, problem.y, problem.size
+    if signs.known_sign(2 * cap - 1, problem.region) == 1:
+        return cap * Sorted(y, 1) + (1 - cap) * Sorted(y, 2) + constant
+    filled = SumOver(j, Sorted(y, j) * Max(0, Min(cap, 1 - (j - 1) * cap)), TRUE, size)
+    return Cases(filled + constant, AtLeast(size * cap, 1), -oo)
 
 
 def _floor(g: Outer, phi: Profile) -> Conjugate:
