@@ -5,7 +5,7 @@ from dataclasses import replace
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K
-from symfdiv.model.result import Point, Result
+from symfdiv.model.result import Form, Point, Result
 from symfdiv.model.sentence import say
 from symfdiv.theory.binary import maps
 from symfdiv.theory.binary.scalars import is_binary
@@ -40,5 +40,9 @@ def divergence(definition: Definition, prior: Point | None = None, joint: bool =
     if result is None:
         from symfdiv.theory.multiclass import entropy, generators
 
-        result = generators.generator_of(entropy.entropy_of(definition, joint), prior, joint)
+        found = entropy.entropy_of(definition, joint)
+        if k == 2 and found.formula and found.formula.form is Form.CLOSED:
+            result = generators.continued(found, maps.divergence(found.formula.shown, weights))
+        else:
+            result = generators.generator_of(found, prior, joint)
     return replace(result, notes=tuple(dict.fromkeys((convention, *result.notes))))

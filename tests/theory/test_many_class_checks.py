@@ -21,6 +21,7 @@ SHANNON, GINI = "H(p) = -sum_i(p_i*log(p_i))", "H(p) = 1 - sum_i(p_i^2)"
         ("conjugate", "g(x) = sqrt(sum_i(x_i^2))", None, "g(y) = 0 if sum_i(y_i^2) <= 1 else oo"),
         ("conjugate", "g(x) = sum_i(abs(x_i))", None, "g(y) = 0 where max_i(abs(y_i)) <= 1"),
         ("conjugate", "g(x) = c*sum_i(x_i^2) where c > 0", None, "g(y) = sum_i((y_i/2)^2/c)"),
+        ("link", "L(a, y) = sum_j(exp(a_j - a_y))", None, "a(p, i) = log(p_i)/2 + 3"),
         ("perspective", "g(x) = sum_i(x_i^2)", None, "g(x, s) = s*sum_i((x_i/s)^2) where s > 0"),
     ],
 )

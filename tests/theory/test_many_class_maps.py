@@ -94,6 +94,7 @@ def test_a_generator_is_the_information(formula, prior):
         masses = [w * u for w, u in zip(weights, [*numbers(point), 1], strict=True)]
         base = 0 if joint else entropy(inside(weights))
         assert value(result, point) == limit(base - sum(masses) * entropy(inside([m / sum(masses) for m in masses])))
+    assert "nan" not in text(result)
     assert value(result, "-1,1") == math.inf
 
 

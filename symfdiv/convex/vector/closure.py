@@ -44,6 +44,7 @@ from symfdiv.model.nodes import (
     MaxOver,
     Node,
     Reduction,
+    Root,
     Sign,
     SumOver,
 )
@@ -151,6 +152,8 @@ class Closure:
         weight, rest = self.setting.apart(term, Mul)
         if rest.is_Add or isinstance(rest, Node):
             return weight * self.of(rest)
+        if term.has(Root):
+            return term
         if (largest := self._of_log_sum_exp(rest)) is not None:
             return weight * largest
         limit = Limits(self.setting, self.of, term)
@@ -202,7 +205,9 @@ class Closure:
 
     def _written_out(self, term: Expr) -> Expr | None:
         """The limit in the entries themselves, if there are few."""
-        if any(not part.size.is_Integer or part.size > _MAX_WRITTEN for part in term.atoms(Reduction)):
+        if term.has(Root) or any(
+            not part.size.is_Integer or part.size > _MAX_WRITTEN for part in term.atoms(Reduction)
+        ):
             return None
         limit = Limits(self.setting, self.of, write_out(term, {}), by_entries=True)
         return limit.total if limit.is_complete else None

@@ -7,7 +7,7 @@ from sympy import Add, Basic, Expr, Integer, Symbol
 
 from symfdiv.convex import convexity, polyhedral
 from symfdiv.convex.reading import EmptyDomain, profile_of
-from symfdiv.convex.vector.closure import weakened
+from symfdiv.convex.vector.closure import weakened, without_indicator
 from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
 from symfdiv.convex.vector.convexity_rules import euclidean_norm, has_convex_level, shaped
 from symfdiv.convex.vector.convexity_search import search
@@ -58,7 +58,7 @@ def _steps(definition: Definition, region: Region, values: tuple[tuple[Symbol, E
 
 
 def _on_cell(typed: Definition, cell: Cell) -> tuple[Step, ...]:
-    definition = on_cell(typed, cell)
+    definition = without_indicator(on_cell(typed, cell))
     setting = Setting.of(definition, cell)
     fixed = [part for part in conjuncts(And(definition.domain, definition.real)) if not setting.moves(part)]
     if not cell.holds(

@@ -3,6 +3,7 @@
 from sympy import Basic, Expr, Mul
 
 from symfdiv.exact.indexed import Space, tidy
+from symfdiv.exact.region import is_infinite
 from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import Comparison, Condition
 from symfdiv.model.nodes import Abs, Cases, Extremum, ForAll, MaxOver, MinOver, Ranked, SumOver
@@ -13,6 +14,8 @@ _HOMOGENEOUS = (Extremum, Abs, Cases, Ranked, SumOver, MaxOver, MinOver)
 
 def times(s: Expr, term: Basic) -> Basic:
     """s times an expression, or both sides of each comparison in a condition. s is positive, with no bound name."""
+    if is_infinite(term):
+        return term
     if isinstance(term, SumOver | MaxOver | MinOver | ForAll):
         return term.func(term.args[0], times(s, term.args[1]), *term.args[2:])
     if isinstance(term, Ranked):

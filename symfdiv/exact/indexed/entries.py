@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sympy import Add, Basic, Expr, Mul, Symbol
 
-from symfdiv.model.conditions import And, Equal
+from symfdiv.model.conditions import FALSE, TRUE, And, Equal, Unequal
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, ProdOver, Reduction, Sorted, SumOver
 from symfdiv.model.sentence import say
@@ -37,10 +37,12 @@ def with_last(term: Basic, vector: Symbol, size: Expr, entry: Callable[[Expr], E
         if not isinstance(part, Reduction | ForAll) or part.args[-1] not in (size, size - 1):
             return rebuild(part, lambda arg: spread(arg, short))
         index, *inside, length = part.args
-        first = part.func(index, *(spread(arg, short | {index}) for arg in inside), size - 1)
+        is_last = {Equal(index, size): TRUE, Unequal(index, size): FALSE}
+        before = {test: truth.negated() for test, truth in is_last.items()}
+        first = part.func(index, *(spread(substitute(arg, before), short | {index}) for arg in inside), size - 1)
         if length != size:
             return first
-        ends = [spread(substitute(arg, {index: size}), short) for arg in inside]
+        ends = [spread(substitute(arg, {index: size, **is_last}), short) for arg in inside]
         join = _JOINS[type(part)]
         return join(first, ends[0] if join is And else Cases(*ends, join()))
 

@@ -15,7 +15,7 @@ from symfdiv.model.terms import fresh, substitute, unname
 
 
 def gradient(expr: Expr, vector: Symbol, index: Expr, size: Expr | None = None) -> Expr:
-    """At a tie, an extremum has the mean of the tied gradients, and abs has 0; cases are differentiated one by one.
+    """At a tie, max_i has the mean of the tied gradients, max has the first (a constant's, if any), and abs has 0.
 
     `size` is the vector's length. Give it if there are sorted entries, or sums that stop short of the end.
     """
@@ -54,8 +54,8 @@ def _of_node(node: Expr, vector: Symbol, index: Expr, size: Expr | None) -> Expr
         return Cases(*(inner(part) if isinstance(part, Expr) else part for part in node.args))
     if isinstance(node, nodes.Extremum):
         test = AtLeast if node.direction > 0 else AtMost
-        tied = [Cases(1, test(arg, node.func(*(other for other in node.args if other != arg))), 0) for arg in node.args]
-        return Add(*(flag * inner(arg) for flag, arg in zip(tied, node.args, strict=True))) / Add(*tied)
+        first, *rest = sorted(node.args, key=lambda arg: vector in symbols_of(arg))
+        return Cases(inner(first), test(first, node.func(*rest)), inner(node.func(*rest)))
     if isinstance(node, nodes.Root):
         t = fresh("t", node.atoms(Symbol) | symbols_of(index))
         gap = substitute(node.gap, {node.variable: Entry(t, 1)})

@@ -4,7 +4,7 @@ A sum is split into monomials in what depends on its index, and all else goes ou
 the exponential of a sum. An extremum of a monotone function of one entry is that function of the extreme entry.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, log, oo
@@ -13,7 +13,7 @@ from symfdiv.exact import normal, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.space import KINKS, Atoms, Space, known_sign
-from symfdiv.exact.region import symbols_of
+from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.model import nodes
 from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Unequal
@@ -107,8 +107,8 @@ def canonical(term: Basic, space: Space, ranges: Ranges = ()) -> Basic:
         inner = (*ranges, (i, term.args[-1]))
         parts = [canonical(part, space, inner) for part in term.args[1:]]
         if isinstance(term, nodes.Root):
-            gap = cancelled(parts[0] - parts[1], space).as_coeff_Mul()[1]
-            parts[:2] = gap, S.Zero
+            gap = cancelled(parts[0] - parts[1], space).as_content_primitive()[1]
+            parts[:2] = -gap if gap.could_extract_minus_sign() else gap, S.Zero
         term = term.func(i, *parts)
         return _sealed(term) if isinstance(term, Binder | ForAll) else term
     term = rebuild(term, lambda arg: canonical(arg, space, ranges))
@@ -117,14 +117,41 @@ def canonical(term: Basic, space: Space, ranges: Ranges = ()) -> Basic:
     return _kink(term, space) if isinstance(term, KINKS) else term
 
 
+def _smooth(expr: Expr, region: Region) -> Expr:
+    """The size is a whole number: a formula for all above its least value serves if it is right at that value too."""
+    try:
+        return smooth(expr, region)
+    except Split as split:
+        least = region.span(K)[0] + 1
+        if split.symbol != K or split.points != (least,):
+            raise
+        found = smooth(expr, region.within(K, least, oo))
+        if smooth(found - expr, region.at(K, least), {K: least}) != 0:
+            raise
+        return found
+
+
+def _wholes(term: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """For each max_{j != y} b_j in a maximum: max_j b_j, b_y, and itself. Likewise for minima."""
+    kind = MaxOver if isinstance(term, Max) else MinOver
+    for part in term.args if isinstance(term, nodes.Extremum) else ():
+        if isinstance(part, kind) and isinstance(part.condition, Unequal) and part.condition.lhs == part.variable:
+            own = substitute(part.body, {part.variable: part.condition.rhs})
+            if own.has(Entry):
+                yield part.func(part.variable, part.body, TRUE, part.size), own, part
+
+
 def _kink(term: Expr, space: Space) -> Expr:
     """Resolved, if the spans decide it; else with normal arguments."""
     atoms = Atoms(space)
     scalar = term.func(*map(atoms.hide, term.args))
     try:
-        return atoms.show(smooth(scalar, atoms.region))
+        return atoms.show(_smooth(scalar, atoms.region))
     except (Undecided, NotReal):
         pass
+    for whole, own, others in _wholes(term):
+        if own in term.args:
+            return term.func(whole, *(arg for arg in term.args if arg not in (own, others)))
     args = [cancelled(arg, space) if isinstance(arg, Expr) else arg for arg in term.args]
     if isinstance(term, nodes.Abs) or (isinstance(term, Max) and len(args) == 2 and S.Zero in args):
         constant, rest = Add(*args).as_content_primitive()
@@ -249,7 +276,7 @@ def _monomial_sum(i: Symbol, monomial: Expr, condition: Condition, size: Expr, s
     if condition == TRUE and monomial == 1:
         return size
     if monomial == 1 and isinstance(condition, Comparison) and condition.lhs == i and condition.rhs == size:
-        return size - 1 + condition.holds_for(0) if condition.holds_for(-1) else S(int(condition.holds_for(0)))
+        return size - 1 + int(condition.holds_for(0)) if condition.holds_for(-1) else S(int(condition.holds_for(0)))
     if condition == TRUE and isinstance(monomial, Entry) and monomial.args[1] == i:
         vector = space.vector(monomial.args[0])
         if vector and vector.size == size and vector.total is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from sympy import Basic, Expr, Integer, S, Symbol, oo
+from sympy import Add, Basic, Expr, Integer, S, Symbol, oo
 
 from symfdiv.exact import signs
 from symfdiv.exact.arithmetic import NotReal
@@ -225,4 +225,21 @@ def is_nonnegative(expr: Expr, space: Space) -> bool:
         parts = (expr.base,)
     elif isinstance(expr, nodes.Max) and any(is_nonnegative(arg, space) for arg in expr.args):
         return True
-    return (bool(parts) and all(is_nonnegative(part, space) for part in parts)) or known_sign(expr, space) in (0, 1)
+    if (parts and all(is_nonnegative(part, space) for part in parts)) or known_sign(expr, space) in (0, 1):
+        return True
+    return any(is_nonnegative(smaller, space) for smaller in _with_one_term(expr, space))
+
+
+def _with_one_term(expr: Expr, space: Space) -> Iterator[Expr]:
+    """Lower bounds on an addition: a sum of all the entries of a positive vector is at least any one of them."""
+    for term in expr.args if expr.is_Add else ():
+        weight, total = term.as_coeff_Mul()
+        if weight > 0 and isinstance(total, SumOver) and isinstance(total.body, Entry):
+            vector, others = space.vector(total.body.args[0]), expr - term
+            if (
+                vector
+                and vector.lo == 0
+                and total.args[1:] == (Entry(vector.symbol, total.variable), TRUE, vector.size)
+            ):
+                own = (part.as_coeff_Mul()[1] for part in Add.make_args(others))
+                yield from (others + weight * x for x in own if isinstance(x, Entry) and x.args[0] == vector.symbol)

@@ -76,7 +76,7 @@ class Comparison:
         """The two have the same closed domain and agree inside it; on its boundary, each is its own limit."""
 
         def work(cell: Cell) -> bool:
-            return not cell.holds(self.assumptions) or is_proved(self.shown, self.claim, self.least, cell)
+            return not cell.holds(self.assumptions) or is_proved(self.formula, self.claim, self.least, cell)
 
         try:
             if not all(leaf.outcome for leaf in leaves(by_cases(work, self.parameters))):
@@ -147,6 +147,7 @@ class Comparison:
                     if written is None or not self._differ(scope(total), scope(written)):
                         continue
                 if self._is_accepted(shown, claim, setting, place):
+                    self.agreed += 1
                     return None
             except (NotReal, Imprecise, Undecided):
                 continue

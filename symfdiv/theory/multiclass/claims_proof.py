@@ -14,18 +14,20 @@ from symfdiv.convex.vector.closure_limits import is_singular
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_zero
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.identity import guards
 from symfdiv.exact.indexed.normal import canonical, sealed
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Greater, Or, conjuncts
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Or, conjuncts
 from symfdiv.model.definition import Definition
-from symfdiv.model.nodes import Abs, Cases, ForAll, Max, MaxOver, Min, MinOver, Root, Sign
-from symfdiv.model.terms import rebuild, write_out
+from symfdiv.model.nodes import Abs, Cases, ForAll, Max, MaxOver, Min, MinOver, Optimum, Root, Sign, Sorted
+from symfdiv.model.result import CANDIDATE, Formula
+from symfdiv.model.terms import rebuild, substitute, write_out
 
 
-def is_proved(shown: Definition, claim: Definition, least: int, cell: Cell) -> bool:
+def is_proved(formula: Formula, claim: Definition, least: int, cell: Cell) -> bool:
     """On a cell of the parameters, for every k from `least`."""
-    ours, theirs = (without_indicator(on_cell(replace(d, least_size=least), cell)) for d in (shown, claim))
+    ours, theirs = (without_indicator(on_cell(replace(d, least_size=least), cell)) for d in (formula.shown, claim))
     for scalar in ours.arguments[1:]:
         spans = {Setting.of(d, cell).given(d.domain, d.real).span(scalar.symbol) for d in (ours, theirs)}
         if len(spans) > 1:
@@ -56,7 +58,23 @@ def is_proved(shown: Definition, claim: Definition, least: int, cell: Cell) -> b
     if jumps and (domains[0] != TRUE or space.vectors[0].lo is not -oo):
         unbounded = Space(tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors), space.region)
         return is_zero(ours.body - theirs.body, unbounded)
-    return is_zero(ours.body - theirs.body, space)
+    if is_zero(ours.body - theirs.body, space):
+        return True
+    if formula.accepts is None or jumps or theirs.label is None:
+        return False
+    accepts = on_cell(replace(formula.shown, body=formula.accepts), cell).body
+    claimed = with_entries(accepts, CANDIDATE, lambda entry: substitute(theirs.body, {theirs.label: entry.args[1]}))
+    return not accepts.has(Sorted, Optimum) and _is_one(canonical(claimed, space), space)
+
+
+def _is_one(indicator: Basic, space: Space) -> bool:
+    """Whether an indicator is 1, or a condition holds, because its equations are identities."""
+    if isinstance(indicator, Cases):
+        value, test, otherwise = indicator.args[0], indicator.args[1], indicator.args[-1]
+        return len(indicator.args) == 3 and value == 1 and otherwise == 0 and _is_one(test, space)
+    if isinstance(indicator, And | ForAll):
+        return all(_is_one(part, space) for part in indicator.args if isinstance(part, Condition))
+    return indicator == 1 or (isinstance(indicator, Equal) and is_zero(indicator.lhs - indicator.rhs, space))
 
 
 def _plainly(condition: Condition) -> Condition:

@@ -14,9 +14,11 @@ from symfdiv.convex.vector.scaling import scaled, scaled_condition
 from symfdiv.convex.writing import Written
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
-from symfdiv.exact.indexed import Space, Vector, normalised, tidy
+from symfdiv.exact.indexed import Atoms, Space, Vector, normalised, tidy
 from symfdiv.exact.indexed.entries import with_entries, with_last
+from symfdiv.exact.indexed.normal import NOT_REAL
 from symfdiv.exact.region import is_infinite
+from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import TRUE, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
@@ -84,7 +86,11 @@ def from_entropy(source: Result, head: Definition, work: Callable[[Definition, E
     def on_parameters(cell: Cell, trace: Trace) -> Written:
         return work(on_cell(shown, cell), on_cell(replace(shown, body=total), cell).body, cell, trace)
 
-    result = derive((shown,), head, on_parameters)
+    return continued(source, derive((shown,), head, on_parameters))
+
+
+def continued(source: Result, result: Result) -> Result:
+    """A result that was derived from another's formula, with that one's inputs, steps and notes."""
     steps = (*source.steps, *result.steps)
     return replace(
         result, status=weakest(steps), inputs=source.inputs, steps=steps, notes=(*source.notes, *result.notes)
@@ -106,7 +112,15 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
             raise BadInput(say("the entropy is {} at the prior, so it induces no divergence there", base))
         cone = replace(space, region=space.region.within(_SCALE, S.Zero, oo))
         mass = {_SCALE: masses.total}
-        part = scaled(_SCALE, masses.posterior(shown.body), cone)
+        entropy, domain = masses.posterior(shown.body), masses.posterior(shown.domain)
+        if prior and 0 in prior and entropy.has(*NOT_REAL):  # on this face only the total function has values
+            entropy = normalised(masses.posterior(closed(replace(shown, domain=TRUE), cell).total), cone)
+            if entropy.has(oo, -oo):
+                atoms = Atoms(cone)
+                entropy = atoms.show(smooth(atoms.hide(entropy), atoms.region))
+        if entropy.has(*NOT_REAL):
+            raise Undecided("found no formula for the entropy on the prior's face of the simplex")
+        part = scaled(_SCALE, entropy, cone)
         whole = substitute(part, mass)
         body = shortest(tidy(base - masses.unit * whole, space), base - masses.unit * tidy(whole, space))
         if body.count(masses.total) > 1 or part.has(Root, Optimum):
@@ -114,7 +128,7 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
             body = shortest(
                 substitute(body, {masses.total: name}), base - masses.unit * substitute(part, {_SCALE: name})
             )
-        domain = substitute(scaled_condition(_SCALE, masses.posterior(shown.domain), cone), mass)
+        domain = substitute(scaled_condition(_SCALE, domain, cone), mass)
         value = base - masses.unit * masses.total * substitute(masses.posterior(total), mass)
         template = "f({}) is {} minus the total mass, {}, times H at the masses divided by that total."
         trace.step("entropy to generator", template, u, base, masses.unit * masses.total)

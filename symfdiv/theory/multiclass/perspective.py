@@ -17,12 +17,12 @@ from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Greater, Less
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Cases, Entry, Sign, SumOver, Supremum
+from symfdiv.model.nodes import Cases, Entry, SumOver, Supremum
 from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.derivation import Trace, derive
 from symfdiv.theory.multiclass.calculus import head_of
-from symfdiv.theory.multiclass.slopes import slope_of
+from symfdiv.theory.multiclass.slopes import by_label, has_kinks, slope_of
 
 
 def perspective(definition: Definition) -> Result:
@@ -72,7 +72,8 @@ def derivative(definition: Definition) -> Result:
         function = replace(definition, body=g.body, domain=domain)
         if domain == TRUE and definition.kind is Kind.PLAIN and (least := _least_slope(function, i, trace)):
             return least
-        slope = slope_of(function, i, Space.of(function, cell))
+        space = Space.of(function, cell)
+        slope = by_label(slope_of(function, i, space), i, space)
         trace.step(
             "derivative",
             "Each entry is a partial derivative. On the boundary of the domain it is the limit from inside.",
@@ -82,9 +83,9 @@ def derivative(definition: Definition) -> Result:
                 "These are the formula's partial derivatives; along the simplex, a constant may be added to all."
             )
         found = closed(replace(head, body=slope, domain=domain), cell)
-        if not slope.has(Cases, Sign):
+        if not has_kinks(slope, x):
             return found
-        trace.note("At a kink this is the mean of the tied slopes.")
+        trace.note("Where the slope is not unique, this is one of them.")
         try:
             shape_steps(definition, cell)
         except (BadInput, Undecided):

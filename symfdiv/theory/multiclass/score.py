@@ -10,17 +10,18 @@ from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, tidy
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Or
+from symfdiv.exact.tidying import cost
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Or
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Cases, Entry, ForAll, Sign, SumOver, Supremum
+from symfdiv.model.nodes import Cases, Entry, ForAll, Min, SumOver, Supremum
 from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.derivation import Trace, new_symbol
 from symfdiv.theory.multiclass.entropy import entropy_of, head_of
 from symfdiv.theory.multiclass.generators import from_entropy
-from symfdiv.theory.multiclass.slopes import slope_of
+from symfdiv.theory.multiclass.slopes import by_label, has_kinks, slope_of
 
 _RULE = "entropy to scoring rule"
 
@@ -63,19 +64,29 @@ def _mean(weights: tuple[Expr, ...]) -> Expr:
 
 def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, trace: Trace) -> Written:
     q, y, size, space = entropy.variable, head.label, entropy.length, Space.of(entropy, cell)
-    slope = slope_of(entropy, y, space)
-    j = fresh("j l m", slope.atoms(Symbol) | entropy.symbols)
-    body = tidy(entropy.body + slope - SumOver(j, Entry(q, j) * substitute(slope, {y: j}), TRUE, size), space)
+    j = fresh("j l m", entropy.body.atoms(Symbol) | {y, *entropy.symbols})
+
+    def tangent(piece: Expr) -> Expr:
+        """That of a minimum is that of its least piece."""
+        if isinstance(piece, Min):
+            first, *rest = sorted(piece.args, key=cost)
+            return Cases(tangent(first), AtMost(first, Min(*rest)), tangent(Min(*rest)))
+        slope = slope_of(replace(entropy, body=piece), y, space)
+        mean = SumOver(j, Entry(q, j) * substitute(slope, {y: j}), TRUE, size)
+        return by_label(tidy(piece + slope - mean, space), y, space)
+
+    body = tangent(entropy.body)
+    kinked = has_kinks(body, q)
     rule = closed(replace(head, body=body, domain=entropy.domain), cell)
-    if not slope.has(Cases, Sign) and entropy.domain == TRUE:
+    if not kinked and entropy.domain == TRUE:
         trace.step(_RULE, "On the boundary of the simplex it takes its limits from inside.")
         claimed = Entry(CANDIDATE, y)
         raised = And(Equal(Entry(q, y), 0), AtLeast(claimed, rule.total))
         return replace(rule, accepts=Cases(1, ForAll(y, Or(Equal(claimed, rule.total), raised), size), 0))
     if size == 2:
         raise Undecided("the entropy has kinks")
-    if slope.has(Cases, Sign):
-        trace.note("At a kink of H every supergradient gives a proper rule; this one treats the tied pieces alike.")
+    if kinked:
+        trace.note("At a kink of H every supergradient gives a proper rule; this is one of them.")
     return replace(rule, accepts=_is_supergradient(entropy, total, j))
 
 
