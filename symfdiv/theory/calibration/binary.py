@@ -1,6 +1,7 @@
 """Calibration for two classes and one free score. Here p is the probability of class 1."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 from sympy import Expr, S, Symbol, oo
@@ -10,7 +11,7 @@ from symfdiv.convex.profile import Profile, interval
 from symfdiv.convex.reading import UNIT
 from symfdiv.convex.slopes import slopes
 from symfdiv.convex.writing import written
-from symfdiv.exact import signs
+from symfdiv.exact import charts, signs
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Split, between, is_infinite
@@ -31,7 +32,7 @@ Test = Callable[[int, Cell], Sentence | None]
 _SIDES = (1, -1)
 
 
-def decide(definition: Definition, p: Symbol, costs: Costs, cell: Cell, trace: Trace) -> Proof | Failure:
+def decide(definition: Definition, p: Symbol, costs: Costs, cell: Cell, trace: Trace) -> Proof | Failure | None:
     """With parameters, a failure is one for all their values in the cell."""
     if definition.kind in LOSSES:
         risk = risk_of(definition, p, cell, trace)
@@ -47,13 +48,13 @@ def decide(definition: Definition, p: Symbol, costs: Costs, cell: Cell, trace: T
                 return j, reason
         return None
 
-    faults = [leaf for leaf in leaves(by_cases(work, [p], cell)) if leaf.outcome]
+    faults = [leaf.cell for leaf in leaves(by_cases(work, [p], cell)) if leaf.outcome][::-1]
     if not faults:
         return Proof(tuple(trace.steps), costs)
-    part = min(faults, key=lambda leaf: (len(leaf.cell.values), leaf.outcome[0] == 0)).cell
+    part = min(faults, key=lambda cell: len(cell.values))
     x = part.values[p] if p in part.values else between(*part.region.span(p))
-    j, reason = work(cell.at(p, x)) or min(faults, key=lambda leaf: leaf.cell is not part).outcome
-    return Failure((x, 1 - x), j, reason, tuple(trace.steps))
+    found = work(cell.at(p, x))
+    return Failure((x, 1 - x), *found, tuple(trace.steps)) if found else None
 
 
 def _tie(definition: Definition, risk: Risk) -> tuple[Expr, int]:
@@ -101,7 +102,8 @@ def _by_slopes(definition: Definition, risk: Risk, p: Symbol, trace: Trace) -> T
         say("{}", slope[1]) if slope[1] == slope[-1] else say("{} on the left and {} on the right", slope[-1], slope[1])
     )
     path = say("") if definition.size is None else say("It is enough to try the decisions {}. ", risk.path)
-    template = "{}The risk is convex in {}. The classes tie at {}, where its slope is {}; here {} is the probability of class 1. "
+    template = "{}The risk is convex in {}. The classes tie at {}, where its slope is {}; here {} is the "
+    template += "probability of class 1. "
     template += "A wrong decision costs extra exactly when the risk falls from there towards the right one."
     trace.step("slope at the tie", template, path, t, Equal(t, tie), sides, p)
 
@@ -126,7 +128,7 @@ def _by_reflection(definition: Definition, risk: Risk, p: Symbol, trace: Trace, 
         if slope is None or signs.compare(slope[1], slope[-1], risk.b.region.within(p, S.Half, S.One)):
             return None
         at_one = substitute(slope[1], {p: S.One})
-        if signs.sign(at_one, risk.b.region) >= 0 or -1 in moves(risk.a, S.Zero) or not _is_bounded(losses[0]):
+        if signs.sign(at_one, risk.b.region) >= 0 or not _favours_positive(losses[0], risk.a):
             return None
     except Split as split:
         if split.symbol != p:
@@ -134,16 +136,30 @@ def _by_reflection(definition: Definition, risk: Risk, p: Symbol, trace: Trace, 
         return None
     except Undecided:
         return None
-    template = (
-        "The loss is bounded below, its slope at 0 is {}, and {} never falls for {}. So a wrong sign away from 0 is "
-    )
-    template += "beaten by the opposite margin, and one near 0 by a small step in the right direction."
-    trace.step("reflection", template, at_one, written(risk.a).body, Greater(risk.b.x, 0))
+    template = "The loss is bounded below, and its slope at 0 is {}. For {}, the margin {} costs more than {} does. "
+    template += "So a wrong sign is beaten by the opposite margin or, near 0, by a small step the right way."
+    trace.step("reflection", template, at_one, Greater(risk.b.x, 0), -risk.b.x, risk.b.x)
     return lambda j, part: None
 
 
-def _is_bounded(loss: Profile) -> bool:
-    return -oo not in (*loss.values, *(loss.limit(n, side) for n in range(len(loss.pieces)) for side in _SIDES))
+def _favours_positive(phi: Profile, excess: Profile) -> bool:
+    """Whether phi is bounded below, and the excess phi(-t) - phi(t) stays away from 0 as t stays away from 0.
+
+    It may vanish at infinity if phi ends no lower than at 0, for then a large margin is no better than none.
+    """
+    if -oo in (*phi.values, *(phi.limit(n, side) for n in range(len(phi.pieces)) for side in _SIDES)):
+        return False
+    with suppress(Undecided):
+        if -1 not in moves(excess, S.Zero):
+            return True
+    part, region = restricted(excess, S.Zero, oo), phi.region
+    inner = range(1, len(part.pieces))
+    if any(charts.chart(part.pieces[n], part.x, part.gaps[n]) != charts.Chart((), (1,)) for n in inner):
+        return False
+    _, *joints, far = (part.limit(n, side) for n in inner for side in (-1, 1))
+    if any(signs.sign(value, region) <= 0 for value in (*joints, *part.values[1:])):
+        return False
+    return signs.sign(far, region) > 0 or signs.compare(phi.limit(len(phi.knots), 1), phi.at(S.Zero), region) >= 0
 
 
 def _by_risks(definition: Definition, risk: Risk, p: Symbol, cell: Cell, trace: Trace) -> Test:

@@ -34,6 +34,10 @@ def posteriors(k: int, shapes: tuple[tuple[int, ...], ...] = SHAPES + _NEAR_TIES
         yield from dict.fromkeys(tuple(Rational(own.get(n, shape[-1]), total) for n in range(k)) for own in placed)
 
 
+def vertices(k: int) -> list[Point]:
+    return [tuple(Integer(m == n) for m in range(k)) for n in range(k)]
+
+
 def mixed(p: Point, q: Point, share: Expr) -> Point:
     return tuple(x + share * (y - x) for x, y in zip(p, q, strict=True))
 
@@ -44,7 +48,7 @@ class Costs:
 
     @staticmethod
     def zero_one(k: int) -> "Costs":
-        return Costs(tuple(tuple(Integer(y != j) for j in range(k)) for y in range(k)))
+        return Costs(tuple(tuple(1 - x for x in vertex) for vertex in vertices(k)))
 
     @staticmethod
     def checked(rows: tuple[Point, ...]) -> "Costs":

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.result import Point, Step
@@ -33,17 +33,16 @@ def reaches(least: Expr) -> Sentence:
     return say("the risk comes down to its least value, {}, with that class on top", least)
 
 
-def verdict(definition: Definition, costs: Costs | None, failure: Failure | None, p: Symbol) -> Sentence:
+def verdict(definition: Definition, costs: Costs | None, failure: Failure | None) -> Sentence:
     rule = say("the largest predicted probability" if definition.kind is Kind.SCORE else "the largest score")
     if definition.kind is Kind.MARGIN:
         rule = say("the largest score (class 1 if {} is positive, class 2 if it is negative)", definition.variable)
     asked = say("for {}, deciding by {}", "the given costs" if costs else "zero-one costs", rule)
     if failure is None:
-        return say(
-            "calibrated {}: whatever the class probabilities, a risk near the least forces a best decision.", asked
-        )
+        template = "calibrated {}: whatever the class probabilities, a risk near the least forces a best decision."
+        return say(template, asked)
     costs = costs or Costs.zero_one(len(failure.p))
-    expected, best = costs.expected(failure.p), costs.best(failure.p)[0]
-    template = "not calibrated {}. At {} = {}, class {} is a wrong decision: its expected cost is {}, against {} for class {}. "
-    slots = p, failure.p, str(failure.decision + 1), expected[failure.decision], expected[best], str(best + 1)
-    return say(template + "Yet {}.", asked, *slots, failure.reason)
+    expected, wrong, best = costs.expected(failure.p), failure.decision, costs.best(failure.p)[0]
+    template = "not calibrated {}. At the probabilities {}, class {} is a wrong decision: its expected cost is {}, "
+    slots = failure.p, str(wrong + 1), expected[wrong], expected[best], str(best + 1), failure.reason
+    return say(template + "against {} for class {}. Yet {}.", asked, *slots)

@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from operator import mul
 
-from sympy import Symbol, Tuple
+from sympy import Add, Expr, Integer, Symbol
 
 from symfdiv.convex.agreement import is_spelling
 from symfdiv.convex.reading import EmptyDomain
@@ -14,10 +15,11 @@ from symfdiv.exact.indexed import Space
 from symfdiv.model.conditions import TRUE, Unequal
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Cases, Entry, Given, Max, MaxOver, Min, SumOver
+from symfdiv.model.nodes import Entry, Max, MaxOver, Min, SumOver
+from symfdiv.model.result import Result, Setting
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
-from symfdiv.model.terms import fresh
+from symfdiv.model.terms import fresh, substitute, write_out
 from symfdiv.theory.binary.entropy import LOSSES, entropy_of
 from symfdiv.theory.calibration.costs import Costs
 from symfdiv.theory.calibration.rules import shape_of, unweighted
@@ -28,45 +30,35 @@ from symfdiv.theory.entropy import entropy
 from symfdiv.theory.equivalence import equiv
 from symfdiv.theory.multiclass.entropy import head_of
 from symfdiv.theory.multiclass.risks.problem import Problem
+from symfdiv.theory.reading import at_setting
 
 _EFFORT = 20000
 _STUCK = (Undecided, NotReal, EmptyDomain, BadInput)
-_MAX_CLASSES = 6
+_MAX_CLASSES = 12
 """Beyond this, a comparison that writes the classes out is too slow for a note."""
 
 
 def consistency(definition: Definition, p: Symbol, costs: Costs | None) -> Sentence:
     """For a calibrated loss: consistency needs equivalence too (Duchi et al., Theorem 4.17 and Corollary 1)."""
-    name, k, status = "cost-weighted" if costs else "zero-one", definition.classes, None
+    k: Expr = definition.classes
+    name, found = "cost-weighted" if costs else "zero-one", Result(Status.UNDECIDED)
     i, task = fresh("i j l", definition.symbols | {p}), "for learning a quantizer and a classifier together"
-    body = (
-        Min(*costs.expected(tuple(Entry(p, y + 1) for y in range(costs.k))))
-        if costs
-        else 1 - MaxOver(i, Entry(p, i), TRUE, k)
-    )
+    body = 1 - MaxOver(i, Entry(p, i), TRUE, k)
+    if costs:
+        body = Min(*costs.expected(tuple(Entry(p, y + 1) for y in range(costs.k))))
     if not k.is_Integer or k <= _MAX_CLASSES:
         with suppress(*_STUCK), effort.at_most(_EFFORT):
-            status = equiv(definition, replace(head_of(definition, Kind.ENTROPY, "H", p), body=body)).status
-    if status is Status.REFUTED:
-        every = " for all values of its parameters" * bool(definition.parameters) + " for every k" * (
-            not k.is_Integer and not definition.parameters
-        )
-        template = (
-            "It is not equivalent to the {} loss{}, so it need not be consistent {}; `equiv` gives an experiment."
-        )
-        return say(template, name, every, task)
-    if status is not Status.PROVED:
-        return say("Whether it is also consistent {} is left open: that needs equivalence to the {} loss.", task, name)
+            found = equiv(definition, replace(head_of(definition, Kind.ENTROPY, "H", p), body=body))
+    if found.witness:
+        template = "It is calibrated but not equivalent to the {} loss{}, so it need not be consistent {}."
+        return say(template, name, at_setting(found.witness.parameters), task)
+    if found.status is not Status.PROVED:
+        return say("Whether it is consistent {} is left open: that needs equivalence to the {} loss.", task, name)
     bound = say("a concave function of its regret that vanishes at 0")
     if _is_weighted_hinge(definition, costs):
         bound = say("{} times its regret", 1 + 1 / k)
-    return say(
-        "It is also equivalent to the {} loss, so it is consistent {}: the {} regret is at most {}.",
-        name,
-        task,
-        name,
-        bound,
-    )
+    template = "It is calibrated and equivalent to the {} loss, so it is consistent {}: the {} regret is at most {}."
+    return say(template, name, task, name, bound)
 
 
 def _is_weighted_hinge(loss: Definition, costs: Costs | None) -> bool:
@@ -75,19 +67,23 @@ def _is_weighted_hinge(loss: Definition, costs: Costs | None) -> bool:
         return costs is None and is_spelling(loss, Max(0, 1 - a), [a], TRUE, Cell())
     if loss.kind is not Kind.LOSS or (space := Space.of(loss)).vectors[0].total != 0:
         return False
-    j = fresh("j l m", loss.symbols)
-    cost = (
-        Given(Symbol("C"), Tuple(*(Tuple(*row) for row in costs.rows)), y, j) if costs else Cases(1, Unequal(j, y), 0)
+    if costs is None:
+        j = fresh("j l m", loss.symbols)
+        return indexed.is_zero(loss.body - SumOver(j, Max(0, 1 + Entry(a, j)), Unequal(j, y), loss.size), space)
+    hinges = [Max(0, 1 + Entry(a, j + 1)) for j in range(costs.k)]
+    return all(
+        indexed.is_zero(write_out(substitute(loss.body, {y: Integer(n)}), {}) - Add(*map(mul, row, hinges)), space)
+        for n, row in enumerate(costs.rows, 1)
     )
-    return indexed.is_zero(loss.body - SumOver(j, cost * Max(0, 1 + Entry(a, j)), TRUE, loss.size), space)
 
 
-def recovery(definition: Definition, p: Symbol) -> tuple[Sentence, ...]:
+def recovery(definition: Definition, p: Symbol, setting: Setting) -> tuple[Sentence, ...]:
     """For a loss that is not calibrated. If H is strictly concave, no scores are best for two values of p."""
+    template = "The link can be inverted{}, since the entropy is strictly concave. So it is consistent to recover the "
+    template += "class probabilities from the scores, and to take the best decision for those."
     with suppress(*_STUCK), effort.at_most(_EFFORT):
         if _is_strict(definition, p):
-            text = "The link can be inverted, since the entropy is strictly concave. Recovering the class probabilities from the "
-            return (say(text + "scores, and taking the best decision for those, is consistent."),)
+            return (say(template, at_setting(setting)),)
     return ()
 
 
@@ -102,4 +98,4 @@ def _is_strict(definition: Definition, p: Symbol) -> bool:
     formula = formula_of(entropy, definition)
     if formula is None or formula.shown.domain != TRUE:
         return False
-    return Shape(Problem.of(formula.shown, formula.shown.variable, Cell()), formula.shown.body).is_strict()
+    return bool(Shape(Problem.of(formula.shown, formula.shown.variable, Cell()), formula.shown.body).is_strict())

@@ -14,10 +14,10 @@ from symfdiv.exact import indexed, signs
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Atoms, Space
-from symfdiv.exact.indexed.space import KINKS, stand_in
+from symfdiv.exact.indexed.space import KINKS, LINE, stand_in
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, Unequal
-from symfdiv.model.nodes import Entry, ProdOver, Reduction
+from symfdiv.model.nodes import Cases, Entry, ProdOver, Reduction, Sign
 from symfdiv.model.result import Step, step
 from symfdiv.theory.calibration.strictness import Shape, is_symmetric
 from symfdiv.theory.multiclass.risks.problem import Problem
@@ -43,8 +43,11 @@ def favours_top(problem: Problem) -> bool:
     """True is a proof that no label has a smaller loss than one whose score is the largest."""
     loss = problem.loss
     space, own = Space.of(loss, problem.cell), Entry(loss.variable, loss.label)
+    jumps = any(loss.variable in symbols_of(jump) for jump in loss.body.atoms(Cases, Sign))
+    if jumps and (space.vectors[0].lo, space.vectors[0].hi) != LINE:  # they may lie on the boundary, which is not seen
+        return False
     return any(
-        is_symmetric(body, frozenset({loss.label}))
+        is_symmetric(body, problem.size, frozenset({loss.label}))
         and attempt(problem, partial(_falls, body, {own: 1}, problem, space))
         for body in dict.fromkeys((loss.body, indexed.normalised(loss.body, space)))
     )

@@ -4,7 +4,7 @@ Where H is affine, the extra risk of a class is concave and at least 0, so its z
 points at which the class is best form a convex set. So it is enough to look at the corners of the cells of H.
 """
 
-from itertools import combinations
+from itertools import count, permutations
 
 from sympy import Add, Expr, Rational, Symbol, oo
 
@@ -15,7 +15,7 @@ from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Point, step
 from symfdiv.model.terms import coordinates, substitute
 from symfdiv.theory.binary.scalars import restricted
-from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors
+from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors, vertices
 from symfdiv.theory.calibration.findings import Failure, Proof, reaches
 from symfdiv.theory.calibration.strictness import is_symmetric
 
@@ -35,7 +35,7 @@ def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
 
     def least_at(point: Point, condition: Condition) -> Expr:
         risk = Add(*(weight * one for weight, one in zip(point, losses, strict=True)))
-        return -_solved(polyhedral.conjugate(risk, scores, condition, (Rational(0),) * k)).total
+        return _solved(polyhedral.bayes_risk([risk], scores, condition, (Rational(1),))).total
 
     if least_at(inner := next(posteriors(k)), allowed) is oo:
         raise BadInput("the domain is empty: no decision has a finite loss at every label")
@@ -44,7 +44,7 @@ def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
             return Failure(inner, j, reaches(least))
     entropy = _solved(polyhedral.bayes_risk(losses, scores, allowed, x))
     alike = costs.is_like(Costs.zero_one(k)) and all(
-        is_symmetric(part, frozenset({loss.label})) for part in (loss.body, loss.domain, loss.real)
+        is_symmetric(part, loss.size, frozenset({loss.label})) for part in (loss.body, loss.domain, loss.real)
     )
     risks = {j: _solved(polyhedral.bayes_risk(losses, scores, tops[j], x)) for j in range(1 if alike else k)}
     corners = (
@@ -56,15 +56,15 @@ def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
             if (least := substitute(risks[j].total, at)) == substitute(entropy.total, at):
                 return Failure(point, j, reaches(least), entropy.steps)
     for j, risk in risks.items():
-        if (risk.body is -oo or risk.domain != TRUE) and (point := _unbounded(risk.total, x, j, costs)):
-            return Failure(point, j, reaches(-oo), entropy.steps)
+        if (risk.body is -oo or risk.domain != TRUE) and (far := _unbounded(risk.total, x, j, costs)):
+            return Failure(far, j, reaches(-oo), entropy.steps)
     steps = [
         step("least risk", "With class {} on top, the least risk is {}.", str(j + 1), risk.body)
         for j, risk in risks.items()
     ]
     steps += [step("symmetry", "The other classes are alike.")] * alike
-    text = "Where the entropy is affine, the extra risk is concave, so it vanishes only on faces of that cell. At each of the "
-    text += "{} corners of those cells it is positive for every wrong decision, so it is positive everywhere."
+    text = "Where the entropy is affine, the extra risk is concave, so it vanishes only on faces of that cell. "
+    text += "It is positive for each wrong decision at all {} corners of those cells, and so it is everywhere."
     return Proof((*entropy.steps, *steps, step("corners", text, str(len(corners or ())))), costs)
 
 
@@ -79,17 +79,13 @@ def _unbounded(risk: Expr, x: Point, j: int, costs: Costs) -> Point | None:
 
     The risk is finite on a closed convex set. Another class beats j on a half-space, whose corners lie on edges.
     """
-    vertices = [tuple(1 - cost for cost in row) for row in Costs.zero_one(costs.k).rows]
     for other in range(costs.k):
-        leads = {vertex: row[j] - row[other] for vertex, row in zip(vertices, costs.rows, strict=True)}
-        for start, end in ((u, v) for pair in combinations(vertices, 2) for u, v in (pair, pair[::-1]) if leads[u] > 0):
+        leads = {vertex: row[j] - row[other] for vertex, row in zip(vertices(costs.k), costs.rows, strict=True)}
+        for start, end in (pair for pair in permutations(leads, 2) if leads[pair[0]] > 0):
             edge = end if leads[end] >= 0 else mixed(start, end, leads[start] / (leads[start] - leads[end]))
-            for corner in (start, edge):
-                share = Rational(1, 2)
-                if _is_unbounded(risk, x, corner):
-                    while not _is_unbounded(risk, x, point := mixed(corner, start, share)):
-                        share /= 10
-                    return point
+            for corner in (corner for corner in (start, edge) if _is_unbounded(risk, x, corner)):
+                nearer = (mixed(corner, start, Rational(1, 2 * 10**n)) for n in count())
+                return next(point for point in nearer if _is_unbounded(risk, x, point))
     return None
 
 

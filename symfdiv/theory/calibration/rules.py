@@ -4,23 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from sympy import Expr, S, exp, log, oo
+from sympy import Add, Expr, S, Tuple, exp, log, oo
 
 from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import profile_of
 from symfdiv.convex.slopes import slopes
+from symfdiv.convex.vector.conjugate import problem_of
+from symfdiv.convex.vector.rules.spelled_out import Roller
 from symfdiv.exact import charts, indexed, signs
+from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Space, Vector
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite, symbols_of
-from symfdiv.model.conditions import TRUE, Equal, Unequal
+from symfdiv.model.conditions import TRUE, Equal, Greater, Unequal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.nodes import Entry, Sorted, SumOver
-from symfdiv.model.result import step
+from symfdiv.model.result import Step, step
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, write_out
-from symfdiv.theory.calibration.costs import Costs
+from symfdiv.theory.calibration.costs import Costs, vertices
 from symfdiv.theory.calibration.findings import Proof
 from symfdiv.theory.calibration.order import averaging, favours_top
 from symfdiv.theory.calibration.strictness import Shape
@@ -34,8 +37,28 @@ from symfdiv.theory.multiclass.risks.shapes import is_continuous_at, moves
 
 def proof_of(problem: Problem) -> Proof | None:
     """A proof that the loss is calibrated for some costs, which it names."""
-    rules = (_label_weights, _shared_budget, _pairwise, _falling_score, _strictly_proper, _softmax, _top_score)
+    problem = rolled(problem)
+    rules = (
+        _label_weights,
+        _shared_budget,
+        _pairwise,
+        _random_decision,
+        _falling_score,
+        _strictly_proper,
+        _softmax,
+        _top_score,
+    )
     return next(filter(None, (attempt(problem, partial(rule, problem)) for rule in rules)), None)
+
+
+def rolled(problem: Problem) -> Problem:
+    """The problem with sums in place of terms that were typed for each class."""
+    loss = problem.loss
+    parts = Tuple(loss.body, loss.domain, loss.real)
+    if not problem.size.is_Integer or not any(entry.args[1].is_Integer for entry in parts.atoms(Entry)):
+        return problem
+    body, domain, real = Roller(problem_of(loss, problem.p, problem.cell, problem.i)).rolled(parts)
+    return problem.with_loss(body=body, domain=domain, real=real)
 
 
 def shape_of(problem: Problem) -> Shape | None:
@@ -53,10 +76,13 @@ def unweighted(problem: Problem) -> tuple[Expr, Problem] | None:
     weight, body = loss.body.as_independent(a, as_Add=True)[1].as_independent(a, as_Add=False)
     if y not in symbols_of(weight):
         weight, body = S.One, weight * body
-    each = problem.each_class(substitute(weight, {y: problem.i}))
-    if weight != 1 and (not each or any(signs.sign(value, problem.space.region) <= 0 for value in each)):
+    sides = {
+        signs.sign(value, problem.space.region) for value in problem.each_class(substitute(weight, {y: problem.i}))
+    }
+    if weight != 1 and sides not in ({1}, {-1}):
         return None
-    return weight, problem.with_loss(body=body)
+    side = sides.pop() if sides else 1
+    return side * weight, problem.with_loss(body=side * body)
 
 
 def _label_weights(problem: Problem) -> Proof | None:
@@ -66,7 +92,7 @@ def _label_weights(problem: Problem) -> Proof | None:
     weight, plain = found
     if (proof := proof_of(plain)) is None:
         return None
-    template = "A term without scores changes no comparison, and the weight {} of a label multiplies its costs. That leaves {}."
+    template = "A term without scores does not matter, and a label's weight {} multiplies its costs. That leaves {}."
     steps = (step("label weights", template, weight, plain.loss.body), *proof.steps)
     if weight == 1:
         return replace(proof, steps=steps)
@@ -88,7 +114,7 @@ def _is_bounded_below(profile: Profile) -> bool:
 
 def _shared_budget(problem: Problem) -> Proof | None:
     """The risk is sum_j <p, c_j> psi(a_j), with sum a = 0. A kink of psi above 0 could hold two scores together."""
-    loss, p, i = problem.loss, problem.p, problem.i
+    loss, i = problem.loss, problem.i
     if problem.free_total is None:
         return None
     centred = problem.with_loss(
@@ -110,24 +136,39 @@ def _shared_budget(problem: Problem) -> Proof | None:
         return None
     if loss.domain == TRUE and not _ignores_shift(problem):
         return None
-    template = "The scores may be taken to have the mean {}, and the risk is {}. The function {} is convex, bounded below, and "
-    template += (
-        "from {} on it is differentiable and rises. So near the least risk the top score has the least weight, {}."
-    )
+    template = "The scores may be taken to have the mean {}, and the risk is {}. The function {} is convex and bounded "
+    template += "below, and from {} on it is differentiable and rises. "
+    template += "So near the least risk the top score has the least weight, {}."
     steps = (step("shared budget", template, mean, risk.risk, function, Equal(problem.t, mean), m),)
-    if problem.size.is_Integer:
-        vertices = (tuple(1 - cost for cost in row) for row in Costs.zero_one(int(problem.size)).rows)
-        columns = problem.each_class(m)
-        return Proof(
-            steps, Costs(tuple(tuple(write_out(column, {p: vertex}) for column in columns) for vertex in vertices))
-        )
-    weight = substitute(m, {Entry(p, i): problem.x})
-    is_plain = not symbols_of(weight) & {p, i} and signs.sign(weight.diff(problem.x), region) < 0
-    return Proof(steps) if is_plain else None
+    return _for_weights(m, problem, steps)
+
+
+def _for_weights(m: Expr, problem: Problem, steps: tuple[Step, ...]) -> Proof | None:
+    """A proof for the costs under which deciding i has the expected cost m."""
+    p, i, x = problem.p, problem.i, problem.x
+    weight = substitute(m, {Entry(p, i): x})
+    if not symbols_of(weight) & {p, i} and signs.sign(derivative(weight, x), problem.space.region) < 0:
+        return Proof(steps)
+    if not (columns := problem.each_class(m)):
+        return None
+    return Proof(
+        steps, Costs(tuple(tuple(write_out(c, {p: vertex}) for c in columns) for vertex in vertices(len(columns))))
+    )
+
+
+def _random_decision(problem: Problem) -> Proof | None:
+    """A scoring rule that is linear in the prediction is the cost of a decision that is drawn from it."""
+    risk, t = separated(problem) if problem.is_score else None, problem.t
+    if risk is None or risk.bounds not in (TRUE, Greater(t, 0)) or any(function != t for _, function in risk.terms):
+        return None
+    m = Add(*(weight for weight, _ in risk.terms))
+    template = "The risk is {}. The top prediction is at least {}, "
+    template += "so the regret is at least that share of the extra weight of its class."
+    return _for_weights(m, problem, (step("random decision", template, risk.risk, 1 / problem.size),))
 
 
 def _pairwise(problem: Problem) -> Proof | None:
-    """sum_j phi(a_y - a_j), for a smooth convex phi that falls (Zhang, 2004)."""
+    """sum_j phi(a_y - a_j), for a smooth convex phi that falls."""
     loss, t = problem.loss, problem.t
     a, y = loss.variable, loss.label
     scale, total = loss.body.as_independent(a, as_Add=True)[1].as_independent(a, as_Add=False)
@@ -160,14 +201,15 @@ def _falling_score(problem: Problem) -> Proof | None:
     if not problem.is_score or symbols_of(body) & {loss.variable, loss.label} or (risk := separated(problem)) is None:
         return None
     f = risk.profile(body).closed(oo, lambda n: loss.domain != TRUE)
-    if f.knots != (0, 1) or not all(is_continuous_at(f, n) for n in (0, 1)):
+    if f.knots != (0, 1) or f.values[1] is -oo or not all(is_continuous_at(f, n) for n in (0, 1)):
         return None
-    if charts.chart(f.pieces[1].diff(t), t, f.gaps[1]) != charts.Chart((), (-1,)):
+    if charts.chart(derivative(f.pieces[1], t), t, f.gaps[1]) != charts.Chart((), (-1,)):
         return None
     template = (
         "The loss is {} at the true class's probability {}, and its slope is negative. So the least risk is attained. "
     )
-    template += "If a likelier class had the smaller prediction, a swap would lower it; if they tied, so would moving them apart."
+    template += "If a likelier class had the smaller prediction, a swap would lower it; "
+    template += "if they tied, so would moving them apart."
     return Proof((step("falling loss", template, body, t),))
 
 
@@ -175,7 +217,8 @@ def _strictly_proper(problem: Problem) -> Proof | None:
     found = proper.solve(problem)
     if found is None or not Shape(problem, found.entropy.body).is_strict():
         return None
-    text = "H is strictly concave, so only predictions near the truth come near the least risk, and their top class is a likeliest one."
+    text = "H is strictly concave, so only predictions near the truth come near the least risk, "
+    text += "and their top class is a likeliest one."
     return Proof((*found.steps, step("strictly proper rule", text)))
 
 
@@ -203,13 +246,11 @@ def _softmax(problem: Problem) -> Proof | None:
         for part in (loss.body, loss.real)
     )
     rule = problem.as_score(q, indexed.tidy(body, space), real)
-    proof = (
-        attempt(problem, partial(_falling_score, rule))
-        or attempt(problem, partial(_strictly_proper, rule))
-        or _top_score(rule)
-    )
-    template = "A shift of all scores changes no loss. So the loss is the scoring rule {} of {}, the softmax of {}, which keeps their order."
-    return proof and Proof((step("softmax", template, rule.loss.body, q, rate * loss.variable), *proof.steps))
+    proof = proof_of(rule)
+    template = "A shift of all scores changes no loss. So the loss is the scoring rule {} of {}, "
+    template += "the softmax of {}, which keeps their order."
+    opening = step("softmax", template, rule.loss.body, q, rate * loss.variable)
+    return proof and replace(proof, steps=(opening, *proof.steps))
 
 
 def _top_score(problem: Problem) -> Proof | None:

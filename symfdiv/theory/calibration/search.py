@@ -15,10 +15,10 @@ from symfdiv.exact import signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.digits import decimals, holds_at
-from symfdiv.exact.indexed import Space
+from symfdiv.exact.indexed import Space, is_nonnegative
 from symfdiv.exact.region import EVERYWHERE, is_infinite
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import AtLeast, Greater
+from symfdiv.model.conditions import And, AtLeast, Greater
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Form, Formula, Point, Result
@@ -85,7 +85,7 @@ def by_plateau(formula: Formula, costs: Costs) -> Failure | None:
     """For the convex loss of a symmetric H, with the second likeliest class on top, the least risk is H at the point
     where the two likeliest classes share their mass.
     """
-    if not is_symmetric(formula.total):
+    if not is_symmetric(formula.total, formula.shown.classes):
         return None
     for p in (next(posteriors(costs.k, (shape,))) for shape in SHAPES):
         with suppress(*_STUCK):
@@ -110,8 +110,10 @@ def by_lines(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
 
     def least(point: Point, top: frozenset[int]) -> tuple[Expr, Expr]:
         def risk(part: Cell) -> Expr:
-            values = [one.along(t, part) for one in along(top)[1]]
-            if oo in values or not (len(top) == costs.k or part.holds(AtLeast(t, 0))):
+            path, losses = along(top)
+            values = [one.along(t, part) for one in losses]
+            signed = (*[t] * (len(top) < costs.k), *path * problem.is_score)
+            if oo in values or not part.holds(And(*(AtLeast(entry, 0) for entry in signed))):
                 return oo
             return Add(*(weight * value for weight, value in zip(point, values, strict=True) if weight))
 
@@ -125,9 +127,9 @@ def by_lines(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
                     value, at = least(point, top)
                     if value is -oo or any(signs.compare(value, bound, EVERYWHERE) <= 0 for bound in bounds()):
                         path = along(top)[0]
-                        where = (
-                            say(" (at {} as {} tends to {})", path, t, at) if path[j].has(t) else say(" (at {})", path)
-                        )
+                        where = say(" (at {} as {} tends to {})", path, t, at)
+                        if not is_infinite(at):
+                            where = say(" (near the scores {})", tuple(substitute(entry, {t: at}) for entry in path))
                         return Failure(point, j, say("{}{}", reaches(tidy(value, EVERYWHERE)), where))
     return None
 
@@ -139,9 +141,11 @@ def _least(profile: Profile, tilt: Expr = S.Zero) -> tuple[Expr, Expr]:
 
 
 def _lower_bounds(problem: Problem, known: Formula | None, point: Point, total: Expr | None) -> list[Expr]:
-    """The entropy; or, for a risk that is a sum over the scores, the bounds that some multipliers of their sum give."""
+    """The entropy; or else, for a risk that is a sum over the scores, the bounds from some multipliers of their sum."""
     if known is not None:
         return [_value(known, point)]
+    if is_nonnegative(problem.loss.body, Space.of(problem.loss)) and separated(problem) is None:
+        return [S.Zero]
     risk, at = separated(problem), {problem.p: point}
     if risk is None or any(_least(risk.profile(f))[0] is -oo for _, f in risk.terms if 0 in point):
         return []

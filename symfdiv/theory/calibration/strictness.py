@@ -1,11 +1,12 @@
 """How strictly a concave entropy bends, on the whole simplex with its faces."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from sympy import Add, Basic, Expr, Matrix, S, Symbol, Tuple, exp, log, oo
+from sympy import Add, Basic, Expr, Integer, Matrix, S, Symbol, Tuple, exp, log, oo
 
 from symfdiv.convex.convexity import is_convex_profile
+from symfdiv.convex.polyhedral import is_piecewise_linear
 from symfdiv.convex.profile import Profile, interval
 from symfdiv.convex.reading import UNIT, EmptyDomain, profile_of
 from symfdiv.convex.vector.convexity_rules import shaped
@@ -16,43 +17,60 @@ from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import TRUE, Equal, Unequal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, Given, MaxOver, ProdOver, Reduction, Root, Sorted, SumOver
+from symfdiv.model.nodes import (
+    Abs,
+    Cases,
+    Entry,
+    Extremum,
+    ForAll,
+    Given,
+    K,
+    MaxOver,
+    ProdOver,
+    Reduction,
+    Root,
+    Sorted,
+    SumOver,
+)
 from symfdiv.model.terms import coordinates, substitute, unname, write_out
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.search import attempt
 from symfdiv.theory.multiclass.risks.shapes import moves
 
-_MAX_QUADRATIC = 12
+_MAX_WRITTEN = 12
 
 
-def is_symmetric(term: Basic, classes: frozenset[Symbol] = frozenset()) -> bool:
+def is_symmetric(term: Basic, size: Expr, classes: frozenset[Symbol] = frozenset()) -> bool:
     """Whether the term treats all classes alike: an index only picks an entry, or is compared with another."""
     if isinstance(term, Entry):
         return term.args[1] in classes
     if isinstance(term, Equal | Unequal) and set(term.args) <= classes:
         return True
     if isinstance(term, Reduction | ForAll):
-        index, *parts, size = term.args
+        index, *parts, own = term.args
         if not any(index in symbols_of(entry) for entry in Tuple(*parts).atoms(Entry)):  # it counts ranks
-            return all(is_symmetric(part, classes - {index}) for part in parts)
-        return size.is_Atom and all(is_symmetric(part, classes | {index}) for part in parts)
-    return term not in classes and not isinstance(term, Given) and all(is_symmetric(arg, classes) for arg in term.args)
+            return all(is_symmetric(part, size, classes - {index}) for part in parts)
+        return own == size and all(is_symmetric(part, size, classes | {index}) for part in parts)
+    return not (term in classes or isinstance(term, Given)) and all(
+        is_symmetric(arg, size, classes) for arg in term.args
+    )
 
 
-def curved_pieces(profile: Profile) -> Iterator[bool]:
-    """For each finite piece, whether it is not a line."""
-    for piece, gap in zip(profile.pieces, profile.gaps, strict=True):
-        if not is_infinite(piece):
-            yield not identity.is_zero(derivative(derivative(piece, profile.x), profile.x), gap)
+def _is_bounded(term: Basic, p: Symbol) -> bool:
+    """Whether it is evidently finite on the closed simplex."""
+    if p not in symbols_of(term) or isinstance(term, Entry | Sorted):
+        return True
+    if term.is_Pow:
+        return bool(term.exp.is_positive) and _is_bounded(term.base, p)
+    is_tame = term.is_Add or term.is_Mul or isinstance(term, Reduction | Extremum | Abs)
+    return bool(is_tame) and all(_is_bounded(arg, p) for arg in term.args)
 
 
 def is_strictly_concave(profile: Profile) -> bool:
-    """For a concave function: whether it is finite all over (0, 1), with no straight piece."""
-    inner = profile.pieces[1:-1]
-    return (
-        profile.knots[:1] + profile.knots[-1:] == UNIT
-        and not any(map(is_infinite, inner))
-        and all(curved_pieces(profile))
+    """For a concave function on [0, 1]: whether it is finite inside, with no straight piece."""
+    x, inner = profile.x, list(zip(profile.pieces, profile.gaps, strict=True))[1:-1]
+    return profile.knots[:1] + profile.knots[-1:] == UNIT and not any(
+        is_infinite(piece) or identity.is_zero(derivative(derivative(piece, x), x), gap) for piece, gap in inner
     )
 
 
@@ -63,27 +81,40 @@ class Shape:
     problem: Problem
     body: Expr
 
-    def is_strict(self) -> bool:
-        """True is a proof that H is strictly concave."""
-        return bool(attempt(self.problem, self._is_definite)) or self._has_part(strictly=True)
+    def is_strict(self) -> bool | None:
+        """Whether H is strictly concave; None if that is open. With a symbolic k, one k is enough for False."""
+        if self._has_part(strictly=True):
+            return True
+        return attempt(self.problem, self._written_out)
 
     def gains_by_averaging(self) -> bool:
         """True is a proof that H rises when the likeliest classes and any other class share their mass equally."""
-        return self._has_part(strictly=False)
+        return self._has_part(strictly=False) or (self._is_unchanged_by_swaps() and bool(self.is_strict()))
+
+    def _is_unchanged_by_swaps(self) -> bool:
+        """For a given k, where the entries may have been typed one by one."""
+        p, size = self.problem.p, self.problem.size
+        if not size.is_Integer or size > _MAX_WRITTEN:
+            return False
+        first, second, *rest = (Entry(p, n + 1) for n in range(int(size)))
+        orders = (first, second, *rest), (second, first, *rest), (second, *rest, first)
+        plain, *moved = (write_out(unname(self.body), {p: order}) for order in orders)
+        return all(indexed.is_zero(other - plain, self.problem.space) for other in moved)
 
     def _has_part(self, strictly: bool) -> bool:
-        """One part that bends is enough, if the rest is concave; and symmetric, if an average is to keep it."""
+        """One part that bends is enough, if the rest is concave and finite. Averaging needs symmetry too."""
         problem = self.problem
         setting = Setting(frozenset({problem.p}), problem.space)
         for body in dict.fromkeys((unname(self.body), indexed.normalised(unname(self.body), problem.space))):
             terms = [term for term in Add.make_args(body) if setting.moves(term)]
-            if not strictly and not is_symmetric(body):
+            if not strictly and not is_symmetric(body, problem.size):
                 continue
             terms = [term for term in terms if not setting.is_affine(term)]
             for part in dict.fromkeys((Add(*terms), *terms)):
-                if attempt(problem, lambda part=part: self._bends(part, strictly)):  # type: ignore[misc]
-                    if shaped(Add(*terms) - part, -1, setting) is not None:
-                        return True
+                rest = Add(*terms) - part
+                is_harmless = _is_bounded(rest, problem.p) and shaped(rest, -1, setting) is not None
+                if is_harmless and attempt(problem, partial(self._bends, part, strictly)):
+                    return True
         return False
 
     def _bends(self, part: Expr, strictly: bool) -> bool:
@@ -149,15 +180,18 @@ class Shape:
         profile = self._profile(-h, self.problem.x, UNIT)
         return is_strictly_concave(profile) and not is_infinite(profile.values[0]) and is_convex_profile(profile)
 
-    def _is_definite(self) -> bool:
-        """A concave quadratic is strictly concave unless its Hessian along the simplex is singular."""
-        problem = self.problem
-        if not problem.size.is_Integer or problem.size > _MAX_QUADRATIC:
+    def _written_out(self) -> bool | None:
+        """A piecewise-linear H is not strictly concave, and a quadratic one is unless its Hessian is singular."""
+        problem, size = self.problem, self.problem.size
+        k = int(size) if size.is_Integer else max(3, problem.loss.least_size)
+        if k > _MAX_WRITTEN:
+            return None
+        free = coordinates(problem.p, k - 1)
+        body = write_out(substitute(unname(self.body), {K: Integer(k)}), {problem.p: (*free, 1 - Add(*free))})
+        if is_piecewise_linear([body], free):
             return False
-        free = coordinates(problem.p, int(problem.size) - 1)
-        body = write_out(unname(self.body), {problem.p: (*free, 1 - Add(*free))})
-        polynomial = body.as_poly(*free) if body.is_polynomial(*free) else None
-        if polynomial is None or polynomial.total_degree() != 2:
-            return False
+        polynomial = body.as_poly(*free) if size.is_Integer and body.is_polynomial(*free) else None
+        if polynomial is None or polynomial.total_degree() > 2:
+            return None
         hessian = Matrix([[polynomial.diff(u).diff(v).as_expr() for u in free] for v in free])
         return bool(signs.sign(hessian.det(), problem.space.region))
