@@ -8,7 +8,8 @@ from sympy import Add, Basic, Expr, Float, Integer, Symbol
 
 from symfdiv.convex.agreement import Patch, patches
 from symfdiv.convex.trees import describe
-from symfdiv.exact import signs, solving
+from symfdiv.exact import effort, signs, solving
+from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import decimals
 from symfdiv.exact.region import EVERYWHERE, WITNESS_DRAWS, is_infinite
@@ -17,7 +18,7 @@ from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import And, AtLeast, AtMost, Condition
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import K, Optimum, Root
+from symfdiv.model.nodes import Optimum, Root
 from symfdiv.model.result import CANDIDATE, Formula, Mismatch, Point, Result, Step, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
@@ -27,7 +28,8 @@ from symfdiv.theory.inputs import without_limit
 from symfdiv.theory.near_misses import near_misses
 from symfdiv.theory.values import labels
 
-_MAX_CELL_VARIABLES = 3
+_MAX_CELL_ENTRIES = 4
+_EFFORT = 300000
 
 
 @dataclass(frozen=True)
@@ -75,21 +77,31 @@ def _of_vector(result: Result, formula: Formula, claim: Definition) -> Result:
     """Points first, then the normal form; then, at a given length, the exact methods that look at every cell."""
     from symfdiv.theory.multiclass.claims import Comparison
 
-    comparison, size = Comparison(formula, claim), formula.shown.length
+    comparison = Comparison(formula, claim)
     found = comparison.mismatch() or comparison.proof()
-    if found is None and K in size.free_symbols:
-        faults = (comparison.by_pieces(length) for length in comparison.sizes()[:3])
-        found = next((fault for fault in faults if isinstance(fault, Mismatch)), None)
-    elif found is None:
-        found = comparison.by_pieces({})
-        free = len(Layout.of(formula.shown).variables)
-        hard = any(part.has(Optimum, *([Root] if size > 2 else [])) for part in (formula.total, claim.body))
-        if found is None and free <= _MAX_CELL_VARIABLES and not hard:
-            with suppress(Undecided):
-                return _by_cells(result, formula, claim)
+    for size in comparison.sizes()[:3] if found is None else ():
+        exact = comparison.by_pieces(size) or _by_cells_at(result, formula, claim, size)
+        if isinstance(exact, Result) and not size:
+            return exact
+        fault = exact.witness if isinstance(exact, Result) else exact
+        if not size or isinstance(fault, Mismatch):  # one length can refute a claim about all, but not prove it
+            found = fault if isinstance(fault, Step | Mismatch) else None
+            break
     if isinstance(found, Mismatch):
         return replace(result, status=Status.REFUTED, verdict=say("The claim is false."), witness=found)
     return _agreed(result, [found or comparison.sampled()])
+
+
+def _by_cells_at(result: Result, formula: Formula, claim: Definition, size: dict[Symbol, Expr]) -> Result | None:
+    """At one length, if the variables are few and the work is bounded."""
+    shown, accepts = formula.shown.given(size), formula.accepts and substitute(formula.accepts, size)
+    hard = any(part.has(Optimum, *([Root] if shown.length > 2 else [])) for part in (formula.total, claim.body))
+    if hard or shown.length > _MAX_CELL_ENTRIES:
+        return None
+    fixed = replace(formula, shown=shown, total=substitute(formula.total, size), accepts=accepts)
+    with suppress(Undecided, BadInput, NotReal), effort.at_most(_EFFORT // 10 if size else _EFFORT):
+        return _by_cells(result, fixed, claim.given(size))
+    return None
 
 
 def _agreed(result: Result, found: Iterable[Step]) -> Result:

@@ -54,6 +54,10 @@ def test_a_right_shape_is_proved(text):
         ("H(p) = (prod_i(p_i))^(1/3)", lambda p: -(math.prod(p) ** (1 / 3))),
         ("H(p) = 1 - p_(2) where k = 3", lambda p: sorted(p)[1]),
         ("g(x) = (sum_i(sqrt(abs(x_i))))^2", lambda x: sum(abs(t) ** 0.5 for t in x) ** 2),
+        (
+            "g(x) = (x_1 - 7*x_2 + x_3/3)^2 + x_3^2 - x_2^2/10^5",
+            lambda x: (x[0] - 7 * x[1] + x[2] / 3) ** 2 + x[2] ** 2 - x[1] ** 2 / 1e5,
+        ),
         ("g(x) = log(1 + sum_i(x_i^2))", lambda x: math.log(1 + sum(t * t for t in x))),
         ("g(x) = x_1 + x_2 where x_1^2 + x_2^2 >= 1", lambda x: sum(x) if x[0] ** 2 + x[1] ** 2 >= 1 else math.inf),
     ],

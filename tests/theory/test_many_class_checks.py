@@ -39,6 +39,7 @@ def test_a_right_claim_is_proved(verb, definition, k, claim):
         ("entropy", GINI, 3, "H(p) = 1 - sum_i(p_i^2) + [p_1 = 1/1001]"),
         ("entropy", "H(p) = 1 - max_i(p_i)", None, "H(p) = 1 - max_i(p_i) + [p_1 = 1/1001]"),
         ("conjugate", "g(x) = log(sum_i(exp(x_i)))", None, "g(y) = sum_i(y_i*log(y_i))"),
+        ("conjugate", "g(x) = sum_i(x_i^2)", None, "g(y) = sum_i(y_i^2)/4 + max(0, 1/1000 - abs(y_1 - 1/77))"),
         ("conjugate", "g(x) = sum_i(x_i^2)", None, "g(y) = sum_i(y_i^2)/4 where y_i >= 0"),
         ("conjugate", "g(x) = sqrt(sum_i(x_i^2))", None, "g(y) = 0 where max_i(abs(y_i)) <= 1"),
         ("conjugate", "g(x) = c*sum_i(x_i^2) where c > 0", None, "g(y) = sum_i(y_i^2)/(4*c^2)"),

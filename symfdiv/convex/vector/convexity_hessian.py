@@ -1,16 +1,19 @@
 """Convexity of a smooth function of a few scalars: its Hessian is positive semidefinite on every cell."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from sympy import Expr, Symbol
 
-from symfdiv.exact import normal, signs
+from symfdiv.exact import effort, normal, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region
 from symfdiv.model.conditions import Condition
 from symfdiv.model.nodes import Node
+
+_EFFORT = 200000
 
 
 class _Fails(Exception):
@@ -35,11 +38,10 @@ def has_convex_hessian(expr: Expr, slopes: Mapping[Symbol, int], inside: Conditi
         if not _is_semidefinite([[cell.smooth(entry) for entry in row] for row in second], cell.region):
             raise _Fails
 
-    try:
+    with suppress(_Fails, NotReal), effort.at_most(_EFFORT):
         by_cases(work, slopes, Cell(region))
-    except (_Fails, NotReal):
-        return False
-    return True
+        return True
+    return False
 
 
 def _is_semidefinite(matrix: list[list[Expr]], region: Region) -> bool:

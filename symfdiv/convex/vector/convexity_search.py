@@ -1,10 +1,12 @@
 """A seeded search for three points that show that a function is not convex. Enclosures decide each comparison."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
 from random import Random
 
-from flint import fmpq
+from flint import arb, fmpq
 from sympy import Rational
 
 from symfdiv.exact import arithmetic
@@ -16,7 +18,9 @@ from symfdiv.model.definition import Definition
 from symfdiv.model.result import Point
 
 Entries = list[fmpq]
+_CORNERS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 _GRIDS = (1, 2, 4, 10, 20, 50, 100, 1000, 10000)
+_MAX_HESSIAN, _HESSIANS = 6, 15
 _STEPS = (fmpq(1, 2), fmpq(1, 10), fmpq(1, 100), fmpq(1, 2000))
 
 
@@ -88,7 +92,8 @@ def search(definition: Definition, closure: Condition, sense: int, vector: Vecto
         for start in samples(vector, count):
             if (first := value(start)) is None or type(first) is float:
                 continue
-            for end in _ends(start, known, vector, random):
+            bent = _bent(start, value, vector) if len(start) <= _MAX_HESSIAN and len(known) < _HESSIANS else ()
+            for end in chain(_ends(start, known, vector, random), bent):
                 tried += (found := chord(start, end)) is not None
                 if found and found.points:
                     simpler = (chord(*ends) for ends in _simpler(start, end, vector))
@@ -114,6 +119,38 @@ def _rounded(entries: Entries, grid: int, vector: Vector) -> Entries:
     if vector.total is not None:
         near[entries.index(max(entries))] += sum(entries) - sum(near)
     return near
+
+
+def _bent(start: Entries, value: Callable[[Entries], Value | None], vector: Vector) -> Iterator[Entries]:
+    """Steps in a direction of negative curvature, which elimination on second differences proposes."""
+    size, fixed = len(start), vector.total is not None
+    reach = min(abs(entry) for entry in start if entry) if any(start) else fmpq(1)
+    basis = [[fmpq((m == n) - (fixed and m == size - 1)) for m in range(size)] for n in range(size - fixed)]
+
+    def curvature(first: Entries, second: Entries) -> Value | None:
+        corners = [
+            [x + (a * u + b * v) * reach / 10**8 for x, u, v in zip(start, first, second, strict=True)]
+            for a, b in _CORNERS
+        ]
+        values: list[Value] = list(map(value, corners))
+        if any(found is None or type(found) is float for found in values):
+            return None
+        return sum(a * b * found for (a, b), found in zip(_CORNERS, values, strict=True))
+
+    while basis:
+        first, *rest = basis
+        pivot, *row = (curvature(first, other) for other in basis)
+        if pivot is None or any(entry is None for entry in row):
+            return
+        if pivot < 0:
+            longest = max(map(abs, first))
+            yield from ([x + step * reach * u / longest for x, u in zip(start, first, strict=True)] for step in _STEPS)
+            return
+        shares = (Fraction(float(arb(entry) / pivot) if pivot > 0 else 0).limit_denominator(10**7) for entry in row)
+        basis = [
+            [v - fmpq(share.numerator, share.denominator) * u for u, v in zip(first, other, strict=True)]
+            for share, other in zip(shares, rest, strict=True)
+        ]
 
 
 def _ends(start: Entries, known: list[Entries], vector: Vector, random: Random) -> Iterator[Entries]:
