@@ -16,14 +16,16 @@ from symfdiv.model.nodes import K, Ranked
 from symfdiv.model.result import Form, Formula
 from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, rebuild, substitute, unname, write_out
+from symfdiv.render.markup import Format
 from symfdiv.render.plain import sympy_object, written_out
+from symfdiv.render.report import report
 from symfdiv.render.text import definition_text
+from symfdiv.syntax import read_claim
 from symfdiv.theory.check import check
 from symfdiv.theory.entropy import entropy
 from symfdiv.theory.link import link
 from symfdiv.theory.loss import loss
 from symfdiv.theory.values import values_at
-from symfdiv.syntax import read_claim
 
 COSTS = "C = [[0, 1, 4], [2, 0, 1], [3, 5, 0]]"
 ZERO_SUM = "where sum_j(a_j) = 0"
@@ -88,6 +90,8 @@ WITH_LINK = [
 WITHOUT_LINK = [
     "L(a, y) = -log((1 + a_y + a_y^2/2)/sum_j(1 + a_j + a_j^2/2))",
     "L(a, y) = sum_{j != y}([a_j >= a_y])",
+    "L(a, y) = max_j(abs(y - j)*[a_j >= max_i(a_i)])",
+    f"L(a, y) = sum_j(C_{{y,j}}*[a_j = a_(1)]) where {COSTS}",
     "L(a, y) = [a_y <= a_(3)]",
     "L(a, y) = 1 - 1/log2(1 + sum_j([a_j >= a_y]))",
     "L(a, y) = w_y*[max_{j != y}(a_j) >= a_y] where w = [1, 2, 5]",
@@ -115,7 +119,9 @@ def in_floats(text, k=3):
     def plain(term):
         return ranked(*map(plain, term.args)) if isinstance(term, Ranked) else rebuild(term, plain)
 
-    bodies = (write_out(substitute(unname(typed.body), {typed.label: Integer(y + 1)}), {typed.variable: a}) for y in range(k))
+    bodies = (
+        write_out(substitute(unname(typed.body), {typed.label: Integer(y + 1)}), {typed.variable: a}) for y in range(k)
+    )
     names = {"ranked": lambda rank, *values: sorted(values)[-rank]}
     losses = sympy.lambdify([a], [sympy_object(plain(body)) for body in bodies], [names, "math"])
     if typed.kind is Kind.SCORE:
@@ -167,7 +173,9 @@ def test_link_reaches_the_entropy(text):
 @pytest.mark.parametrize("text", [text for text in WITH_LINK if "sqrt(1 + " not in text])
 def test_link_has_values_on_the_boundary(text):
     for point in BOUNDARY:
-        assert not np.isnan([float(v.replace("oo", "inf")) for v in values_at(derived(link, text).formula, point, (), 6)]).any()
+        assert not np.isnan(
+            [float(v.replace("oo", "inf")) for v in values_at(derived(link, text).formula, point, (), 6)]
+        ).any()
 
 
 @pytest.mark.parametrize("text", WITH_LINK + WITHOUT_LINK)
@@ -175,6 +183,13 @@ def test_text_reads_back(text):
     formula = derived(entropy, text).formula
     again = resolve(definition_text(formula.shown), multiclass=True)
     assert value(Formula(again, again.body), INSIDE[0]) == pytest.approx(value(formula, INSIDE[0]))
+
+
+@pytest.mark.parametrize("text", [*WITH_LINK, *WITHOUT_LINK, "family-wise"])
+def test_steps_use_no_inner_names(text):
+    results = [derived(entropy, text), *([derived(link, text)] if text in WITH_LINK else [])]
+    for result in results:
+        assert not {"@", "#"} & set(report(result, [], Format.TEXT, True))
 
 
 @pytest.mark.parametrize("text", WITH_LINK + WITHOUT_LINK)

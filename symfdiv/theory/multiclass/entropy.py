@@ -12,6 +12,7 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.digits import decimals
 from symfdiv.model.conditions import TRUE, And
 from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import ForAll, Infimum, K
 from symfdiv.model.result import Result
 from symfdiv.theory.binary.entropy import LOSSES
@@ -54,8 +55,8 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
 def head_of(definition: Definition, kind: Kind, name: str, p: Symbol, label: Symbol | None = None) -> Definition:
     """A function on the simplex, with the definition's classes."""
     arguments, classes = (Argument(p, definition.classes, probability=True),), definition.classes
-    sizes = {"least_size": definition.least_size, "size_name": definition.size_name}
-    return Definition(kind, name, arguments, S.Zero, label, None if kind is Kind.PLAIN else classes, **sizes)
+    head = Definition(kind, name, arguments, S.Zero, label, None if kind is Kind.PLAIN else classes)
+    return replace(head, least_size=definition.least_size, size_name=definition.size_name)
 
 
 def _infimum(problem: Problem) -> Infimum:
@@ -71,4 +72,7 @@ def _is_unbounded(entropy: Written, problem: Problem) -> bool:
         return False
     k = int(size) if size.is_Integer else max(3, problem.loss.least_size)
     vertices = (tuple(Integer(m == n) for m in range(k)) for n in (0, k - 1))
-    return any(decimals(total, {problem.p: vertex, K: Integer(k)}, 3) == ["-oo"] for vertex in vertices)
+    try:
+        return any(decimals(total, {problem.p: vertex, K: Integer(k)}, 3) == ["-oo"] for vertex in vertices)
+    except Undecided:
+        return False

@@ -89,11 +89,11 @@ def _of_entropy(definition: Definition) -> Result:
     rule, entropy = score(definition), entropy_of(definition).formula
     if rule.formula is None or entropy is None:
         return rule
-    shown = rule.formula.shown
-    if shown.size.is_Integer and shown.body.has(Cases) and not shown.body.has(Optimum):
+    shown, size = rule.formula.shown, rule.formula.shown.length
+    if size.is_Integer and shown.body.has(Cases) and not shown.body.has(Optimum):
         with suppress(Undecided, _Canonical):  # at a kink, the scores of least norm need not be the rule's
             return _through_loss(definition)
-    p, size = probability(definition), shown.size
+    p = probability(definition)
     a = definition.variable if definition.kind in LOSSES else new_symbol("a theta", definition)
     i, j = (fresh(names, {p, *definition.parameters}) for names in ("i l", "j m"))
 

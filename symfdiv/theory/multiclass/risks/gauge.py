@@ -38,11 +38,13 @@ class Gauge:
     @property
     def step(self) -> Step:
         template = (
-            "A shift of all scores moves the threshold with them and changes no loss, so we may take the threshold "
+            "A shift of all scores moves the threshold with them and changes no loss, so we may take the threshold to "
+            "be 0. Then {} is 0, and the loss is {}."
         )
-        template += "to be 0. Then {} is 0, and the loss is {}."
         loss = self.problem.loss
-        return step("threshold", template, self.gap, self.rest - Entry(loss.variable, loss.label))
+        return step(
+            "threshold", template, self.problem.lettered(self.gap), self.rest - Entry(loss.variable, loss.label)
+        )
 
     def profile(self, function: Expr) -> Profile:
         """A function of one entry t, below the ceiling."""

@@ -91,7 +91,7 @@ class Problem:
     @cached_property
     def free_total(self) -> Expr | None:
         """The sum of the scores, 0 by default, if nothing else constrains them; else None."""
-        conditions, total = conjuncts(self.loss.domain), Space.of(self.loss, self.cell).vectors[0].total
+        conditions, total = list(conjuncts(self.loss.domain)), Space.of(self.loss, self.cell).vectors[0].total
         if self.is_score or len(conditions) != (total is not None) or any(isinstance(c, ForAll) for c in conditions):
             return None
         return total or S.Zero
@@ -156,8 +156,8 @@ class Problem:
 
     def as_entropy(self, body: Expr, real: Condition = TRUE) -> Definition:
         arguments = (Argument(self.p, self.size, probability=True),)
-        parts = {"body": body, "label": None, "domain": TRUE, "real": real}
-        return replace(self.loss, kind=Kind.ENTROPY, name="H", arguments=arguments, **parts)
+        plain = replace(self.loss, kind=Kind.ENTROPY, name="H", arguments=arguments, label=None)
+        return replace(plain, body=body, domain=TRUE, real=real)
 
     def risk(self, decision: Symbol | None = None) -> Expr:
         loss, y = self.loss, self.loss.label

@@ -102,7 +102,6 @@ class Separable:
 
 @lru_cache(maxsize=64)
 def separated(problem: Problem) -> Separable | None:
-    """The loss as it was typed is tried first, since its normal form may hide which terms belong together."""
     loss = problem.loss
     space = Space.of(loss, problem.cell)
     total = space.vectors[0].total
@@ -110,9 +109,9 @@ def separated(problem: Problem) -> Separable | None:
         bounds = And(*(_bound(problem, space, part) for part in conjuncts(And(loss.domain, loss.real))))
     except _Coupled:
         return None
-    for write in (lambda body: body, lambda body: indexed.normalised(body, space).expand(deep=False)):
+    for body in _spellings(loss, space):
         try:
-            parts = list(_parts(problem, _with_total(write(loss.body), loss, total)))
+            parts = list(_parts(problem, _with_total(body, loss, total)))
         except _Coupled:
             continue
         weights: dict[Expr, Expr] = {}
@@ -123,6 +122,18 @@ def separated(problem: Problem) -> Separable | None:
         terms = tuple((_tidy(weight, problem), function) for function, weight in weights.items())
         return Separable(problem, problem.tidy(constant), terms, bounds, total)
     return None
+
+
+def _spellings(loss: Definition, space: Space) -> Iterator[Expr]:
+    """The normal form comes second, since it may hide which terms belong together."""
+    yield loss.body
+    if not has_jumps(loss):
+        yield indexed.normalised(loss.body, space).expand(deep=False)
+
+
+def has_jumps(loss: Definition) -> bool:
+    """Whether a decision on the boundary may do better than all those near it."""
+    return any(loss.variable in symbols_of(jump) for jump in loss.body.atoms(Cases, Sign))
 
 
 def _tidy(weight: Expr, problem: Problem) -> Expr:

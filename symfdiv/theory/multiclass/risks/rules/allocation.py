@@ -33,7 +33,7 @@ _WEIGHTS = Symbol("#w")
 
 def solve(problem: Problem) -> Solution | None:
     risk = separated(problem)
-    if risk is None or (single := risk.single()) is None:
+    if risk is None or risk.total is None or (single := risk.single()) is None:
         return None
     t, (constant, m, function) = problem.t, single
     psi = risk.profile(function)
@@ -127,8 +127,10 @@ class _Budget:
             found, shift = problem.centred_log(m, m, -self.side * scale), self.side * self.mean
             return Link(found.body + shift, found.total + shift)
 
-        template = "The summand is a constant plus {} times an exponential, and the product of those exponentials is "
-        template += "fixed. The arithmetic mean is at least the geometric one, with equality when the terms are equal."
+        template = (
+            "The summand is a constant plus {} times an exponential, and the product of those exponentials is fixed. "
+            "The arithmetic mean is at least the geometric one, with equality when the terms are equal."
+        )
         return self._solved(value, value, link, step("geometric mean", template, m))
 
     def _convex(self, part: Profile, b: Expr, amount: Expr) -> Solution | None:
@@ -161,9 +163,9 @@ class _Budget:
             return self._link(b, amount, body, total, shares if signs.sign(rate, self.region) < 0 else None)
 
         template = (
-            "The summand is strictly convex, and its slope is {} times a multiple of {}. The slopes are equal, and "
+            "The summand is strictly convex, and its slope is {} times a multiple of {}. The slopes are equal, and so "
+            "the risk is least, when the distances from {} are proportional to {}."
         )
-        template += "so the risk is least, when the distances from {} are proportional to {}."
         slots = m, (self.side * (self.side * t - b)) ** (r - 1), self.side * b, m**power
         return self._solved(value, total, link, step("equal slopes", template, *slots))
 
@@ -176,7 +178,7 @@ class _Budget:
         return Equal(m, problem.over(MinOver if direction > 0 else MaxOver, m))
 
     def _concave(self, part: Profile, b: Expr, amount: Expr) -> Solution | None:
-        problem, m = self.problem, self.m
+        problem = self.problem
         if any(map(is_infinite, part.values + part.pieces[1:-1])):
             return None
         if not is_convex_profile(part.mapped(lambda value: value if value is oo else -value)):

@@ -53,8 +53,8 @@ def solve(problem: Problem) -> Solution | None:
     entropy = Written(body, unname(domain), linear - scale * dual.value.total)
     template = (
         "The part of the loss that depends on both the scores and the label is {}. So the least risk is {} minus {} "
+        "times the conjugate of {} at {}."
     )
-    template += "times the conjugate of {} at {}."
     opening = step("conjugate", template, own, linear, scale, function.body, p)
 
     def link() -> Link | None:

@@ -35,8 +35,10 @@ def solve(problem: Problem) -> Solution | None:
     if not _is_stationary(gauge, free):
         return None
     found = one_vs_all.solve(free)
-    text = "That equation says that the loss, which is convex in the threshold, is stationary in it. So the threshold "
-    text += "minimises the loss, and leaving the equation out does not lower the least risk."
+    text = (
+        "That equation says that the loss, which is convex in the threshold, is stationary in it. So the threshold "
+        "minimises the loss, and leaving the equation out does not lower the least risk."
+    )
     return found and Solution(
         found.entropy, (gauge.step, step("free threshold", text), *found.steps), is_canonical=True
     )

@@ -58,8 +58,8 @@ def solve(problem: Problem) -> Solution | None:
     shown, domain, whole = (
         problem.lettered(substitute(part, {x: top})) for part in (found.body, found.domain, found.total)
     )
-    template = "The loss is {}, which never rises with the lead {} of the true class over the best other one. So the "
-    template += (
+    template = (
+        "The loss is {}, which never rises with the lead {} of the true class over the best other one. So the "
         "likeliest class, of probability {}, should lead by some {}, and the others should tie. The risk is then {}."
     )
     objective = x * body + (1 - x) * substitute(body, {t: -t})
@@ -73,7 +73,8 @@ def solve(problem: Problem) -> Solution | None:
         mean, first = total / problem.size, problem.first_of(Equal(own, top))
         parts = (mean + substitute(part, {x: top}) * (first - 1 / problem.size) for part in (lead.body, lead.total))
         text = "Among the best decisions this is one of least norm or, if there is no least, a simple one."
-        return Link(*map(problem.lettered, parts), (say(text),))
+        shown, exact = map(problem.lettered, parts)
+        return Link(shown, exact, (say(text),))
 
     return Solution(Written(shown, domain, whole), (opening, *least.steps(t, sense=-1)), link)
 

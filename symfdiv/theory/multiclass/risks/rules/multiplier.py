@@ -54,8 +54,10 @@ def solve(problem: Problem) -> Solution | None:
     body = SumOver(i, m * substitute(function, {psi.x: named}), TRUE, size)
     inside = SumOver(i, Cases(0, Equal(m, 0), m * substitute(function, {psi.x: exact})), TRUE, size)
     entropy = Written(constant + body, TRUE, constant + Cases(edge.value, edge.condition, inside))
-    template = "The summand is {} times a monotone and strictly convex function. At the optimum all summands have "
-    template += "slopes of one size, {}, so entry {} is {}. The sum of these is monotone in {}, which fixes it."
+    template = (
+        "The summand is {} times a monotone and strictly convex function. At the optimum all summands have slopes of "
+        "one size, {}, so entry {} is {}. The sum of these is monotone in {}, which fixes it."
+    )
     steps = (risk.step, *support.steps(psi.x), step("multiplier", template, m, 1 / t, i, g, t))
     return Solution(entropy, steps, lambda: Link(shown, Cases(edge.entry, edge.condition, exact)))
 

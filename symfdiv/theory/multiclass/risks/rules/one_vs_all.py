@@ -28,15 +28,15 @@ _MISSED = say("Where no score is best, this is the point that better and better 
 
 @dataclass(frozen=True)
 class _Coordinate:
-    """mass*(odds*f + (1 - odds)*g), with `least` minus its infimum as a function of the odds."""
+    """mass*(share*f + (1 - share)*g), with `least` minus its infimum as a function of the share."""
 
     mass: Expr
-    odds: Expr
+    share: Expr
     objective: Expr
     least: Support
 
     def put(self, part: Written, scale: Expr = S.One) -> Written:
-        at = {self.least.y: self.odds}
+        at = {self.least.y: self.share}
         total = scale * substitute(part.total, at)
         return Written(scale * substitute(part.body, at), substitute(part.domain, at), total)
 
@@ -55,15 +55,15 @@ def solve(problem: Problem) -> Solution | None:
         return None
     steps = [step("one score at a time", "The risk is {}, so each score is chosen by itself.", risk.risk)]
     for coordinate in coordinates:
-        template = "At {}, that is {} times {}."
-        best = Infimum(problem.t, coordinate.objective, risk.bounds, 0)
-        steps += [step("binary problem", template, Equal(problem.x, coordinate.odds), coordinate.mass, best)]
+        template = "With {}, the least value of a term is {}."
+        best = coordinate.mass * Infimum(problem.t, coordinate.objective, risk.bounds, 0)
+        steps += [step("binary problem", template, Equal(problem.x, coordinate.share), best)]
         steps += coordinate.least.steps(problem.t, sense=-1)
     if any(set(c.least.value.pieces + c.least.value.values[1:-1]) == {oo} for c in coordinates):
         return Solution(Written(-oo, TRUE, -oo), tuple(steps))
     parts = [c.put(written(-c.least.value, -oo, UNIT), c.mass) for c in coordinates]
-    join = (lambda terms: problem.sum(*terms)) if common else lambda terms: Add(*terms)
-    body, total = (risk.constant + join([getattr(part, name) for part in parts]) for name in ("body", "total"))
+    terms = Add(*(part.body for part in parts)), Add(*(part.total for part in parts))
+    body, total = (risk.constant + (problem.sum(term) if common else term) for term in terms)
     domain = And(*(ForAll(i, part.domain, size) for part in parts))
 
     def link() -> Link:

@@ -6,17 +6,16 @@ from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.space import KINKS
-from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import FALSE, TRUE, And, Equal
 from symfdiv.model.errors import BadInput
-from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, MinOver, Sign, Sorted
+from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, MinOver, Sorted
 from symfdiv.model.result import step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.derivation import weakest
 from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
-from symfdiv.theory.multiclass.risks.separation import label_tests
+from symfdiv.theory.multiclass.risks.separation import has_jumps, label_tests
 
 RANK = 60
 _MAX_WRITTEN = 8
@@ -24,8 +23,7 @@ _MAX_WRITTEN = 8
 
 def solve(problem: Problem) -> Solution | None:
     loss, p, i, y = problem.loss, problem.p, problem.i, problem.loss.label
-    # A jump could make a prediction on the boundary better than those near it.
-    if not problem.is_score or any(loss.variable in symbols_of(jump) for jump in loss.body.atoms(Cases, Sign)):
+    if not problem.is_score or has_jumps(loss):
         return None
     truthful = loss.given({loss.variable: p})
     stated = And(truthful.domain, truthful.real)
@@ -50,8 +48,8 @@ def solve(problem: Problem) -> Solution | None:
     truth = Equal(loss.variable, p)
     text = (
         "The rule is the tangent plane of H at {}, read off at the vertex of the label. A concave function lies below "
+        "its tangent planes, so the rule is proper: its risk is least at {}."
     )
-    text += "its tangent planes, so the rule is proper: its risk is least at {}."
     steps = (step("truthful risk", "At {} the risk is {}. Call that H.", truth, body), *concavity)
 
     def link() -> Link | None:

@@ -30,8 +30,8 @@ def solve(problem: Problem) -> Solution | None:
     entropy = problem.entropy(risk.constant + problem.sum(level - slope**2 / (2 * bend)) + excess**2 / (2 * give))
     best = problem.tidy((excess / give - slope) / bend)
     template = (
-        "The risk is {}, a convex quadratic. Among scores with sum {} it is least where all its slopes are equal, "
+        "The risk is {}, a convex quadratic. Among scores with sum {} it is least where all its slopes are equal, at "
+        "the scores {}. Its value there is {}."
     )
-    template += "at the scores {}. Its value there is {}."
     steps = (step("quadratic risk", template, risk.risk, risk.total, best, entropy.body),)
     return Solution(entropy, steps, lambda: Link(best, best) if is_positive(bend, problem) else None)

@@ -34,8 +34,10 @@ def solve(problem: Problem) -> Solution | None:
     if isinstance(weight, Cases) and weight.args[2:] == (0,):
         weight, condition = weight.args[:2]
     body = problem.lettered(problem.over(SumOver, weight * Sorted(problem.p, i), condition))
-    template = "The loss is {}, where {} counts the scores that are at least that of the true class. It never falls as "
-    template += "that rank rises, so the scores should be distinct and in the order of {}. The risk is then {}."
+    template = (
+        "The loss is {}, where {} counts the scores that are at least that of the true class. It never falls as that "
+        "rank rises, so the scores should be distinct and in the order of {}. The risk is then {}."
+    )
     return Solution(Written(body, TRUE, body), (step("rank", template, f, r, problem.p, body),))
 
 
@@ -50,7 +52,7 @@ def _in_rank(term: Basic, problem: Problem, r: Symbol) -> Basic:
     if isinstance(term, Comparison):
         own, other = term.args if term.lhs == Entry(a, y) else term.args[::-1]
         above = term.holds_for(1 if term.lhs == own else -1)
-        if own == Entry(a, y) and isinstance(other, Sorted) and other.args[0] == a and other.args[1].is_Integer:
-            if term.holds_for(0) != above and term.holds_for(1) != term.holds_for(-1):
-                return (Less if above else AtLeast)(r, other.args[1])
+        is_rank = isinstance(other, Sorted) and other.args[0] == a and other.args[1].is_Integer
+        if own == Entry(a, y) and is_rank and term.holds_for(0) != above and term.holds_for(1) != term.holds_for(-1):
+            return (Less if above else AtLeast)(r, other.args[1])
     return term if isinstance(term, Binder) else rebuild(term, lambda arg: _in_rank(arg, problem, r))
