@@ -84,7 +84,8 @@ class Definition:
     def symbols(self) -> set[Symbol]:
         """Every free symbol: the arguments, the label, `K` and the parameters."""
         own = {argument.symbol for argument in self.arguments} | ({self.label} if self.label else set())
-        return own.union(*(part.free_symbols for part in (self.body, self.domain, self.real, self.assumptions)))
+        parts = self.length, self.body, self.domain, self.real, self.assumptions
+        return own.union(*(part.free_symbols for part in parts))
 
     @property
     def parameters(self) -> tuple[Symbol, ...]:
