@@ -4,7 +4,6 @@ from symfdiv.model.definition import Definition
 from symfdiv.model.result import Result
 from symfdiv.theory.binary import maps
 from symfdiv.theory.inputs import verb
-from symfdiv.theory.multiclass import loss as many
 from symfdiv.theory.multiclass.dispatch import first_of
 from symfdiv.theory.reading import require_kind
 
@@ -12,10 +11,22 @@ from symfdiv.theory.reading import require_kind
 @verb
 def loss(definition: Definition, shift: bool = False) -> Result:
     require_kind(definition, "loss")
-    return first_of(definition, lambda: many.loss(definition, shift), lambda: maps.loss(definition, shift))
+
+    def many() -> Result:
+        from symfdiv.theory.multiclass.loss import loss
+
+        return loss(definition, shift)
+
+    return first_of(definition, many, lambda: maps.loss(definition, shift))
 
 
 @verb
 def predict(definition: Definition) -> Result:
     require_kind(definition, "predict")
-    return first_of(definition, lambda: many.predict(definition), lambda: maps.predict(definition))
+
+    def many() -> Result:
+        from symfdiv.theory.multiclass.loss import predict
+
+        return predict(definition)
+
+    return first_of(definition, many, lambda: maps.predict(definition))

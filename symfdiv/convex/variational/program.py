@@ -14,10 +14,11 @@ from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import Scope
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import EVERYWHERE, is_infinite, symbols_of
+from symfdiv.exact.signs import possible_signs
 from symfdiv.model.conditions import TRUE, And, AtMost, Comparison, Condition, Equal, Unequal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Cases, Infimum
+from symfdiv.model.nodes import Cases, Infimum, Node, Root
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, gather, substitute, write_out
@@ -74,7 +75,11 @@ def program_of(node: Basic) -> Program:
             gaps.append(gap)
     on_simplex = [*[1] * len(variables), -1] in [[-e for e in form or ()] for form in equalities] + equalities
     on_simplex &= all(-variable in gaps for variable in variables)
-    gaps = sorted(dict.fromkeys([*gaps, *_guards(objective, variables)]), key=lambda g: not affine_form(g, variables))
+    for guard in dict.fromkeys(_guards(objective)):
+        is_needed = not on_simplex and not guard.has(Node) and -1 in possible_signs(-guard, EVERYWHERE)
+        if affine_form(guard, variables) or (is_needed and _is_convex(gather(guard, x, int(size)), TRUE, x, size)):
+            gaps.append(guard)
+    gaps = sorted(dict.fromkeys(gaps), key=lambda g: not affine_form(g, variables))
     solved = _eliminated(equalities, variables) if equalities else {} if gaps else _receding(objective, variables)
     free = tuple(variable for variable in variables if variable not in solved)
     return Program(free, objective, tuple(gaps), solved, on_simplex, variables)
@@ -91,15 +96,14 @@ def is_proved_convex(definition: Definition, cell: Cell) -> bool:
         return False
 
 
-def _guards(term: Basic, variables: tuple[Symbol, ...]) -> Iterator[Expr]:
-    """The affine constraints without which the term is not real."""
-    if isinstance(term, Cases):
+def _guards(term: Basic) -> Iterator[Expr]:
+    """What must not be positive for the term to be real, from the inside out."""
+    if isinstance(term, Cases | Root):
         return
-    is_guarded = isinstance(term, log) or (term.is_Pow and not term.exp.is_Integer)
-    if is_guarded and symbols_of(term.args[0]) and affine_form(term.args[0], variables):
-        yield -term.args[0]
     for arg in term.args:
-        yield from _guards(arg, variables)
+        yield from _guards(arg)
+    if (isinstance(term, log) or (term.is_Pow and not term.exp.is_Integer)) and symbols_of(term.args[0]):
+        yield -term.args[0]
 
 
 def _eliminated(equalities: list[list[Expr] | None], variables: tuple[Symbol, ...]) -> dict[Symbol, Expr]:

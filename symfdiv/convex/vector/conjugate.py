@@ -70,6 +70,9 @@ def _plainer(term: Basic) -> Basic:
         if constant.is_Rational and factor > 0 and not term.args[1 - side].is_infinite:
             moved = term.func(*(moving, (term.args[1 - side] - constant) / factor)[:: 1 - 2 * side])
             return min(term, moved, key=cost)
+    if isinstance(term, Comparison) and all(side.is_Add and side.args[0].is_Rational for side in term.args):
+        least = min(side.args[0] for side in term.args)
+        return term.func(term.lhs - least, term.rhs - least)
     if term.is_Mul and term.has(Given):
         return shortest(term, expand_mul(term, deep=False))
     return term

@@ -8,9 +8,9 @@ from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, Tuple, oo
 
 from symfdiv.convex.curve import Arc
 from symfdiv.convex.profile import Profile
-from symfdiv.convex.reading import profile_of
+from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.support import Support
-from symfdiv.convex.writing import Written
+from symfdiv.convex.writing import Written, total_of
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Condition, Equal, conjuncts
@@ -199,7 +199,12 @@ def without_sum(problem: Problem, term: Basic, total: Expr) -> Basic:
 
 def scalar_profile(body: Expr, domain: Condition, v: Symbol, region: Region) -> Profile:
     """The closed function of one variable that a formula and a condition describe."""
-    return profile_of(Definition(Kind.PLAIN, "h", (Argument(v),), body, domain=domain), Cell(region))
+    typed = Definition(Kind.PLAIN, "h", (Argument(v),), body, domain=domain)
+    try:
+        return profile_of(typed, Cell(region))
+    except EmptyDomain:  # the domain may be one point, at which the formula has a value only by closure
+        closed = total_of(profile_of(replace(typed, domain=TRUE), Cell(region)))
+        return profile_of(replace(typed, body=closed), Cell(region))
 
 
 def part_of(problem: Problem, body: Expr, conditions: Sequence[Condition], variables: Sequence[Symbol]) -> Problem:

@@ -5,22 +5,22 @@ come out, so the caller's formulas must not depend on which.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr, Mul, S, Symbol, exp, factor_terms, log, oo
+from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, factor_terms, log, oo
 
 from symfdiv.convex.curve import LINE
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.segments import segments
 from symfdiv.convex.vector.family import NEGATED, Family, each
 from symfdiv.convex.writing import Written, written
-from symfdiv.exact import identity, normal
+from symfdiv.exact import identity, limits, normal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Equal, Less
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Max, MaxOver, Root, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Max, MaxOver, Min, Root, Sorted, SumOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import rebuild, substitute
 
@@ -98,6 +98,26 @@ def spelling(u: Profile) -> Written:
     body = _gathered(found.body, z)
     is_plain = segments(low, LINE, by_limit=True) == segments(low, LINE, by_limit=False)
     return Written(body, found.domain, body if is_plain else found.total)
+
+
+def without_cases(value: Profile) -> Written:
+    """The spelling of a continuous function, whose total form needs no comparison: a threshold may sit on a knot."""
+    found, z = spelling(value), value.x
+    live = [n for n, piece in enumerate(value.pieces) if not is_infinite(piece)]
+    inner = [(m, side) for n in live[:-1] for m, side in value.around(n)]
+    if not found.total.has(Cases) or any(
+        limits.by_substitution(value.pieces[m], z, value.gaps[m], side) is None for m, side in inner
+    ):
+        return found
+    ends = (-oo, *(value.knots[n] for n in live[:-1]), oo)
+    clipped = (
+        substitute(value.pieces[n], {z: Max(lo, Min(z, hi))}) for n, lo, hi in zip(live, ends, ends[1:], strict=False)
+    )
+    return replace(found, total=Add(*clipped, *(-value.values[n] for n in live[:-1]))) if inner else found
+
+
+def is_continuous(u: Profile) -> bool:
+    return all(identity.is_equal(u.limit(n, 1), u.limit(n + 1, -1), u.region) for n in range(len(u.knots)))
 
 
 def _gathered(term: Basic, z: Symbol) -> Basic:

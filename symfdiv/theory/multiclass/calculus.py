@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 
-from sympy import Expr, S, Symbol, Tuple, oo
+from sympy import Expr, S, Symbol, Tuple, ceiling, floor, oo
 
 from symfdiv.convex.vector import conjugate as rules
+from symfdiv.convex.vector.closure import natural_domain
+from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.vector.problem import Conjugate
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.model.conditions import TRUE, And, Equal
+from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, Equal, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Cases, Optimum
+from symfdiv.model.nodes import Cases, K, Optimum
 from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.terms import fresh
 from symfdiv.theory.derivation import Trace, derive
@@ -41,8 +44,16 @@ def from_conjugate(definition: Definition, head: Definition, finish: Finish, ind
     result = derive((definition,), head, work)
     if result.formula is None:
         return result
-    shown = replace(result.formula.shown, assumptions=And(result.formula.shown.assumptions, *needed))
+    shown = reduce(_assuming, conjuncts(And(*needed)), result.formula.shown)
     return replace(result, formula=replace(result.formula, shown=shown))
+
+
+def _assuming(shown: Definition, condition: Condition) -> Definition:
+    """A lower bound on k alone is the result's least size."""
+    if isinstance(condition, AtLeast | Greater) and (bound := condition.rhs * K / condition.lhs).is_Rational:
+        least = ceiling(bound) if isinstance(condition, AtLeast) else floor(bound) + 1
+        return replace(shown, least_size=max(shown.least_size, int(least)))
+    return replace(shown, assumptions=And(shown.assumptions, condition))
 
 
 def best_entry(definition: Definition, total: Expr, dual: Symbol, noun: str) -> Finish:
@@ -71,7 +82,8 @@ def _checked(definition: Definition, finish: Finish) -> Finish:
     """A kind that is convex or concave by definition must be so. The bounds on a supremum need that too."""
 
     def checked(found: Conjugate, cell: Cell, trace: Trace) -> Written:
-        is_plain = definition.kind is Kind.PLAIN
+        is_plain, settled = definition.kind is Kind.PLAIN, on_cell(definition, cell)
+        trace.domains[definition] = natural_domain(settled, Setting.of(settled, cell))
         if not is_plain or found.value.total.has(Optimum):
             from symfdiv.convex.vector.convexity import shape_steps
 

@@ -22,7 +22,7 @@ from symfdiv.convex.vector.problem import (
     without_sum,
 )
 from symfdiv.convex.writing import Written
-from symfdiv.exact.indexed import Space, Vector, normalised
+from symfdiv.exact.indexed import Space, Vector, normalised, tidy
 from symfdiv.exact.indexed.entries import with_entries, with_last
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Comparison, Condition, Equal, Greater, Less
@@ -138,7 +138,7 @@ def _section(problem: Problem, place: Expr) -> Conjugate | None:
         space = Space.over(Vector(x, place - 1, S.Zero), region=problem.region.within(_MASS, S.Zero, oo))
         mass = 1 + SumOver(problem.j, problem.entry, TRUE, place - 1)
         body = without_sum(replace(problem, size=place - 1), normalised(body, space), _MASS - 1)
-        body = substitute(normalised(body, space), {_MASS: mass})
+        body = substitute(tidy(body, space), {_MASS: mass})
     found = solved(replace(problem, size=place - 1, body=body, conditions=tuple(flattened(domain)), sortable=False))
     if found is None or found.maximiser is None:
         return found

@@ -16,7 +16,8 @@ from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.outer import Outer, is_monotone, outer
 from symfdiv.convex.vector.problem import Conjugate, Problem, changed, exactly, has_ties
-from symfdiv.convex.writing import Written, written
+from symfdiv.convex.vector.threshold import is_continuous
+from symfdiv.convex.writing import Written, total_of, written
 from symfdiv.exact import limits, signs, solving
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
@@ -134,21 +135,25 @@ def _reduced(g: Outer, gauge: Gauge, shift: Expr = S.Zero) -> Expr:
     return gauge.reduction(problem.j, _sized(g, gauge, gauge.term, shift), TRUE, problem.size)
 
 
+def _along(gauge: Gauge, profile: Profile, factor: Expr | None = None) -> Profile:
+    """The function of the polar, as one of B. With a factor it is a length, which is 0 where B is."""
+    is_open = factor is not None or signs.sign(gauge.power, profile.region) < 0
+
+    def work(cell: Cell) -> Expr:
+        if cell.holds(AtMost(B, 0) if is_open else Less(B, 0)):
+            return oo if factor is None else S.Zero
+        value = profile.along(gauge.way * gauge.polar, cell)
+        return value if factor is None or is_infinite(value) else value * factor
+
+    return Profile.of(work, B, Cell(profile.region)).tidied()
+
+
 def _free(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate:
     family, problem = g.family, g.family.problem
     support, total = Support(graph(psi), family.z, psi.region), _reduced(g, gauge)
     diverges = signs.sign(gauge.power, psi.region) < 0
 
-    def along(profile: Profile, factor: Expr = S.One) -> Profile:
-        def work(cell: Cell) -> Expr:
-            if cell.holds(Less(B, 0)) or (cell.holds(Equal(B, 0)) and (diverges or factor != 1)):
-                return oo if factor == 1 else S.Zero
-            value = profile.along(gauge.way * gauge.polar, cell)
-            return value if is_infinite(value) else value * factor
-
-        return Profile.of(work, B, problem.cell).tidied()
-
-    part = written(along(support.value), oo, HALF_LINE)
+    part = written(_along(gauge, support.value), oo, HALF_LINE)
     if diverges:  # B is positive wherever it has a value
         part = changed(part, lambda term: substitute(term, {Less(0, B): TRUE, Greater(B, 0): TRUE}))
     many = Tuple(part.body, part.domain).count(B) > 1
@@ -164,16 +169,19 @@ def _free(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate:
     steps = (opening, step("polar", text, problem.y, psi.x, polar, psi.x), *support.steps(psi.x))
     best = None
     if problem.index is not None and gauge.direction is not None:
-        length = substitute(written(along(support.optimiser(), gauge.scale), None, HALF_LINE).total, {B: total})
+        length = written(_along(gauge, support.optimiser(), gauge.scale), oo, HALF_LINE)
         signed = S.One if g.on_orthant or gauge.power.is_even else Sign(problem.score)
-        best = problem.at_index(length * signed * _sized(g, gauge, gauge.direction))
+        ray = substitute(signed * _sized(g, gauge, gauge.direction), {problem.j: problem.index})
+        best = changed(Written(length.body * ray, TRUE, length.total * ray), lambda term: substitute(term, {B: total}))
     return Conjugate(value, best, steps, has_ties(support))
 
 
 def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate | None:
     family, problem, s = g.family, g.family.problem, psi.x
-    if gauge.direction is None or psi.knots != (0,) or s not in symbols_of(psi.pieces[1]):
+    if gauge.direction is None or psi.knots == (0,) and s not in symbols_of(psi.pieces[1]):
         return None
+    if psi.knots != (0,):
+        return _by_total_mass(g, gauge, psi, opening)
     t, region = problem.new("t tau"), psi.region.within(B, S.Zero, oo).within(D, S.Zero, oo)
     slope, length = gauge.way * tidy(derivative(psi.pieces[1], s), psi.gaps[1]), 1 / (gauge.scale * D)
     is_straight = s not in symbols_of(slope)
@@ -212,3 +220,26 @@ def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugat
     equation = Equal(*root.args[1:3])
     solving_step = step("threshold", text, t, _sized(g, gauge, gauge.direction, t), s, equation, t)
     return Conjugate(exactly(value), problem.at_index(best), (opening, solving_step))
+
+
+def _by_total_mass(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate | None:
+    """For a plain norm and a Psi with kinks or an end: t makes the free maximiser at y - t sum to 1."""
+    family, problem, z = g.family, g.family.problem, g.family.z
+    support, t = Support(graph(psi), z, psi.region), problem.new("t tau")
+    length = support.optimiser()
+    if gauge.way < 0 or gauge.term != _SIZE**gauge.power or oo in length.pieces or not is_continuous(length):
+        return None
+    if signs.compare(length.limit(len(length.knots), 1), S.One, psi.region) < 0:
+        return None
+
+    def at(term: Expr, shift: Expr) -> Expr:
+        return substitute(term, {B: _reduced(g, gauge, shift)})
+
+    scaled, dual = _along(gauge, length, gauge.scale), written(_along(gauge, support.value), oo, HALF_LINE)
+    size = scaled.pieces[-1] if len(scaled.knots) < 2 else total_of(scaled, HALF_LINE)
+    mass = at(size, t) * problem.summed(_sized(g, gauge, gauge.direction, t))
+    root = Root(t, mass, 1, -oo, family.extreme([z], 1))
+    text = "With a multiplier {} for the sum, the conjugate is the least value of {}, reached where {}."
+    closing = step("threshold", text, t, t + at(dual.body, t), Equal(mass, 1))
+    best = problem.at_index(at(size, root) * _sized(g, gauge, gauge.direction, root))
+    return Conjugate(Written(root + at(dual.body, root), TRUE, root + at(dual.total, root)), best, (opening, closing))

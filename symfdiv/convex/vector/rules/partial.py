@@ -30,7 +30,7 @@ _EFFORT, _CALL_COST = 80_000, 25
 
 
 def rule(problem: Problem) -> Conjugate | None:
-    if problem.index is not None or problem.size not in _MAX_COST:
+    if problem.index is not None or problem.is_lifted or problem.size not in _MAX_COST:
         return None
     body, conditions = problem.written_out
     if cost(body) + 4 * len(conditions) * bool(problem.size > 2) > _MAX_COST[problem.size]:

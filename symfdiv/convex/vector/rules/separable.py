@@ -27,9 +27,9 @@ from symfdiv.convex.vector.problem import (
     summands,
     without_sum,
 )
-from symfdiv.convex.vector.threshold import Growth, growth, spelling, threshold
+from symfdiv.convex.vector.threshold import Growth, growth, is_continuous, spelling, threshold, without_cases
 from symfdiv.convex.writing import Written, written
-from symfdiv.exact import identity, signs
+from symfdiv.exact import signs
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import Split, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
@@ -126,7 +126,8 @@ def _free(g: Separable) -> Conjugate:
     value, best = Written(body, family.every([part.domain for part in parts]), total), None
     if family.problem.index is not None:
         entries = each(lambda support: written(support.optimiser(), None), supports)
-        best = Written(family.entry([e.body for e in entries]), TRUE, family.entry([e.total for e in entries]))
+        shown = each(lambda support: spelling(support.optimiser()), supports)
+        best = Written(family.entry([e.body for e in shown]), TRUE, family.entry([e.total for e in entries]))
     last = step("separable sum", "Each entry is optimised alone, so the conjugate is the sum of these.")
     return Conjugate(value, best, (*g.steps(supports), last), any(map(has_ties, supports)))
 
@@ -157,14 +158,14 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
             if room < 0:
                 raise EmptyDomain
             return _single_point(g, way)
-    parts = each(lambda support: spelling(support.value), supports)
+    parts = each(lambda support: without_cases(support.value), supports)
 
     def dual(at: Expr, name: str = "body") -> Expr:
         return level * at + family.sum([getattr(part, name) for part in parts], at) - g.constant
 
     text = "The terms are convex, so with a multiplier {} for the sum the conjugate is the least value of {}."
     steps.append(step("Lagrange duality", text, t, dual(t)))
-    if not all(map(_is_continuous, slopes)):
+    if not all(map(is_continuous, slopes)):
         found = None if side else _at_kinks(g, supports, level, t)
         return None if found is None else Conjugate(found, None, tuple(steps), True, And(*assumptions))
     if not side and (shape := growth(family, slopes)):
@@ -208,8 +209,6 @@ def _room(problem: Problem, reach: Expr, level: Expr, way: int, attained: bool) 
     slack = way * (reach - level)
     if signs.known_sign(slack, problem.region) == 1:
         return TRUE
-    if attained and substitute(slack, {K: problem.region.span(K)[0] + 1}) == 0 and slack.coeff(K).is_positive:
-        return TRUE
     return {(1, True): AtLeast, (1, False): Greater, (-1, True): AtMost, (-1, False): Less}[way, attained](reach, level)
 
 
@@ -221,10 +220,6 @@ def _single_point(g: Separable, way: int) -> Conjugate:
     value = family.sum([family.z * end for end in ends]) - family.constant_sum(values) - g.constant
     only = step("single point", "The bounds on the entries leave one point with that sum, so the conjugate is affine.")
     return Conjugate(exactly(value), exactly(family.entry(ends)) if family.problem.index else None, (only,))
-
-
-def _is_continuous(u: Profile) -> bool:
-    return all(identity.is_equal(u.limit(n, 1), u.limit(n + 1, -1), u.region) for n in range(len(u.knots)))
 
 
 def _exponential(g: Separable, shape: Growth, supports: list[Support], level: Expr, steps: list[Step]) -> Conjugate:

@@ -7,6 +7,7 @@ from sympy import Add, Basic, Matrix, Tuple
 from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.linear import hessian_of, squares_of
 from symfdiv.convex.vector.problem import Conjugate, Problem, part_of
+from symfdiv.model.conditions import Comparison
 from symfdiv.model.result import step
 from symfdiv.model.terms import rebuild
 
@@ -19,6 +20,9 @@ def rule(problem: Problem) -> Conjugate | None:
     variables, (body, conditions) = problem.variables, problem.written_out
 
     def completed(term: Basic) -> Basic:
+        if isinstance(term, Comparison) and hessian_of(gap := term.lhs - term.rhs, variables) is not None:
+            constant, moving = completed(gap).as_independent(*variables, as_Add=True)
+            return term.func(moving, -constant)
         hessian = hessian_of(term, variables) if term.is_Add else None
         if hessian is None or not all(entry.is_Rational for entry in hessian):
             return rebuild(term, completed)

@@ -17,7 +17,7 @@ from symfdiv.convex.writing import Written, written
 from symfdiv.exact import signs
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater
 from symfdiv.model.nodes import Cases, Max, MaxOver, Min, MinOver, Named, Root, Sorted, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
@@ -68,12 +68,18 @@ def _capped(problem: Problem, phi: Profile, is_straight: bool) -> Conjugate:
     opening = step("maximum of entries", "The function is {} at the cap {}; it is convex and never falls.", shown, s)
     if is_straight:
         gain = written(-phi, -oo, HALF_LINE).body
-        options = [MaxOver(m, top / m + substitute(gain, {s: 1 / m}), TRUE, size)]
+        at_kink = top / m + substitute(gain, {s: 1 / m})
         kinks = (knot for knot in phi.knots[1:] if signs.compare(knot, S.One, phi.region) < 0)
-        options += (_under_cap(problem, cap, -phi.at(cap)) for cap in kinks if not (1 / cap).is_Integer)
+        others = {cap: _under_cap(problem, cap, -phi.at(cap)) for cap in kinks if not (1 / cap).is_Integer}
+        value = Max(MaxOver(m, at_kink, TRUE, size), *others.values())
+        named = Named(problem.new("G M"), value)
+        lowest = Min(
+            MinOver(m, Cases(1 / m, Equal(at_kink, named), 1), TRUE, size),
+            *(Cases(cap, Equal(option, named), 1) for cap, option in others.items()),
+        )
         text = "Under a cap, the best p fills the entries in order. The objective is then piecewise linear in the cap, "
         closing = step("sorted entries", text + "so it is largest at some {}, or at a kink of the function.", 1 / m)
-        return Conjugate(exactly(Max(*options)), None, (opening, closing), ties=True)
+        return Conjugate(exactly(value), _filled(problem, Named(s, lowest)), (opening, closing), ties=True)
     z = problem.new("z w")
     lead, free = (
         top - m * Sorted(problem.y, m),
@@ -85,6 +91,14 @@ def _capped(problem: Problem, phi: Profile, is_straight: bool) -> Conjugate:
     closing = step("sorted entries", text, Sorted(problem.y, m) + s * lead, cap)
     value = Written(MaxOver(m, body, TRUE, size), TRUE, MaxOver(m, total, TRUE, size))
     return Conjugate(value, None, (opening, closing), ties=True)
+
+
+def _filled(problem: Problem, cap: Expr) -> Written | None:
+    """The best p of least norm under a cap: the scores that tie for the last place share what is left."""
+    m, y = problem.new("m n"), problem.y
+    last = Named(problem.new("t tau"), MaxOver(m, Cases(Sorted(y, m), AtLeast(m * cap, 1), -oo), TRUE, problem.size))
+    above, level = (Cases(1, kind(problem.score, last), 0) for kind in (Greater, Equal))
+    return problem.at_index(cap * above + level * (1 - cap * problem.summed(above)) / problem.summed(level))
 
 
 def _under_cap(problem: Problem, cap: Expr, constant: Expr) -> Expr:

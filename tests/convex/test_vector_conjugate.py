@@ -1,0 +1,114 @@
+"""Conjugates in several variables. At a gradient y = g'(x), Fenchel's equality gives the value and the maximiser."""
+
+import numpy as np
+import pytest
+from derived import run, text, value
+from numpy import exp, log, sqrt
+from scipy.optimize import minimize
+
+POSITIVE = [(0.25, 0.5), (0.4375, 0.125)]
+ANYWHERE = [*POSITIVE, (-1.5, 0.75), (-0.25, -2)]
+LONG = [(0.25, -0.5, 0.125), (0.125, 0.25, -0.25, 0.5)]
+CURVED = [
+    ("2*x_1^2 - x_1*x_2 + x_2^2 + x_1", lambda x: 2 * x[0] ** 2 - x[0] * x[1] + x[1] ** 2 + x[0], ANYWHERE),
+    ("exp(x_1 + x_2) + (x_1 - x_2)^2", lambda x: exp(x[0] + x[1]) + (x[0] - x[1]) ** 2, ANYWHERE),
+    ("exp(x_1) + exp(x_2) + exp(-x_1 - x_2)", lambda x: exp(x).sum() + exp(-x.sum()), ANYWHERE),
+    ("log(2 + exp(x_1) + exp(x_1 + 2*x_2))", lambda x: log(2 + exp(x[0]) + exp(x[0] + 2 * x[1])), ANYWHERE),
+    ("log(exp(x_1) + exp(x_2) + 3*exp(-x_1 - x_2))", lambda x: log(exp(x).sum() + 3 * exp(-x.sum())), ANYWHERE),
+    ("-log(x_1) - log(x_2) - log(1 - x_1 - x_2)", lambda x: -log(x).sum() - log(1 - x.sum()), POSITIVE),
+    ("sqrt(1 + x_1^2 + x_1*x_2 + x_2^2)", lambda x: sqrt(1 + x @ x + x[0] * x[1]), ANYWHERE),
+    ("1/(x_1*x_2) where x_1 > 0, x_2 > 0", lambda x: 1 / x.prod(), POSITIVE),
+    ("-x_1^(1/3)*x_2^(1/4)", lambda x: -(x[0] ** (1 / 3)) * x[1] ** 0.25, POSITIVE),
+    ("-log(x_2 - x_1^2)", lambda x: -log(x[1] - x[0] ** 2), POSITIVE[:1]),
+    ("x_1^2/x_2 + x_2^2 where x_2 > 0", lambda x: x[0] ** 2 / x[1] + x[1] ** 2, POSITIVE),
+    ("(x_1^2 + x_2^2)^2 + exp(x_3)", lambda x: (x[:2] @ x[:2]) ** 2 + exp(x[2]), LONG[:1]),
+    ("sum_i(cosh(x_i))", lambda x: np.cosh(x).sum(), LONG),
+    ("(sum_i(abs(x_i)^3))^(2/3)", lambda x: np.linalg.norm(x, 3) ** 2, LONG),
+    ("(sum_i((x_i - 1)^2))^(3/2)", lambda x: np.linalg.norm(x - 1) ** 3, LONG),
+    ("-sqrt(1 - sum_i(x_i^2))", lambda x: -sqrt(1 - x @ x), LONG),
+    ("2*log(1 + sum_i(exp(x_i/2)))", lambda x: 2 * log(1 + exp(x / 2).sum()), LONG),
+    ("(sum_i(exp(x_i)))^2", lambda x: exp(x).sum() ** 2, LONG),
+    ("log(1 + sum_i(exp(-x_i)))", lambda x: log(1 + exp(-x).sum()), LONG),
+]
+
+
+def gradient(function, x):
+    return np.array([function(x + step) - function(x - step) for step in 1e-6 * np.eye(len(x))]) / 2e-6
+
+
+@pytest.mark.parametrize(("body", "function", "points"), CURVED, ids=[row[0] for row in CURVED])
+def test_fenchels_equality(body, function, points):
+    conjugate, maximiser = run("conjugate", f"g(x) = {body}"), run("derivative", f"g(x) = {body}", inverse=True)
+    assert conjugate.status == "proved"
+    assert conjugate.formula.form != "variational"
+    for x in map(np.array, points):
+        y = gradient(function, x)
+        assert value(conjugate, *map(float, y)) == pytest.approx(x @ y - function(x), abs=1e-6)
+        assert value(maximiser, *map(float, y)) == pytest.approx(x, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("body", "inside", "outside"),
+    [
+        ("sqrt(x_1^2 + x_1*x_2 + x_2^2)", ["1,1/2", "0,0"], ["1,1", "1,0"]),
+        ("(sum_i(abs(x_i)^3))^(1/3)", ["1,0,0", "1/2,-1/2"], ["3/4,3/4"]),
+        ("max(0, max_i(x_i))", ["0,0", "1/2,1/2,0"], ["1,1/10", "-1/10,1/2"]),
+        ("-(prod_i(x_i))^(1/k) where x_i >= 0", ["-1/2,-1/2", "-1,-1/3,-1/9"], ["0,-9", "-1/3,-1/3,-1/4"]),
+        ("-1/sum_i(1/x_i) where x_i > 0", ["0,-1", "-1/4,-1/4"], ["-1/5,-1/4", "1,-9"]),
+        ("-(sum_i(sqrt(x_i)))^2", ["-2,-2"], ["0,-9", "-2,-2,-9"]),
+        ("(x_1^2 + x_2^2)/x_3 where x_3 > 0", ["2,0,-1", "0,0,0"], ["2,1,-1"]),
+        ("x_2*exp(x_1/x_2) where x_2 > 0", ["0,0", "1,1"], ["-1,-9", "1,11/10"]),
+    ],
+)
+def test_a_homogeneous_function_has_an_indicator(body, inside, outside):
+    conjugate = run("conjugate", f"g(x) = {body}")
+    assert [value(conjugate, point) for point in inside + outside] == [0] * len(inside) + [np.inf] * len(outside)
+
+
+@pytest.mark.parametrize(
+    ("body", "function", "bounds", "constraint"),
+    [
+        ("sum_i(x_i^2) where sum_i(x_i) = 2", lambda x: x @ x, None, ("eq", lambda x: x.sum() - 2)),
+        ("sum_i(exp(x_i)) where sum_i(x_i) = 0", lambda x: exp(x).sum(), None, ("eq", np.sum)),
+        ("sum_i(x_i*log(x_i)) where sum_i(x_i) <= 1", lambda x: x @ log(x), 1e-9, ("ineq", lambda x: 1 - x.sum())),
+        ("sum_i(x_i^4) where sum_i(x_i) >= 1", lambda x: (x**4).sum(), None, ("ineq", lambda x: x.sum() - 1)),
+        ("-sum_i(log(x_i)) where sum_i(i*x_i) = 1", lambda x: -log(x).sum(), 1e-9, ("eq", lambda x: x @ [1, 2] - 1)),
+        ("x_1^2 + x_1*x_2 + x_2^2 where x_1 >= 0, x_2 >= 0", lambda x: x @ x + x.prod(), 0, ("ineq", np.sum)),
+        (
+            "0 where x_1^2 + x_1*x_2 + x_2^2 <= 1 + x_1",
+            lambda x: 0,
+            None,
+            ("ineq", lambda x: 1 + x[0] - x @ x - x.prod()),
+        ),
+    ],
+)
+def test_constraints(body, function, bounds, constraint):
+    conjugate = run("conjugate", f"g(x) = {body}")
+    assert conjugate.formula.form != "variational"
+    for y in [*ANYWHERE, (3, 1)]:
+        direct = minimize(
+            lambda x, y=y: function(x) - x @ y,
+            [0.3, 0.3],
+            method="SLSQP",
+            bounds=[(bounds, None)] * 2,
+            constraints=dict(zip(("type", "fun"), constraint, strict=True)),
+            options={"ftol": 1e-13},
+        )
+        assert value(conjugate, *y) == pytest.approx(-direct.fun, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("body", "formula"),
+    [
+        ("log(sum_i(exp(x_i)))", "sum_i(y_i*log(y_i)) where y_i >= 0, sum_i(y_i) = 1"),
+        ("(sum_i(abs(x_i)))^2/2", "(max_i(abs(y_i)))^2/2"),
+        ("x_1^2/2 + 2*x_1*x_2 + 2*x_2^2", "y_1^2/2 where y_2 = 2*y_1"),
+        ("0 where x_1^2 + 4*x_2^2 <= 1", "sqrt(y_1^2 + y_2^2/4)"),
+    ],
+)
+def test_formulas_read_as_in_a_book(body, formula):
+    assert text(run("conjugate", f"g(x) = {body}")) == f"g*(y) = {formula}"
+
+
+def test_an_indefinite_form_has_an_infinite_conjugate():
+    assert value(run("conjugate", "g(x) = x_1^2 + 3*x_1*x_2 + x_2^2"), 0, 0) == np.inf
