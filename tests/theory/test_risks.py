@@ -236,6 +236,10 @@ def test_no_rule_fires_without_its_side_conditions(text):
     assert derived(entropy, text).formula.form is Form.VARIATIONAL
 
 
+def test_a_constant_entropy_has_values_for_every_k():
+    assert value(derived(entropy, "L(a, y) = 1 + a_y^2 + sum_{j != y}(a_j^2)/2").formula, INSIDE[0]) == 1
+
+
 def test_a_parameter_can_change_the_rule():
     formula, r = derived(entropy, "gce").formula, sympy.Symbol("r")
     for number in (Rational(1, 2), Integer(1)):
