@@ -128,6 +128,13 @@ MANY = [
     (False, "weston-watkins", pairwise(hinge), FREE, None),
     (True, "L(a, y) = sum_{j != y}(max(0, 1 + a_j - a_y)^2)", pairwise(lambda t: hinge(t) ** 2), FREE, None),
     (True, "L(a, y) = sum_{j != y}(log(1 + exp(a_j - a_y)))", pairwise(lambda t: np.logaddexp(0, -t)), FREE, None),
+    (
+        True,
+        "L(a, y) = exp(-a_y) + max(0, 1 - a_y)^2 + sum_{j != y}(exp(a_j) + max(0, 1 + a_j)^2)",
+        one_vs_all(lambda t: np.exp(-t) + hinge(t) ** 2),
+        FREE / 4,
+        None,
+    ),
     (False, "one-vs-all-hinge", one_vs_all(hinge), FREE, None),
     (True, "one-vs-all-exponential", one_vs_all(lambda t: np.exp(-t)), FREE, None),
     (

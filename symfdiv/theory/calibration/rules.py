@@ -42,6 +42,7 @@ def proof_of(problem: Problem) -> Proof | None:
         _label_weights,
         _shared_budget,
         _pairwise,
+        _one_vs_all,
         _random_decision,
         _falling_score,
         _strictly_proper,
@@ -167,6 +168,30 @@ def _random_decision(problem: Problem) -> Proof | None:
     return _for_weights(m, problem, (step("random decision", template, risk.risk, 1 / problem.size),))
 
 
+def _one_vs_all(problem: Problem) -> Proof | None:
+    """The risk is sum_i p_i f(a_i) + (1 - p_i) g(a_i), and no score is stationary for two probabilities."""
+    risk, own = separated(problem), Entry(problem.p, problem.i)
+    if risk is None or risk.total is not None or risk.bounds != TRUE:
+        return None
+    pair = [substitute(risk.summand, {own: end}) for end in (S.One, S.Zero)]
+    if symbols_of(Tuple(*pair)) & {problem.p, problem.i}:
+        return None
+    if [_slope_at_zero(risk.profile(function)) for function in pair] != [-1, 1]:
+        return None
+    template = "The risk is {}, so each score is chosen by itself. Both {} and {} are convex, differentiable and "
+    template += "bounded below; at 0 the first falls and the second rises. "
+    template += "So the best score rises strictly with the probability of its class."
+    return Proof((step("one score at a time", template, risk.risk, *pair),))
+
+
+def _slope_at_zero(profile: Profile) -> int | None:
+    """Its sign, if the function is finite, convex, differentiable and bounded below."""
+    if oo in profile.pieces or not is_convex_profile(profile) or not _is_bounded_below(profile):
+        return None
+    slope = slopes(profile)
+    return None if slope.kinks else signs.sign(slope.least.at(S.Zero), profile.region)
+
+
 def _pairwise(problem: Problem) -> Proof | None:
     """sum_j phi(a_y - a_j), for a smooth convex phi that falls."""
     loss, t = problem.loss, problem.t
@@ -180,18 +205,12 @@ def _pairwise(problem: Problem) -> Proof | None:
     if total.condition not in (TRUE, Unequal(j, y), Unequal(y, j)) or symbols_of(body) & {a, y, j}:
         return None
     phi = profile_of(Definition(Kind.MARGIN, "phi", (Argument(t),), body), problem.cell)
-    if oo in phi.pieces or not is_convex_profile(phi) or not _is_bounded_below(phi) or 1 in moves(phi):
+    if _slope_at_zero(phi) != -1 or 1 in moves(phi):
         return None
-    slope = slopes(phi)
-    if slope.kinks or signs.sign(slope.least.at(S.Zero), phi.region) >= 0:
-        return None
-    template = (
-        "The loss sums {} over the leads {} of the true class. That is convex, differentiable and bounded below, never "
-    )
-    template += (
-        "rises, and falls at 0. If a likelier class has the lower score, swapping the two lowers the risk; if they are "
-    )
-    return Proof((step("pairwise comparisons", template + "nearly tied, so does moving them apart.", body, t),))
+    template = "The loss sums {} over the leads {} of the true class. That is convex, differentiable and bounded "
+    template += "below, never rises, and falls at 0. If a likelier class has the lower score, swapping the two lowers "
+    template += "the risk; if they are nearly tied, so does moving them apart."
+    return Proof((step("pairwise comparisons", template, body, t),))
 
 
 def _falling_score(problem: Problem) -> Proof | None:

@@ -89,7 +89,7 @@ class Shape:
 
     def gains_by_averaging(self) -> bool:
         """True is a proof that H rises when the likeliest classes and any other class share their mass equally."""
-        return self._has_part(strictly=False) or (self._is_unchanged_by_swaps() and bool(self.is_strict()))
+        return self._has_part(strictly=False) or (bool(self.is_strict()) and self._is_unchanged_by_swaps())
 
     def _is_unchanged_by_swaps(self) -> bool:
         """For a given k, where the entries may have been typed one by one."""
