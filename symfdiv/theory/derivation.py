@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from sympy import Expr, Symbol
+from sympy import Expr, Integer, Symbol, oo
 
 from symfdiv.convex.agreement import is_spelling
 from symfdiv.convex.reading import EmptyDomain, within_ambient
 from symfdiv.convex.trees import as_cases, as_condition, describe
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell, Fork, Leaf, by_cases, leaves
+from symfdiv.exact.region import Region, symbols_of
 from symfdiv.exact.tidying import cost
 from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
-from symfdiv.model.nodes import Cases
+from symfdiv.model.nodes import Cases, K
 from symfdiv.model.result import Formula, Result, Step, step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
@@ -91,7 +92,9 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
         traces[id(cell)] = trace
         return outcome
 
-    tree = by_cases(attempt, parameters)
+    sized = K in symbols_of(typed) - set(parameters)  # as in `where c > 1/k`
+    start = Region(((K, Integer(inputs[0].least_size - 1), oo),) if sized else ())
+    tree = by_cases(attempt, parameters, Cell(start))
     done = [(leaf.cell, trace) for leaf in leaves(tree) if (trace := traces.get(id(leaf.cell)))]
     if not done:
         raise BadInput(

@@ -27,6 +27,9 @@ def evaluated(formula, point):
         ("sup_{x in R^2}(x_1*y_1 + x_2*y_2 - sqrt(1 + x_1^2 + x_2^2))", "1,1", inf),
         ("inf_{a in R^3}(log(sum_j(exp(a_j))) - sum_j(y_j*a_j)) where k = 3", "1/2,1/4,1/4", 1.5 * log(2)),
         ("inf_{a in R^3}(log(sum_j(exp(a_j))) - sum_j(y_j*a_j)) where k = 3", "1/2,1/2,0", log(2)),
+        ("sup_{p in simplex}(sum_i(p_i*y_i - p_i*log(p_i))) where k = 30", "0," * 29 + "log(11)", log(40)),
+        ("sup_{p in simplex}(sum_i(p_i*y_i - p_i^2)) where k = 8", "1,1,0,0,-1,-1,-1,-9", 0.5),
+        ("inf_{a in R^2}(y_1*[a_1 <= a_2] + y_2*[a_2 <= a_1])", "3,2", 2),
         ("inf_t(y_1*t^4 - y_2*t^2)", "1,3", -2.25),
     ],
 )

@@ -7,6 +7,8 @@ Only values are needed, and kinks do no harm: along each axis, every subgradient
 backward and the forward difference quotient.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from flint import arb, arb_mat
@@ -17,6 +19,7 @@ from symfdiv.exact.arithmetic import INF, Imprecise, NotReal, Value, bounds
 from symfdiv.exact.balls import precision
 from symfdiv.model.errors import Undecided
 
+_MAX_VARIABLES = 20
 _REACH_BITS = 14
 """An unbounded problem is solved in a ball of about this many bits, and its solutions must prove to be inside."""
 _SWELL = 1 + arb(2) ** -20
@@ -55,15 +58,24 @@ class Solution:
     """Balls that hold every minimiser's coordinates."""
 
 
-def solve(program: Program, bits: int) -> Solution:
-    """The value's ball is about 2^-bits wide."""
+@contextmanager
+def working_precision(bits: int) -> Iterator[None]:
+    """Enough for difference quotients over steps far below 2^-bits."""
     try:
-        with precision(4 * bits + 100):
-            if not program.variables:
-                return Solution(program.value(program.objective, ()), program.coordinates(()))
-            return _search(program, bits)
+        with precision(4 * bits + 150):
+            yield
     except (NotReal, Imprecise):
         raise Undecided("the search for the optimum met a point at which the objective has no finite value") from None
+
+
+def solve(program: Program, bits: int) -> Solution:
+    """The value's ball is about 2^-bits wide."""
+    if len(program.variables) > _MAX_VARIABLES:
+        raise Undecided(f"this optimisation problem has certified values for at most {_MAX_VARIABLES} free variables")
+    with working_precision(bits):
+        if not program.variables:
+            return Solution(program.value(program.objective, ()), program.coordinates(()))
+        return _search(program, bits)
 
 
 def _search(program: Program, bits: int) -> Solution:

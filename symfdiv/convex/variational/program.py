@@ -23,7 +23,7 @@ from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, gather, substitute, write_out
 
-MAX_VARIABLES = 40
+MAX_VARIABLES = 200
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,25 @@ class Program:
     def coordinates(self, point: Sequence[Value]) -> list[Value]:
         return [self.value(symbol, point) for symbol in self.entries]
 
+    @property
+    def is_whole_simplex(self) -> bool:
+        return self.on_simplex and len(self.solved) == 1 and set(self.constraints) == {-x for x in self.entries}
 
-def program_of(node: Basic) -> Program:
+
+def minimand(node: Basic) -> tuple[tuple[Symbol, ...], Expr, Condition]:
+    """The problem as an infimum in scalars: its variables, objective and domain."""
     x, body, condition, size = node.args
     if size > MAX_VARIABLES:
         raise Undecided(f"an optimisation problem has values for at most {MAX_VARIABLES} variables")
     variables = coordinates(x, int(size)) if size else (x,)
-    vectors = {x: variables} if size else {}
-    objective, domain = write_out(Tuple(body if isinstance(node, Infimum) else -body, condition), vectors)
+    whole = Tuple(body if isinstance(node, Infimum) else -body, condition)
+    objective, domain = write_out(whole, {x: variables} if size else {})
+    return variables, objective, domain
+
+
+def program_of(node: Basic) -> Program:
+    x, body, condition, size = node.args
+    variables, objective, domain = minimand(node)
     if isinstance(node, Infimum) and not any(
         _is_convex(f, condition, x, size) for f in (body, gather(objective, x, int(size)))
     ):

@@ -1,15 +1,18 @@
 """A scope in which optimisation problems have values."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 from flint import ctx, fmpq
 from sympy import Basic, Expr, Rational, S, Symbol, Tuple
 
+from symfdiv.convex import polyhedral
 from symfdiv.convex.convexity import graph
 from symfdiv.convex.support import Support
 from symfdiv.convex.variational.ellipsoid import solve
-from symfdiv.convex.variational.program import program_of
+from symfdiv.convex.variational.mirror import least_on_simplex
+from symfdiv.convex.variational.program import minimand, program_of
 from symfdiv.convex.vector.problem import scalar_profile
 from symfdiv.exact.arithmetic import Value
 from symfdiv.exact.digits import ExactScope, Place
@@ -18,29 +21,38 @@ from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, conjuncts
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Entry, Given, Infimum, Optimum, Ranked, Supremum
-from symfdiv.model.terms import substitute, unname, write_out
+from symfdiv.model.terms import substitute, unname
 
 DIGITS = 10
 """The most that are printed."""
 _SPARE_BITS, _MAX_BITS = 20, 100
+_MAX_LINEAR = 30
+_FEW = 5
+"""Up to this many entries the ellipsoid method is quick."""
 
 
 def scopes() -> Callable[[Place], ExactScope]:
     """Scopes for one evaluation. They share what they have solved, whatever their precision."""
-    solution = cache(lambda node, bits: solve(program_of(node), bits))
+    solution, exact = cache(lambda node, bits: solve(program_of(node), bits)), cache(_exactly)
+
+    @cache
+    def least_value(node: Basic, bits: int) -> Value:
+        program = program_of(node)
+        is_large = program.is_whole_simplex and len(program.entries) > _FEW
+        found = least_on_simplex(program, bits) if is_large else None
+        return solve(program, bits).value if found is None else found
 
     class VariationalScope(ExactScope):
         def optimum(self, node: Optimum) -> Value:
-            bits, (_, body, condition, size) = min(ctx.prec - _SPARE_BITS, _MAX_BITS), unname(node).args
+            bits, (_, body, condition, _) = min(ctx.prec - _SPARE_BITS, _MAX_BITS), unname(node).args
             if problem := _attained(body, condition):
                 # Near a smooth optimum the value changes with the square of the distance.
                 found = solution(_at_place(problem, self), 2 * bits).point
                 if found is None:
                     raise Undecided("the supremum is infinite, so nothing attains it")
                 return found[int(self(body.args[1])) - 1]
-            if isinstance(node, Infimum) and size == 0:
-                return self(_least_of_scalar(_at_place(node, self)))
-            least = solution(_at_place(node, self), bits).value
+            fixed = _at_place(node, self)
+            least = least_value(fixed, bits) if exact(fixed) is None else self(exact(fixed))
             return least if isinstance(node, Infimum) else -least
 
     return VariationalScope
@@ -73,7 +85,13 @@ def _at_place(node: Optimum, scope: ExactScope) -> Basic:
     return substitute(fixed, values)
 
 
-def _least_of_scalar(node: Basic) -> Expr:
-    t, body, condition, _ = write_out(Tuple(*node.args), {})
-    profile = scalar_profile(body, condition, t, EVERYWHERE)
+def _exactly(node: Basic) -> Expr | None:
+    """The least value of a piecewise-linear problem, or of an infimum over a scalar. Neither need be convex."""
+    variables, objective, domain = minimand(node)
+    with suppress(Undecided):
+        if len(variables) <= _MAX_LINEAR and (found := polyhedral.bayes_risk([objective], variables, domain, (S.One,))):
+            return found.body
+    if not isinstance(node, Infimum) or node.args[3] != 0:
+        return None
+    profile = scalar_profile(objective, domain, variables[0], EVERYWHERE)
     return -Support(graph(profile), Symbol("@"), EVERYWHERE).best_at(S.Zero)[0]

@@ -27,6 +27,8 @@ def conjugate(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | 
     """The conjugate of the function, or of minus an entropy. With an index, also that entry of the maximiser."""
     problem = problem_of(definition, dual, cell, index)
     if found := solved(problem):
+        if found.value.body is S.Infinity:
+            return replace(found, value=exactly(S.Infinity))
         return replace(
             found, value=replace(found.value, body=_plainer(found.value.body), domain=_plainer(found.value.domain))
         )

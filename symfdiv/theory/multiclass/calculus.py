@@ -13,7 +13,7 @@ from symfdiv.convex.vector.problem import Conjugate
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, Equal, Greater, conjuncts
+from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Equal, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Cases, K, Optimum
@@ -44,13 +44,15 @@ def from_conjugate(definition: Definition, head: Definition, finish: Finish, ind
     result = derive((definition,), head, work)
     if result.formula is None:
         return result
-    shown = reduce(_assuming, conjuncts(And(*needed)), result.formula.shown)
+    shown = reduce(_assuming, [c for c in conjuncts(And(*needed)) if isinstance(c, Comparison)], result.formula.shown)
     return replace(result, formula=replace(result.formula, shown=shown))
 
 
-def _assuming(shown: Definition, condition: Condition) -> Definition:
+def _assuming(shown: Definition, condition: Comparison) -> Definition:
     """A lower bound on k alone is the result's least size."""
-    if isinstance(condition, AtLeast | Greater) and (bound := condition.rhs * K / condition.lhs).is_Rational:
+    if (bound := condition.rhs * K / condition.lhs).is_Rational:
+        condition = condition.func(K, bound)
+    if bound.is_Rational and isinstance(condition, AtLeast | Greater):
         least = ceiling(bound) if isinstance(condition, AtLeast) else floor(bound) + 1
         return replace(shown, least_size=max(shown.least_size, int(least)))
     return replace(shown, assumptions=And(shown.assumptions, condition))

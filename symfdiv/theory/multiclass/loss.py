@@ -15,11 +15,11 @@ from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, Entry, ForAll, K, Max, MaxOver, Min, MinOver, ProdOver, Reduction, SumOver
 from symfdiv.model.result import Formula, Result, step
-from symfdiv.model.status import Status
 from symfdiv.model.terms import rebuild, substitute, unname, write_out
 from symfdiv.theory.derivation import Trace, new_symbol
 from symfdiv.theory.multiclass.calculus import Finish, best_entry, from_conjugate, head_of
 from symfdiv.theory.multiclass.entropy import entropy_of
+from symfdiv.theory.multiclass.generators import continued
 
 
 def loss(definition: Definition, shift: bool) -> Result:
@@ -57,13 +57,7 @@ def _through(found: Result, entropy: Formula, head: Definition, finish: Finish, 
     """The conjugate's result, after the entropy's own derivation."""
     opening = step("conjugate", "We take the conjugate of minus the entropy on the simplex, at {}.", head.variable)
     result = from_conjugate(entropy.shown, head, finish, index)
-    return replace(
-        result,
-        status=result.status if found.status is Status.PROVED else found.status,
-        inputs=found.inputs,
-        notes=(*found.notes, *result.notes),
-        steps=(*found.steps, opening, *result.steps),
-    )
+    return continued(found, replace(result, steps=(opening, *result.steps)))
 
 
 def _at_vertex(entropy: Formula, y: Symbol, cell: Cell) -> Expr:
