@@ -90,7 +90,7 @@ def equiv(first: Operand, second: Operand, prior: Prior = None) -> None:
     """Whether first = c*second + <a, .> + b with c > 0. If not, an experiment shows it."""
 
 
-@command('logistic --costs "[[0,1],[2,0]]"', question=True)
+@command('"phi(t) = min(1, max(0, 1 - t))"', question=True)
 def calibrated(definition: Operand, costs: Costs = None) -> None:
     """Whether deciding by the largest score is calibrated. If not, a wrong decision shows it."""
 
