@@ -27,7 +27,7 @@ def crossing(function: Function, lo: Value, hi: Value) -> Value:
     exact = fmpq(guess.numerator, guess.denominator)
     if exact.height_bits() < ctx.prec // 4 and _inside(arb(exact), lo, hi) and function(exact) == 0:
         return exact
-    return ball
+    return fmpq(low.numerator, low.denominator) if low == high else ball
 
 
 def _inside(point: arb, lo: Value, hi: Value) -> bool:
@@ -86,7 +86,11 @@ def _narrow(function: Function, a: Probe, b: Probe) -> arb:
         if not hi - lo > 2 * grain:
             break
         point, stride = min(max(point, (lo + grain).mid()), (hi - grain).mid()), abs(last[0] - before[0])
-        value = arb(function(point))
+        try:
+            value = arb(function(point))
+        except Imprecise:  # the secant of a piecewise-linear function can land on a knot
+            point = (point + (hi - point) / 101).mid()
+            value = _probe(function, point)
         if value == 0:  # also where the function is flat at 0, and any solution will do
             return point
         if not (value > 0 or value < 0):
@@ -96,11 +100,22 @@ def _narrow(function: Function, a: Probe, b: Probe) -> arb:
     return a[0].union(b[0])
 
 
+def _probe(function: Function, point: arb) -> arb:
+    """On the edge between two cases the function's sign is as good as unknown."""
+    try:
+        return arb(function(point))
+    except Imprecise:
+        return arb(0, 1)
+
+
 def _around(function: Function, point: arb, lo: arb, hi: arb) -> arb:
     """The point cannot be told from the root, so widen it until the signs on its two sides differ."""
     radius = (arb(1) if point == 0 else abs(point)) / arb(2) ** (ctx.prec - 4)
     while True:
         left, right = max((point - radius).mid(), lo), min((point + radius).mid(), hi)
-        if (left, right) == (lo, hi) or arb(function(left)) * arb(function(right)) < 0:
+        below, above = _probe(function, left), _probe(function, right)
+        if below == 0 or above == 0:
+            return left if below == 0 else right
+        if (left, right) == (lo, hi) or below * above < 0:
             return left.union(right)
         radius *= 256

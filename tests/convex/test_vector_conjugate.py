@@ -16,6 +16,7 @@ CURVED = [
     ("log(2 + exp(x_1) + exp(x_1 + 2*x_2))", lambda x: log(2 + exp(x[0]) + exp(x[0] + 2 * x[1])), ANYWHERE),
     ("log(exp(x_1) + exp(x_2) + 3*exp(-x_1 - x_2))", lambda x: log(exp(x).sum() + 3 * exp(-x.sum())), ANYWHERE),
     ("-log(x_1) - log(x_2) - log(1 - x_1 - x_2)", lambda x: -log(x).sum() - log(1 - x.sum()), POSITIVE),
+    ("x_1^2 + x_2^2 - log(x_1 + x_2)", lambda x: x @ x - log(x.sum()), POSITIVE),
     ("sqrt(1 + x_1^2 + x_1*x_2 + x_2^2)", lambda x: sqrt(1 + x @ x + x[0] * x[1]), ANYWHERE),
     ("1/(x_1*x_2) where x_1 > 0, x_2 > 0", lambda x: 1 / x.prod(), POSITIVE),
     ("-x_1^(1/3)*x_2^(1/4)", lambda x: -(x[0] ** (1 / 3)) * x[1] ** 0.25, POSITIVE),

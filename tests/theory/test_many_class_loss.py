@@ -188,3 +188,14 @@ def test_abstention_predicts_alike_for_symbolic_and_for_given_k():
     for _ in range(40):
         a = [float(x) for x in random.integers(-2, 3, 4) / 2]
         assert value(general, *a) == value(listed, *a)
+
+
+def test_a_threshold_at_the_edge_of_a_flat_part():
+    definition = "H(p) = sum_i(p_i*(1 - p_i)^2) where p_i <= 1/2"
+    assert value(run("loss", definition), 1.5, 1, -0.5) == [0, 0.5, 2]
+    assert value(run("predict", definition), 1.5, 1, -0.5) == [0.5, 0.5, 0]
+
+
+def test_a_search_for_the_threshold_that_lands_on_a_knot():
+    predict = run("predict", "H(p) = -sum_i(abs(p_i - 1/3) + p_i^2)")
+    assert value(predict, 0.25, 0.25, -2) == [0.375, 0.375, 0.25]

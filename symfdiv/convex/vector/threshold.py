@@ -51,9 +51,9 @@ def growth(family: Family, slopes: Sequence[Profile]) -> Growth | None:
 
 
 def threshold(family: Family, slopes: Sequence[Profile], level: Expr, t: Symbol) -> tuple[Expr, Step]:
-    z, terms = family.z, each(spelling, slopes)
-    constant, moving = family.sum([term.total for term in terms], t).as_independent(t, as_Add=True)
-    factor, moving = moving.as_independent(t, as_Add=False)
+    z, y, terms = family.z, family.problem.y, each(spelling, slopes)
+    constant, moving = family.sum([term.total for term in terms], t).as_independent(t, y, as_Add=True)
+    factor, moving = moving.as_independent(t, y, as_Add=False)
     equation = Equal(moving, tidy((level - constant) / factor, family.problem.region))
     if all(u.pieces[-1].is_polynomial(z) and _is_constant(derivative(u.pieces[-1], z), u) for u in slopes):
         rates = [tidy(derivative(u.pieces[-1], z), family.region) for u in slopes]

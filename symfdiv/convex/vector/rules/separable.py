@@ -177,7 +177,10 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
     elif not isinstance(root, Root):
         at = Named(t, at)
     steps += [step("first-order condition", "It is least where the maximisers sum to {}.", level), solving]
-    best = exactly(family.entry([e.total for e in each(spelling, slopes)], at)) if problem.index else None
+    best = None
+    if problem.index is not None:
+        shown, entries = each(spelling, slopes), each(without_cases, slopes)
+        best = Written(family.entry([e.body for e in shown], at), TRUE, family.entry([e.total for e in entries], at))
     return Conjugate(Written(dual(at), TRUE, dual(at, "total")), best, tuple(steps), False, And(*assumptions))
 
 
