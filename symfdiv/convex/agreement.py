@@ -18,6 +18,7 @@ from symfdiv.exact.region import is_infinite
 from symfdiv.model.conditions import Condition
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Root
 
 _EFFORT = 30000
 
@@ -65,16 +66,18 @@ def _patch(cell: Cell, derived: Expr, written: Expr | None, thin: bool) -> Patch
     return Patch(cell, derived, written, False if differs else None, thin)
 
 
-def _is_said(patch: Patch, domain: Condition) -> bool:
+def _is_said(patch: Patch, written: Definition) -> bool:
     """Whether the domain is right where the formula has no value. A pole, as in log(p/(1 - p)), may be inside it."""
-    return patch.cell.holds(domain) == patch.by_closure or (patch.thin and is_infinite(patch.derived))
+    if patch.by_closure and written.body.has(Root):
+        return False
+    return patch.cell.holds(written.domain) == patch.by_closure or (patch.thin and is_infinite(patch.derived))
 
 
 def is_spelling(written: Definition, total: Expr, variables: Sequence[Symbol], inside: Condition, cell: Cell) -> bool:
     """Whether a formula of ours is proved to be this function, with the ends of its domain stated rightly."""
     with suppress(Undecided, NotReal), effort.at_most(_EFFORT):
         return all(
-            patch.agrees and (patch.written is not None or _is_said(patch, written.domain))
+            patch.agrees and (patch.written is not None or _is_said(patch, written))
             for patch in patches(written, total, variables, inside, cell)
         )
     return False

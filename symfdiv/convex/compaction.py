@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sympy import Add, Basic, Expr, Pow, S, Symbol, cos, cosh, factor_terms
+from sympy import Add, Basic, Expr, Pow, S, Symbol, cos, cosh, factor_terms, oo
 
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.segments import Segment, chain
@@ -12,6 +12,7 @@ from symfdiv.exact.balls import enclose
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import Equal, Or
 from symfdiv.model.nodes import Abs, Extremum, Max, Min, Root, Sign
 from symfdiv.model.terms import rebuild, substitute
 
@@ -20,17 +21,31 @@ def compact(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
     yield from _with_extrema(profile, parts)
     x, lo, hi = profile.x, parts[0].lo, parts[-1].hi
     centre = S.Zero if lo == -hi else S.Half if lo + hi == 1 else None
-    half = [] if centre is None else [part for part in parts if signs.known_sign(part.hi - centre, profile.region) == 1]
+    if centre is None:
+        return
+    half = [part for part in parts if part.lo == centre or signs.known_sign(part.hi - centre, profile.region) == 1]
     if not 0 < sum(part.lo != part.hi for part in half) < sum(part.lo != part.hi for part in parts):
         return
     for body in (chain(x, half), *_with_extrema(profile, half)):
         if centre == 0:
             even = _even_powers(substitute(body, {x: Abs(x)}))
-            yield from (even, Sign(x) * even)
+            odd = Sign(x) * even
         else:
             even = substitute(body, {1 - x: Min(x, 1 - x), x: Max(x, 1 - x)})
-            yield from (even, Sign(2 * x - 1) * even)
-            yield substitute(substitute(body, {x: 1 - x}), {1 - x: Max(x, 1 - x), x: Min(x, 1 - x)})
+            odd = Sign(2 * x - 1) * even
+            yield _symmetric(substitute(substitute(body, {x: 1 - x}), {1 - x: Max(x, 1 - x), x: Min(x, 1 - x)}), x)
+        even = _symmetric(even, x)
+        yield from (even,) if even.has(oo, -oo) else (even, odd)
+
+
+def _symmetric(term: Basic, p: Symbol) -> Basic:
+    """max(p, 1 - p) min(p, 1 - p) is p (1 - p)."""
+    larger, smaller = Max(p, 1 - p), Min(p, 1 - p)
+    if term.is_Mul and {larger, smaller} <= set(term.args):
+        term = term / (larger * smaller) * p * (1 - p)
+    if term in (Equal(larger, 1), Equal(smaller, 0)):
+        return Or(Equal(p, 0), Equal(p, 1))
+    return rebuild(term, lambda arg: _symmetric(arg, p))
 
 
 def _is_affine(expr: Expr, x: Symbol) -> bool:

@@ -9,6 +9,8 @@ from sympy import Expr, Rational, oo
 from symfdiv.convex.curve import Arc, Curve, Spot, curve
 from symfdiv.convex.profile import Profile
 from symfdiv.exact import signs
+from symfdiv.exact.balls import PRECISIONS, ball_sign
+from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import EVERYWHERE, Split, between, is_infinite
 from symfdiv.model.errors import Undecided
 from symfdiv.model.result import Setting
@@ -36,7 +38,7 @@ def bulge(profile: Profile) -> Bulge | None:
     except Split:
         raise
     except Undecided:
-        found = _search(profile, [gap.sample(draw)[profile.x] for gap in profile.gaps for draw in range(12)], 4)
+        found = _search(profile, [*profile.knots, *_sampled_faults(profile)][:20], 12)
         if found is None:
             raise
         return found
@@ -81,6 +83,16 @@ def _faults(profile: Profile) -> Iterator[Expr]:
             and signs.compare(*_end_slopes(sides), region) > 0
         ):
             yield part.argument
+
+
+def _sampled_faults(profile: Profile) -> Iterator[Expr]:
+    """Sampled points at which the second derivative is negative."""
+    fixed = profile.given(profile.region.sample(0))
+    for piece, gap in zip(fixed.pieces, fixed.gaps, strict=True):
+        curvature = derivative(derivative(piece, fixed.x), fixed.x)
+        for draw in (*range(0, -63, -1), *range(1, 90)):
+            if ball_sign(curvature, gap.sample(draw), PRECISIONS[:1]) == -1:
+                yield gap.sample(draw)[fixed.x]
 
 
 def _end_slopes(sides: list[tuple[Arc, int]]) -> tuple[Expr, Expr]:

@@ -71,13 +71,18 @@ class Arc:
 
     @cached_property
     def slopes(self) -> Span:
-        return self.limit(self.slope, -self.bend), self.limit(self.slope, self.bend)
+        return self._slope_at(-self.bend), self._slope_at(self.bend)
+
+    def _slope_at(self, side: int) -> Expr:
+        """An arc that was cut where its slope is 0 or 1 says so, even if that point is implicit."""
+        slope, outer = self.limit(self.slope, side), self.region.without(self.t)
+        return next((edge for edge in (S.Zero, S.One) if identity.is_equal(slope, edge, outer)), slope)
 
     def climbs_towards(self, side: int) -> Span:
         """The y for which the objective does not fall on the way to this end."""
         if self.drift is not None:
             return LINE if self.drift * side >= 0 else NOWHERE
-        slope = self.limit(self.slope, side)
+        slope = self._slope_at(side)
         return (slope, oo) if self.rise * side > 0 else (-oo, slope)
 
 

@@ -1,13 +1,14 @@
 """The stationary point of y a(t) - b(t) on an arc: the t at which the slope is y, in closed form if possible."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Expr, S, Symbol, oo
+from sympy import Expr, Function, S, Symbol, oo
 
 from symfdiv.convex.curve import Arc
 from symfdiv.convex.profile import interval
-from symfdiv.exact import identity, limits, normal, solving
+from symfdiv.exact import identity, limits, normal, signs, solving
+from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.exact.tidying import shortest, tidy
 from symfdiv.model.conditions import TRUE, Condition, Equal
@@ -36,7 +37,12 @@ class Peak:
         """The limit of the value at the lower or upper end of the slopes."""
         direct = limits.by_substitution(self.value, self.y, self.region, side)
         arc = self.arc
-        return arc.limit(arc.slope * arc.a - arc.b, side * arc.bend) if direct is None else direct
+        if direct is not None:
+            return direct
+        y, spot = arc.slopes[side > 0], arc.end(side * arc.bend)
+        if any(map(is_infinite, (y, spot.a, spot.b))):
+            return arc.limit(arc.slope * arc.a - arc.b, side * arc.bend)
+        return y * spot.a - spot.b
 
     def step(self, where: Condition | str, x: Symbol, value: Expr) -> Step:
         arc = self.arc
@@ -63,7 +69,22 @@ def peak_of(arc: Arc, y: Symbol, odds: bool) -> Peak:
     if t is not None:
         return Peak(arc, y, t, tidy(substitute(objective, {arc.t: t}), region))
     t = Root(arc.t, tidy(arc.slope, arc.region), y, *arc.region.span(arc.t))
+    if (inner := _through_one_call(arc)) is not None and not (value := peak_of(inner, y, odds).value).has(Root):
+        return Peak(arc, y, t, value)
     return Peak(arc, y, t, substitute(objective, {arc.t: t}))
+
+
+def _through_one_call(arc: Arc) -> Arc | None:
+    """The arc in terms of a call such as erf(t), if t occurs nowhere else. The call is monotone, since the slope is."""
+    w = fresh("w", {span[0] for span in arc.region.spans})
+    for call in sorted(arc.b.atoms(Function), key=str):
+        a, b = (substitute(part, {call: w}) for part in (arc.a, arc.b))
+        if arc.t not in symbols_of(a) | symbols_of(b):
+            region = arc.region.without(arc.t).within(w, *solving.image(call, arc.t, arc.region))
+            slope = normal.cancelled(derivative(b, w) / derivative(a, w), region)
+            bend = arc.bend * (signs.sampled_sign(derivative(call, arc.t), arc.region) or 0)
+            return replace(arc, t=w, region=region, argument=w, a=a, b=b, slope=slope, bend=bend)
+    return None
 
 
 def _by_odds(arc: Arc, p: Symbol, region: Region) -> Peak | None:

@@ -4,6 +4,7 @@ from sympy import Expr, S, oo
 
 from symfdiv.convex.curve import LINE, Span
 from symfdiv.convex.profile import Profile, interval
+from symfdiv.exact import identity
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.model.conditions import Condition
@@ -41,7 +42,7 @@ def typed_value(definition: Definition, cell: Cell) -> Expr | None:
 
 
 def profile_of(definition: Definition, cell: Cell) -> Profile:
-    """Points at which the formula has no value get the closure; so does the boundary, except in a loss."""
+    """Points at which the formula has no value get the closure; so does the boundary. A loss keeps its jumps."""
     x, outside = definition.variable, definition.outside
     inside = within_ambient(definition)
 
@@ -63,6 +64,14 @@ def profile_of(definition: Definition, cell: Cell) -> Profile:
     if profile.is_empty:
         raise EmptyDomain
     is_loss = definition.kind in (Kind.MARGIN, Kind.LOSS, Kind.SCORE)
-    return profile.closed(
-        outside, lambda n: raw.values[n] is S.NaN or (not is_loss and len(profile.around(n)) == 1)
-    ).merged()
+
+    def is_closed_at(n: int) -> bool:
+        sides = profile.around(n)
+        if not is_loss:
+            return raw.values[n] is S.NaN or len(sides) == 1
+        if raw.values[n] is not S.NaN or len(sides) < 2:
+            return raw.values[n] is S.NaN
+        # At a jump, the lower value would offer a decision that the loss does not have.
+        return identity.is_equal(profile.limit(*sides[0]), profile.limit(*sides[1]), cell.region)
+
+    return profile.closed(outside, is_closed_at).merged()

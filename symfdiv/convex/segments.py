@@ -54,8 +54,7 @@ def _owner(profile: Profile, n: int, neighbours: list[tuple[int, int]], by_limit
         if direct is not None and identity.is_equal(direct, value, profile.region):
             return m
     explicit = [(m, side) for m, side in neighbours if not is_infinite(profile.pieces[m])]
-    implicit_end = len(explicit) == 1 and profile.pieces[explicit[0][0]].has(Root)  # the root has run off by then
-    if not by_limit or implicit_end:
+    if not by_limit or any(profile.pieces[m].has(Root) for m, _ in explicit):  # the root may have left its bracket
         return None
     if explicit and all(identity.is_equal(profile.limit(m, side), value, profile.region) for m, side in explicit):
         return None if is_infinite(value) and len(explicit) == 1 and len(neighbours) == 2 else explicit[0][0]

@@ -11,6 +11,8 @@ from symfdiv.exact.region import is_infinite
 from symfdiv.exact.smoothing import smooth
 from symfdiv.model.nodes import Max, Min
 
+_NONE = (oo, oo, oo)
+
 
 @dataclass(frozen=True)
 class Slopes:
@@ -21,6 +23,8 @@ class Slopes:
     lower: Profile
     upper: Profile
     kinks: tuple[Expr, ...]
+    holes: tuple[Expr, ...]
+    """The jumps and poles between two pieces."""
 
 
 def slopes(profile: Profile) -> Slopes:
@@ -33,15 +37,16 @@ def slopes(profile: Profile) -> Slopes:
         found = {side: smooth_part.limit(m, side) for m, side in sides}
         lower, upper = found.get(1, -oo), found.get(-1, oo)
         if not all(identity.is_equal(profile.limit(m, side), value, region) for m, side in sides):
-            rows.append((oo, oo, oo))
+            rows.append(_NONE)
         elif len(sides) == 1:
             rows.append((*found.values(), lower, upper))
         elif is_infinite(value):
-            rows.append((oo, oo, oo))
+            rows.append(_NONE)
         else:
             if order := signs.compare(lower, upper, region):
                 kinks.append(profile.knots[n])
             lower, upper = (upper, lower) if order > 0 else (lower, upper)
             rows.append((smooth(Max(lower, Min(S.Zero, upper)), region) if order else lower, lower, upper))
     least, lower, upper = (replace(smooth_part, values=tuple(row[n] for row in rows)) for n in range(3))
-    return Slopes(least, lower, upper, tuple(kinks))
+    holes = [knot for n, knot in enumerate(profile.knots) if rows[n] is _NONE and len(profile.around(n)) == 2]
+    return Slopes(least, lower, upper, tuple(kinks), tuple(holes))

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, cmp_to_key, reduce
 from itertools import pairwise
 
-from sympy import Expr, LambertW, S, Symbol, oo
+from sympy import Expr, S, Symbol, oo
 
 from symfdiv.convex.curve import LINE, Arc, Curve, Span, Spot
 from symfdiv.convex.peaks import Peak, peak_of
@@ -116,7 +116,8 @@ class Support:
                 return [(span, rival if nearer else holder)]
             return [(span, rival if isinstance(rival.source, Spot) and rival.source.attained else holder)]
         self.compared = True
-        if lead.has(Root, LambertW) and (growth := self._order(rival, holder)):
+        curved = isinstance(holder.source, Peak) or isinstance(rival.source, Peak)
+        if curved and (growth := self._order(rival, holder)):
             chart = self._crossing(holder, rival, growth, region)
         else:
             chart = charts.chart(lead, y, region)

@@ -91,9 +91,10 @@ def _undone(call: Expr, region: Region) -> Expr | None:
         guesses = [side * (u + turns * pi / 2) for u in angles for turns in (0, -1, -2, 1, 2) for side in (1, -1)]
     elif isinstance(call, LambertW):
         forward, (lo, hi) = lambda u: u * exp(u), (-S.One, oo) if len(call.args) == 1 else (-oo, -S.One)
-        powers = (factor.as_base_exp() for factor in Mul.make_args(normal.cancelled(argument, region)))
+        powers = [factor.as_base_exp() for factor in Mul.make_args(normal.cancelled(argument, region))]
         whole = Add(*(exponent for base, exponent in powers if base is E))
         guesses = [whole, *(guess for term in Add.make_args(whole) for guess in (term, whole - term))]
+        guesses += [base / term.as_coeff_Mul()[0] for base, _ in powers if base.is_Add for term in base.args]
     else:
         return None
     for u in guesses:

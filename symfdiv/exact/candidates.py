@@ -210,7 +210,9 @@ def _lambert(product: Expr, rest: Expr, x: Symbol, region: Region) -> Equations:
     if x not in symbols_of(weight + c):
         for side in (1, -1):
             for branch in (0, -1):
-                yield pull, LambertW(side * weight * exp(-n * c), branch)
+                w = LambertW(side * weight * exp(-n * c), branch)
+                yield pull, w
+                yield product, side * exp(-c) * exp(-w / n)  # the same, with no pole where W is 0
 
 
 def _without_powers(ring: normal.Ring, poly: normal.Poly, moving: list[int], x: Symbol, region: Region) -> Equations:

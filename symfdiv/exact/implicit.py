@@ -65,7 +65,7 @@ def _change(root: Expr, x: Symbol, region: Region) -> tuple[Symbol, Region, Expr
     outer, (lo, hi) = region.without(x), region.span(x)
     taken = symbols_of(root) | {span[0] for span in region.spans}
     t = fresh(f"{root.variable} t w" if isinstance(root, Root) else "w t", taken)
-    stuck = Undecided(say("cannot take {} as the variable in place of {}", root, x))
+    stuck = Undecided(say("cannot tell how the solution {} changes with {}", root, x))
     if isinstance(root, LambertW):
         z = root.args[0]
         if charts.chart(derivative(z, x), x, region).cuts:

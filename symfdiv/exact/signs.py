@@ -13,7 +13,9 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.balls import PRECISIONS, ball_sign
 from symfdiv.exact.region import Region, Split, is_infinite, symbols_of
 from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Root
 from symfdiv.model.sentence import say
+from symfdiv.model.terms import substitute
 
 _ANY = frozenset((-1, 0, 1))
 _POSITIVE = frozenset((1,))
@@ -84,13 +86,34 @@ def _sign(expr: Expr, region: Region) -> int:
             if found is None:
                 raise Undecided(say("cannot tell whether {} is zero", expr))
         return found or 0
-    if len(evident := possible_signs(expr, region)) == 1:
+    if not isinstance(expr, Root) and len(evident := possible_signs(expr, region)) == 1:
         return min(evident)
+    rest, moving = expr.as_independent(Root, as_Add=True) if expr.has(Root) else (expr, S.Zero)
+    weight, root = moving.as_coeff_Mul()
+    if isinstance(root, Root):
+        return sign(weight, region) * _side_of_root(root, -rest / weight, region)
     x = region.spans[-1][0]
     chart = charts.chart(expr, x, region)
     if chart.cuts:
         raise Split(x, chart.cuts)
     return chart.signs[0]
+
+
+def _side_of_root(root: Root, value: Expr, region: Region) -> int:
+    """The sign of root - value. Inside the bracket, the root's equation tells."""
+    t, (lo, hi) = root.variable, root.bracket
+    if compare(value, lo, region) <= 0:
+        return 1
+    if compare(value, hi, region) >= 0:
+        return -1
+    here = sign(substitute(root.gap, {t: value}), region)
+    if not here:
+        return 0
+    # The equation keeps its sign at the value all over the region, so the root never crosses the value.
+    found = sampled_sign(root - value, region)
+    if not found:
+        raise Undecided(say("cannot tell whether {} is zero", root - value))
+    return found
 
 
 def possible_signs(expr: Expr, region: Region) -> frozenset[int]:
@@ -105,6 +128,9 @@ def possible_signs(expr: Expr, region: Region) -> frozenset[int]:
         return frozenset((-1,)) if hi is not oo and 1 not in possible_signs(hi, region) else _ANY
     if isinstance(expr, sympy.exp | sympy.cosh):
         return _POSITIVE
+    if isinstance(expr, Root):
+        found = known_sign(expr, region)
+        return _ANY if found is None else frozenset((found,))
     if isinstance(expr, _ODD):
         return possible_signs(expr.args[0], region)
     if expr.is_Pow:

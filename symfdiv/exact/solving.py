@@ -93,7 +93,8 @@ def inverse(expr: Expr, x: Symbol, region: Region, y: Symbol, elementary: bool =
         if not _is_near(back, x, point):
             continue
         try:
-            if smoothing.smooth(candidate, target) == candidate and identity.is_zero(back - x, region):
+            smoothing.smooth(candidate, region, {y: expr})  # on the range of y, every sign in it is strict
+            if identity.is_zero(back - x, region):
                 return candidate
         except (Undecided, NotReal):
             continue

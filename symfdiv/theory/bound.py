@@ -25,7 +25,7 @@ from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import AtMost, Equal
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Root
+from symfdiv.model.nodes import Cases, Root
 from symfdiv.model.result import Result, Unbounded
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
@@ -119,7 +119,8 @@ def _generator(definition: Definition, name: Symbol, u: Symbol, cell: Cell, trac
     if definition.kind is not Kind.GENERATOR:
         entropy = entropy_of(definition, fresh("p eta", {u, *(span[0] for span in cell.region.spans)}), cell, trace)
         f = generator_of(entropy, u, (S.Half, S.Half), cell, trace)
-        shown = Equal(name, written(f, oo, HALF_LINE).body)
+        part = written(f, oo, HALF_LINE)
+        shown = Equal(name, Cases(part.body, part.domain, oo))
         trace.note("With the uniform prior, {} induces the generator {}.", definition.name, shown)
         return f
     f = read_convex(as_scalar(definition), cell, trace).renamed(u)

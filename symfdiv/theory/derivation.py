@@ -1,22 +1,25 @@
 """Run a one-variable derivation for all admissible values of the parameters, and join the cases into one result."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
-from sympy import Expr, Integer, Symbol, oo
+from sympy import Basic, Expr, Integer, Symbol, oo
 
 from symfdiv.convex.agreement import is_spelling
 from symfdiv.convex.reading import EmptyDomain, within_ambient
 from symfdiv.convex.trees import as_cases, as_condition, describe
 from symfdiv.convex.writing import Written
+from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, Fork, Leaf, by_cases, leaves
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.exact.tidying import cost
 from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
 from symfdiv.model.definition import Definition
-from symfdiv.model.errors import BadInput
-from symfdiv.model.nodes import Cases, K
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.nodes import Binder, Cases, K
 from symfdiv.model.result import Formula, Result, Step, step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
@@ -92,6 +95,10 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
         traces[id(cell)] = trace
         return outcome
 
+    def says(note: Sentence, leaf: Leaf[T | None]) -> Condition | None:
+        trace = traces.get(id(leaf.cell))
+        return None if trace is None else TRUE if note in trace.notes else FALSE
+
     sized = K in symbols_of(typed) - set(parameters)  # as in `where c > 1/k`
     start = Region(((K, Integer(inputs[0].least_size - 1), oo),) if sized else ())
     tree = by_cases(attempt, parameters, Cell(start))
@@ -109,7 +116,10 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
     steps: list[Step] = []
     for story, conditions in stories.items():
         steps += [step("case", "Suppose that {}.", Or(*conditions))] * (len(stories) > 1) + list(story)
-    notes = dict.fromkeys(note for _, trace in done for note in trace.notes)
+    notes = []
+    for note in dict.fromkeys(note for _, trace in done for note in trace.notes):
+        case = as_condition(tree, partial(says, note))
+        notes.append(note if case == TRUE else say("In the case {}: {}", case, note))
     echoed = []
     for definition in inputs:
         domains = {trace.domains.get(definition, definition.domain) for _, trace in done}
@@ -145,6 +155,8 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
     def serves(spelling: Written, leaf: Leaf[Written]) -> bool:
         if (spelling.body, spelling.domain) == (leaf.outcome.body, leaf.outcome.domain):
             return True
+        if not all(_has_real_constants(part, leaf.cell) for part in (spelling.body, spelling.domain)):
+            return False
         if head.size is not None:
             from symfdiv.exact.indexed import Space, is_same_formula
 
@@ -167,6 +179,15 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
         chosen |= served
         waiting = [leaf for leaf in waiting if id(leaf) not in served]
     return chosen
+
+
+def _has_real_constants(term: Basic, cell: Cell) -> bool:
+    """Whether each part that holds parameters only, such as log(c) in a condition, is real on the cell."""
+    if isinstance(term, Expr) and not term.has(Binder) and symbols_of(term) <= cell.sample().keys():
+        with suppress(NotReal, Undecided):
+            return cell.smooth(term) is not None
+        return False
+    return all(_has_real_constants(arg, cell) for arg in term.args)
 
 
 def derive(

@@ -8,6 +8,7 @@ from typing import Concatenate, ParamSpec
 from symfdiv.model.definition import Definition
 from symfdiv.model.result import Result
 from symfdiv.model.sentence import Sentence
+from symfdiv.theory.exponents import with_named_exponents
 from symfdiv.theory.limit import limit_of
 
 P = ParamSpec("P")
@@ -30,7 +31,7 @@ def verb(function: Callable[Concatenate[Definition, P], Result]) -> Callable[Con
     @wraps(function)
     def run(definition: Definition, /, *args: P.args, **kwargs: P.kwargs) -> Result:
         definition, notes = without_limit(definition)
-        result = function(definition, *args, **kwargs)
+        result = with_named_exponents(definition, lambda general: function(general, *args, **kwargs))
         return replace(result, notes=(*notes, *result.notes), verb=function.__name__)
 
     return run

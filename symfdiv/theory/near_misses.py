@@ -11,7 +11,9 @@ from sympy import Expr, Symbol
 
 from symfdiv.convex.agreement import Patch
 from symfdiv.convex.profile import interval
+from symfdiv.convex.trees import describe
 from symfdiv.exact import identity
+from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import between, is_infinite
 from symfdiv.exact.tidying import tidy
@@ -30,13 +32,17 @@ def near_misses(result: Result, claim: Definition, found: list[Patch], compare: 
     """`found` covers the line, in order, for one cell of the parameters."""
     if claim.size is not None or len(claim.arguments) > 1:
         return
+    first = found[0].cell
+    case = describe(
+        Cell(first.region.without(claim.variable), {s: v for s, v in first.values.items() if s != claim.variable})
+    )
     for slip in (
         _right_in_part(claim.variable, found),
         _off_by(claim.variable, found),
         _unconstrained(result, claim, compare),
     ):
         try:
-            yield from slip
+            yield from (note if case == TRUE else say("In the case {}: {}", case, note) for note in slip)
         except (Undecided, BadInput):
             continue
 
@@ -73,13 +79,18 @@ def _off_by(x: Symbol, found: list[Patch]) -> Iterator[Sentence]:
         yield say("The formula is right inside the result's domain. What is wrong is the domain, or a single point.")
     elif is_claim(lambda value: value + slope * x + offset):
         kind = "a constant" if slope == 0 else "an affine term"
-        yield say("The claim is off by {}: it is the result plus {}.", kind, slope * x + offset)
+        yield say(
+            "The claim is off by {}: where the result is finite, it is the result plus {}.", kind, slope * x + offset
+        )
     else:
         lo, hi = _span(last, x)
         for point in (at[x], between(lo, at[x]), between(at[x], hi)):
             top, bottom = (tidy(substitute(part, {x: point}), outer) for part in (last.written, last.derived))
             if bottom != 0 and is_claim(partial(mul, top / bottom)):
-                yield say("The claim is off by a factor: it is {} times the result.", tidy(top / bottom, outer))
+                yield say(
+                    "The claim is off by a factor: it is {} times the result, where that is finite.",
+                    tidy(top / bottom, outer),
+                )
                 return
 
 

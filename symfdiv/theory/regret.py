@@ -9,12 +9,14 @@ from symfdiv.convex.reading import UNIT
 from symfdiv.convex.support import Support
 from symfdiv.convex.writing import Written, total_of, written
 from symfdiv.exact.cells import Cell
-from symfdiv.model.conditions import TRUE, AtMost, Equal
+from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Comparison, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import Min
 from symfdiv.model.result import Result
 from symfdiv.model.terms import fresh, substitute
-from symfdiv.theory.binary.entropy import entropy_of, risk_of
+from symfdiv.theory.binary.entropy import LOSSES, entropy_of, risk_of
+from symfdiv.theory.binary.scalars import decisions
 from symfdiv.theory.derivation import Trace, derive, new_symbol
 from symfdiv.theory.inputs import verb
 from symfdiv.theory.reading import require_kind, two_classes
@@ -30,15 +32,18 @@ def regret(definition: Definition) -> Result:
 
     def work(cell: Cell, trace: Trace) -> Written:
         entropy = entropy_of(definition, p, cell, trace, joint=True)
-        wrong = _risk_of_wrong_sign(definition, entropy, cell, trace)
+        mistakes = _risks_of_mistakes(definition, entropy, cell, trace)
 
         def excess(part: Cell) -> Expr:
             if not part.holds(ambient):
                 return oo
-            worse, best = wrong.along(posterior, part), entropy.along(posterior, part)
-            if worse is -oo:
-                raise BadInput("the risk is unbounded below even with the wrong sign, so the loss has no psi-transform")
-            return worse - best
+            gaps = []
+            for side, wrong in mistakes.items():
+                worse, best = (risk.along((1 + side * theta) / 2, part) for risk in (wrong, entropy))
+                if worse is -oo:
+                    raise BadInput("even the wrong decision has a risk of -oo, so the loss has no psi-transform")
+                gaps.append(worse - best)
+            return part.smooth(Min(*gaps))
 
         gap = Profile.of(excess, theta, cell).tidied()
         trace.step(
@@ -59,11 +64,24 @@ def regret(definition: Definition) -> Result:
     return derive((definition,), Definition(Kind.PLAIN, "psi", (Argument(theta),), S.Zero), work, ambient)
 
 
-def _risk_of_wrong_sign(definition: Definition, entropy: Profile, cell: Cell, trace: Trace) -> Profile:
-    """The least risk over t <= 0, which is the wrong sign for p > 1/2."""
+def _risks_of_mistakes(definition: Definition, entropy: Profile, cell: Cell, trace: Trace) -> dict[int, Profile]:
+    """The least risk of deciding for the other class, where class 1 (side 1) or class 2 (side -1) is likelier."""
     p = entropy.x
     if definition.kind is Kind.MARGIN:
-        return -risk_of(definition, p, cell, Trace(), allowed=AtMost).least(p).value
+        return {1: -risk_of(definition, p, cell, Trace(), allowed=AtMost).least(p).value}
+    if definition.kind in LOSSES:
+        t = fresh("@", ())
+        first, second = decisions(definition, t, cell)
+
+        def least(wrong: type[Comparison]) -> Profile:
+            return (
+                -risk_of(definition, p, cell, Trace(), lambda at, _: substitute(wrong(first, second), {t: at}))
+                .least(p)
+                .value
+            )
+
+        trace.step("two classes", "The loss need not be symmetric, so the cheaper of the two mistakes counts.")
+        return {1: least(AtMost), -1: least(AtLeast)}
     total = total_of(entropy)
     mirrored = Definition(Kind.ENTROPY, "H", (Argument(p),), substitute(total, {p: 1 - p}))
     if not is_spelling(mirrored, total, [p], TRUE, cell):
@@ -72,4 +90,4 @@ def _risk_of_wrong_sign(definition: Definition, entropy: Profile, cell: Cell, tr
             hint="`margin` finds a margin loss for a generator that is symmetric up to a multiple of u - 1",
         )
     trace.note("This is the psi-transform of every convex, calibrated margin loss that has this entropy.")
-    return Profile(p, cell.region, (), (), (entropy.at(S.Half),))
+    return {1: Profile(p, cell.region, (), (), (entropy.at(S.Half),))}

@@ -34,7 +34,7 @@ LOSSES = [
         ("entropy", "phi(t) = max(0, 1 - t)", {}, "H(p) = 2*min(p, 1 - p)"),
         ("entropy", "phi(t) = exp(-t)", {}, "H(p) = 2*sqrt(p*(1 - p))"),
         ("entropy", "phi(t) = log(1 + exp(-t))", {}, "H(p) = -p*log(p) - (1 - p)*log(1 - p)"),
-        ("entropy", "phi(t) = exp(-t) - t", {}, "H(p) = 1 - (2*p - 1)*log(p/(1 - p))"),
+        ("entropy", "phi(t) = exp(-t) - t", {}, "H(p) = 1 + (1 - 2*p)*log(p/(1 - p))"),
         ("entropy", "phi(t) = (2*atan(t) - 1)^2", {}, "H(p) = 4*p*(1 - p)"),
         ("entropy", "f(u) = -2*sqrt(u)", {"joint": True}, "H(p) = 2*sqrt(p*(1 - p))"),
         ("divergence", "phi(t) = exp(-t)", {"joint": True}, "f(u) = -2*sqrt(u)"),
@@ -169,3 +169,41 @@ def test_an_entropy_may_be_minus_infinity():
 def test_bad_input_is_named(verb, definition, options, words):
     with pytest.raises(BadInput, match=words):
         run(verb, definition, **options)
+
+
+@pytest.mark.parametrize(
+    ("definition", "expected"),
+    [
+        ("phi(t) = (1 - t/abs(t))/2", "H(p) = min(p, 1 - p)"),
+        ("phi(t) = [t <= 0] where t != 0", "H(p) = min(p, 1 - p)"),
+        ("phi(t) = 1 if t < -1, 1/4 if -1 < t < 1, 0 if t > 1", "H(p) = min(1/4, p, 1 - p)"),
+        ("phi(t) = (1 - t)^2*t/t", "H(p) = 4*p*(1 - p)"),
+    ],
+)
+def test_a_hole_at_a_jump_is_no_decision(definition, expected):
+    assert text(run("entropy", definition)) == expected
+
+
+@pytest.mark.parametrize(
+    ("definition", "slope"),
+    [
+        ("L(a, y) = max(0, 1 + 2*a_y - a_1 - a_2)", 0),
+        ("L(a, y) = max(0, 1 - 2*a_y + a_1 + a_2)", 1),
+        ("L(a, y) = [max_{j != y}(a_j) >= a_y]", 1),
+    ],
+)
+def test_the_psi_transform_belongs_to_the_loss_and_not_to_its_entropy(definition, slope):
+    assert value(run("regret", definition, k=2), 0.5) == slope / 2
+
+
+def test_the_probit_loss_has_the_entropy_of_the_logistic_loss():
+    assert text(run("entropy", "phi(t) = -log((1 + erf(t))/2)")) == text(run("entropy", "logistic"))
+
+
+@pytest.mark.parametrize("formula", ["log(1 + exp(-t)) + {}*t^2", "log(1 + exp({} - t))"])
+def test_an_entropy_with_a_parameter(formula):
+    result = run("entropy", f"phi(t) = {formula.format('c')} where c > 0")
+    for c in (0.125, 3):
+        phi = brute_force.function(formula.format(c), "t")
+        for p in (0, *PROBABILITIES):
+            assert value(result, p, f"c={c}") == pytest.approx(brute_force.bayes_risk(phi, p), abs=1e-6)

@@ -39,6 +39,7 @@ def test_a_true_claim_is_proved(verb, definition, claim):
         ("conjugate", "f(u) = -log(u)", "g(t) = -1 - log(abs(t))", "What is wrong is the domain"),
         ("derivative", "g(x) = abs(x)", "h(x) = 2 if x = 0 else sign(x)", "a single point"),
         ("link", "zero-one", "t(p) = 2*p - 1", "right on part"),
+        ("conjugate", "g(x) = (x - a)^2/2", "h(y) = y^2/2 + abs(a)*y", "In the case a < 0"),
     ],
 )
 def test_a_near_miss_is_named(verb, definition, claim, hint):
@@ -70,6 +71,9 @@ def test_a_claim_must_hold_for_every_value_of_a_parameter():
     [
         ("conjugate", "g(x) = x^4 - x^2"),
         ("conjugate", "g(x) = a*x^2 + b*x"),
+        ("conjugate", "g(x) = x*log(x) where x >= c"),
+        ("conjugate", "f(u) = (u - 1)^2/(c*u + 1 - c) where 0 <= c <= 1"),
+        ("conjugate", "g(x) = abs(1 + a*x) + x^2/2 where a >= 0"),
         ("conjugate", "f(u) = (u - 1)*log(u)"),
         ("entropy", "phi(t) = log(1 + exp(-t))^2"),
         ("entropy", "phi(t) = max(0, 1 - t)^r where r > 1"),

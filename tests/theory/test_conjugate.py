@@ -133,3 +133,15 @@ def test_a_derivative_takes_the_least_slope_at_a_kink():
 def test_bad_input_is_named(verb, definition, words):
     with pytest.raises(BadInput, match=words):
         run(verb, definition)
+
+
+@pytest.mark.parametrize("exponent", ["1.01", "1.6931", "1.00000000001"])
+def test_a_decimal_exponent_has_a_closed_form(exponent):
+    result, r = run("conjugate", f"g(x) = abs(x)^{exponent}"), float(exponent)
+    assert result.formula.form == "closed"
+    assert value(result, -1) == pytest.approx((r - 1) * r ** (r / (1 - r)), rel=1e-4)
+
+
+def test_a_slight_wave_is_not_convex():
+    with pytest.raises(BadInput, match="not convex"):
+        run("perspective", "g(x) = x^2 + 2.01*sin(x)")

@@ -85,6 +85,10 @@ def derivative(definition: Definition) -> Result:
         )
         for kink in found.kinks:
             trace.note("At the kink {} this is the slope of least norm.", Equal(definition.variable, kink))
+        for hole in found.holes:
+            trace.note(
+                "There is no derivative at {}, which is outside the result's domain.", Equal(definition.variable, hole)
+            )
         least = found.least if sense > 0 else -found.least
         among = And(AtMost(total_of(found.lower), sense * CANDIDATE), AtMost(sense * CANDIDATE, total_of(found.upper)))
         finite = Greater(oo, sense * total_of(profile))

@@ -93,6 +93,12 @@ def as_typed(definition: Definition) -> Result:
     return analyse((definition,), check).result(formula=formula)
 
 
+_OTHER_PRIOR = (
+    "A generator stands for one entropy, whose information is its divergence under the uniform prior only. To compare"
+    " it with what a loss induces under this prior, take the loss's divergence with this prior first."
+)
+
+
 @dataclass(frozen=True)
 class Sides:
     results: tuple[Result, ...]
@@ -184,6 +190,8 @@ class Sides:
                 notes.append(say("The entropy of the {} is {}.", ordinal, replace(formula.shown, name=f"H_{n}")))
             if source.kind in LOSSES and _is_unbounded(formula):
                 notes.append(say("The {} loss is not bounded below, which Duchi, Khosravi and Ruan assume.", ordinal))
+        if len(set(self.prior or ())) > 1 and any(source.kind is Kind.GENERATOR for source in self.inputs):
+            notes.append(say(_OTHER_PRIOR))
         return notes
 
 

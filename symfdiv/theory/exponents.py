@@ -1,0 +1,55 @@
+"""Exponents such as 1.01 are derived as parameters, since exact arithmetic would turn (100/101)^101 into 400 digits."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Basic, Pow, Rational, Symbol
+
+from symfdiv.model.conditions import And, Equal, Less, conjuncts
+from symfdiv.model.definition import Definition
+from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.nodes import Named
+from symfdiv.model.result import Result
+from symfdiv.model.sentence import say
+from symfdiv.model.terms import fresh, rebuild, substitute
+
+_MAX_DENOMINATOR = 12
+
+
+def with_named_exponents(definition: Definition, derive: Callable[[Definition], Result]) -> Result:
+    """Derive for all exponents near the given ones, and then name their values. Failing that, derive as it stands."""
+    awkward = {
+        power.exp for power in definition.body.atoms(Pow) if power.exp.is_Rational and power.exp.q > _MAX_DENOMINATOR
+    }
+    if not awkward or definition.size is not None:
+        return derive(definition)
+    names: dict[Rational, Symbol] = {}
+    for value in sorted(awkward):
+        names[value] = fresh("r kappa nu", {*definition.symbols, *names.values()})
+    near = [
+        Less(*pair) for q, r in names.items() for pair in ((q - Rational(1, q.q**3), r), (r, q + Rational(1, q.q**3)))
+    ]
+
+    def general(term: Basic) -> Basic:
+        return general(term.base) ** names[term.exp] if term.is_Pow and term.exp in names else rebuild(term, general)
+
+    with suppress(BadInput, Undecided):
+        result = derive(
+            replace(definition, body=general(definition.body), assumptions=And(definition.assumptions, *near))
+        )
+        if (formula := result.formula) is not None:
+            values = {r: Named(r, q) for q, r in names.items()}
+            assumptions = And(*(part for part in conjuncts(formula.shown.assumptions) if part not in near))
+            shown = replace(formula.shown, assumptions=assumptions).given(values)
+            parts = {
+                name: substitute(part, values)
+                for name in ("total", "accepts")
+                if (part := getattr(formula, name)) is not None
+            }
+            note = say("The derivation names an exponent: {}.", And(*(Equal(r, q) for q, r in names.items())))
+            echo = replace(definition, domain=substitute(result.inputs[0].domain, values))
+            return replace(
+                result, inputs=(echo,), formula=replace(formula, shown=shown, **parts), notes=(*result.notes, note)
+            )
+    return derive(definition)
