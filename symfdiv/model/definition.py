@@ -116,6 +116,13 @@ class Definition:
             assumptions=put(self.assumptions),
         )
 
+    def head(self, kind: Kind, name: str, *arguments: Argument, label: Symbol | None = None) -> "Definition":
+        """A function that is derived from this one, with the same k and no formula yet."""
+        classes = None if kind is Kind.PLAIN else self.classes
+        return Definition(
+            kind, name, arguments, Integer(0), label, classes, least_size=self.least_size, size_name=self.size_name
+        )
+
     def with_size(self, k: int) -> "Definition":
         """The definition at one value of its symbolic k."""
         return self.given({K: Integer(k)})

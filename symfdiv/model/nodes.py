@@ -15,6 +15,8 @@ from symfdiv.model.conditions import FALSE, TRUE, Condition, Equal, Or, is_plain
 
 K = Symbol("k")
 """The number of classes, or the length of a plain function's argument, while it is symbolic."""
+PARAMETER_K = Symbol("k", commutative=True, finite=True)
+"""A parameter that its author calls k. It is another symbol than `K`, so that no rule can take it for a size."""
 
 
 def _exact(value: Basic | int) -> Basic:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import S, Symbol, oo
+from sympy import Symbol, oo
 
 from symfdiv.convex import perspective as perspectives
 from symfdiv.convex.convexity import graph
@@ -37,10 +37,6 @@ def _lower(definition: Definition, cell: Cell, trace: Trace, convex: bool = Fals
     return -profile
 
 
-def _head(name: str, *variables: Symbol) -> Definition:
-    return Definition(Kind.PLAIN, name, tuple(map(Argument, variables)), S.Zero)
-
-
 def _support(definition: Definition, y: Symbol, cell: Cell, trace: Trace) -> tuple[Profile, Support]:
     profile, x = _lower(definition, cell, trace), definition.variable
     objective = x * y + definition.body * (1 if definition.kind is Kind.ENTROPY else -1)
@@ -54,7 +50,7 @@ def _support(definition: Definition, y: Symbol, cell: Cell, trace: Trace) -> tup
 
 def conjugate(definition: Definition) -> Result:
     y = fresh("y t s", definition.symbols)
-    head = _head(f"{definition.name.rstrip('*')}{'**' if definition.name.endswith('*') else '*'}", y)
+    head = definition.head(Kind.PLAIN, f"{definition.name}*", Argument(y))
     return derive((definition,), head, lambda cell, trace: written(_support(definition, y, cell, trace)[1].value))
 
 
@@ -71,7 +67,7 @@ def maximiser(definition: Definition) -> Result:
         reached = Equal(y * CANDIDATE - substitute(total_of(profile), {x: CANDIDATE}), total_of(support.value))
         return replace(best, accepts=Cases(1, reached, 0))
 
-    return derive((definition,), _head(f"{x}*", y), work)
+    return derive((definition,), definition.head(Kind.PLAIN, f"{x}*", Argument(y)), work)
 
 
 def derivative(definition: Definition) -> Result:
@@ -97,7 +93,7 @@ def derivative(definition: Definition) -> Result:
 
     return derive(
         (definition,),
-        _head(f"{definition.name}'", definition.variable),
+        definition.head(Kind.PLAIN, f"{definition.name}'", Argument(definition.variable)),
         work,
         And(within_ambient(definition), definition.domain, definition.real),
     )
@@ -116,7 +112,7 @@ def perspective(definition: Definition) -> Result:
 
     return derive(
         (definition,),
-        _head(f"{definition.name}~", x, s),
+        definition.head(Kind.PLAIN, f"{definition.name}~", Argument(x), Argument(s)),
         work,
         within_ambient(definition) if definition.kind is Kind.GENERATOR else TRUE,
     )

@@ -18,7 +18,7 @@ from symfdiv.model.nodes import Cases, Entry
 from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.terms import substitute
 from symfdiv.theory.binary.entropy import LOSSES, entropy_of, entropy_of_risk, risk_of
-from symfdiv.theory.binary.maps import FIRST, LEAST_NORM, SECOND, TWO, head, indicator, probability
+from symfdiv.theory.binary.maps import FIRST, LEAST_NORM, SECOND, TWO, indicator, probability
 from symfdiv.theory.derivation import Trace, derive, new_symbol
 
 
@@ -71,7 +71,7 @@ def score(definition: Definition) -> Result:
         first, second = (_put(_tangent(entropy, falling, vertex, cell), entries) for vertex in (1, 0))
         return _by_class(y, first, second, substitute(accepts, entries))
 
-    return derive((definition,), head(Kind.SCORE, "S", Argument(q, TWO, probability=True), y), work)
+    return derive((definition,), definition.head(Kind.SCORE, "S", Argument(q, TWO, probability=True), label=y), work)
 
 
 def link(definition: Definition) -> Result:
@@ -81,7 +81,7 @@ def link(definition: Definition) -> Result:
     name = f"{definition.variable if is_loss else new_symbol('a theta', definition)}*"
     label = None if is_loss and definition.size is None else i
     work = partial(_link_of_loss if is_loss else _link_of_entropy, definition, p, i)
-    return derive((definition,), head(Kind.PLAIN, name, Argument(p, probability=True), label), work)
+    return derive((definition,), definition.head(Kind.PLAIN, name, Argument(p, probability=True), label=label), work)
 
 
 def _link_of_loss(definition: Definition, p: Symbol, i: Symbol, cell: Cell, trace: Trace) -> Written:

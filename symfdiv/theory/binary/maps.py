@@ -29,19 +29,15 @@ def probability(definition: Definition) -> Symbol:
     return definition.variable if own else new_symbol("p eta", definition)
 
 
-def head(kind: Kind, name: str, argument: Argument, label: Symbol | None = None) -> Definition:
-    return Definition(kind, name, (argument,), S.Zero, label, None if kind is Kind.PLAIN else TWO)
-
-
 def indicator(*conditions: Condition) -> Expr:
     return Cases(1, And(*conditions), 0)
 
 
 def entropy(definition: Definition, joint: bool) -> Result:
     p = probability(definition)
-    shape = head(Kind.ENTROPY, "H", Argument(p, probability=True))
+    head = definition.head(Kind.ENTROPY, "H", Argument(p, probability=True))
     return derive(
-        (definition,), shape, lambda cell, trace: written(entropy_of(definition, p, cell, trace, joint), -oo, UNIT)
+        (definition,), head, lambda cell, trace: written(entropy_of(definition, p, cell, trace, joint), -oo, UNIT)
     )
 
 
@@ -54,7 +50,7 @@ def divergence(definition: Definition, prior: Point | None) -> Result:
         found = entropy_of(definition, fresh(f"{p} eta", [u]), cell, trace, joint=prior is None)
         return written(generator_of(found, u, prior, cell, trace), oo, HALF_LINE)
 
-    return derive((definition,), head(Kind.GENERATOR, "f", Argument(u)), work)
+    return derive((definition,), definition.head(Kind.GENERATOR, "f", Argument(u)), work)
 
 
 class _Scores:
@@ -106,7 +102,7 @@ def loss(definition: Definition, shift: bool) -> Result:
         part = written(support.value)
         return scores.in_scores(offset + part.body, offset + part.total)
 
-    return derive((definition,), head(Kind.LOSS, "L", Argument(scores.a, TWO), y), work)
+    return derive((definition,), definition.head(Kind.LOSS, "L", Argument(scores.a, TWO), label=y), work)
 
 
 def predict(definition: Definition) -> Result:
@@ -125,4 +121,4 @@ def predict(definition: Definition) -> Result:
             Cases(part.body, Equal(i, 1), other.body), Cases(part.total, Equal(i, 1), other.total), accepts
         )
 
-    return derive((definition,), head(Kind.PLAIN, scores.p.name, Argument(scores.a, TWO), i), work)
+    return derive((definition,), definition.head(Kind.PLAIN, scores.p.name, Argument(scores.a, TWO), label=i), work)

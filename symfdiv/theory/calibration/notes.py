@@ -13,7 +13,7 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space
 from symfdiv.model.conditions import TRUE, Unequal
-from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Entry, Max, MaxOver, Min, SumOver
 from symfdiv.model.result import Result, Setting
@@ -28,7 +28,6 @@ from symfdiv.theory.calibration.strictness import Shape, is_strictly_concave
 from symfdiv.theory.derivation import Trace
 from symfdiv.theory.entropy import entropy
 from symfdiv.theory.equivalence import equiv
-from symfdiv.theory.multiclass.entropy import head_of
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.reading import at_setting
 
@@ -48,7 +47,12 @@ def consistency(definition: Definition, p: Symbol, costs: Costs | None) -> Sente
         body = Min(*costs.expected(tuple(Entry(p, y + 1) for y in range(costs.k))))
     if not k.is_Integer or k <= _MAX_CLASSES:
         with suppress(*_STUCK), effort.at_most(_EFFORT):
-            found = equiv(definition, replace(head_of(definition, Kind.ENTROPY, "H", p), body=body))
+            found = equiv(
+                definition,
+                replace(
+                    definition.head(Kind.ENTROPY, "H", Argument(p, definition.classes, probability=True)), body=body
+                ),
+            )
     if found.witness:
         template = "It is calibrated but not equivalent to the {} loss{}, so it need not be consistent {}."
         return say(template, name, at_setting(found.witness.parameters), task)

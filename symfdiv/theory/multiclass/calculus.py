@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
-from sympy import Expr, S, Symbol, Tuple, ceiling, floor, oo
+from sympy import Expr, Symbol, Tuple, ceiling, floor, oo
 
 from symfdiv.convex.vector import conjugate as rules
 from symfdiv.convex.vector.closure import natural_domain
@@ -22,12 +22,6 @@ from symfdiv.model.terms import fresh
 from symfdiv.theory.derivation import Trace, derive
 
 Finish = Callable[[Conjugate, Cell, Trace], Written]
-
-
-def head_of(definition: Definition, kind: Kind, name: str, dual: Symbol, label: Symbol | None = None) -> Definition:
-    classes = None if kind is Kind.PLAIN else definition.classes
-    head = Definition(kind, name, (Argument(dual, definition.size),), S.Zero, label, classes)
-    return replace(head, least_size=definition.least_size, size_name=definition.size_name)
 
 
 def from_conjugate(definition: Definition, head: Definition, finish: Finish, index: Symbol | None = None) -> Result:
@@ -103,13 +97,13 @@ def _checked(definition: Definition, finish: Finish) -> Finish:
 
 
 def conjugate(definition: Definition) -> Result:
-    name = f"{definition.name.rstrip('*')}{'**' if definition.name.endswith('*') else '*'}"
-    head = head_of(definition, Kind.PLAIN, name, fresh("y t s", definition.symbols))
+    name = f"{definition.name}*"
+    head = definition.head(Kind.PLAIN, name, Argument(fresh("y t s", definition.symbols), definition.size))
     return from_conjugate(definition, head, _checked(definition, lambda found, cell, trace: found.value))
 
 
 def maximiser(definition: Definition) -> Result:
     y, i = fresh("y t s", definition.symbols), fresh("i j", definition.symbols)
-    head = head_of(definition, Kind.PLAIN, f"{definition.variable}*", y, i)
+    head = definition.head(Kind.PLAIN, f"{definition.variable}*", Argument(y, definition.size), label=i)
     finish = best_entry(definition, definition.body, y, "maximiser")
     return from_conjugate(definition, head, _checked(definition, finish), i)

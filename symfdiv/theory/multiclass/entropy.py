@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Integer, S, Symbol, oo
+from sympy import Integer, oo
 
 from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.conjugate import ambient_set
@@ -48,15 +48,8 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
             trace.note("The loss is not bounded below: its entropy is {} at a vertex of the simplex.", -oo)
         return found.entropy
 
-    head = head_of(definition, Kind.ENTROPY, "H", p)
+    head = definition.head(Kind.ENTROPY, "H", Argument(p, definition.classes, probability=True))
     return derive((definition,), head, least_risk if definition.kind in LOSSES else typed)
-
-
-def head_of(definition: Definition, kind: Kind, name: str, p: Symbol, label: Symbol | None = None) -> Definition:
-    """A function on the simplex, with the definition's classes."""
-    arguments, classes = (Argument(p, definition.classes, probability=True),), definition.classes
-    head = Definition(kind, name, arguments, S.Zero, label, None if kind is Kind.PLAIN else classes)
-    return replace(head, least_size=definition.least_size, size_name=definition.size_name)
 
 
 def _infimum(problem: Problem) -> Infimum:

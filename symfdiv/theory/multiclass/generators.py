@@ -36,15 +36,10 @@ _FEW = 4
 """Up to this many classes, an author writes sums out."""
 
 
-def _head(kind: Kind, name: str, argument: Argument, like: Definition) -> Definition:
-    head = Definition(kind, name, (argument,), S.Zero, classes=like.classes)
-    return replace(head, least_size=like.least_size, size_name=like.size_name)
-
-
 def entropy_of(definition: Definition, joint: bool = False) -> Result:
     """H(p) = -k p_k f(p_1/p_k, ..., p_{k-1}/p_k), without the factor k for the joint measures."""
     u, k, p = definition.variable, definition.length + 1, fresh("p eta", definition.symbols)
-    head, last = _head(Kind.ENTROPY, "H", Argument(p, k, probability=True), definition), Entry(p, k)
+    head, last = definition.head(Kind.ENTROPY, "H", Argument(p, k, probability=True)), Entry(p, k)
     weight = S.NegativeOne if joint else -k
 
     def ratios(term: Basic) -> Basic:
@@ -102,7 +97,7 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
     typed = entropy.inputs[0]
     is_generator = typed.kind is Kind.GENERATOR
     k, u = typed.length + int(is_generator), typed.variable if is_generator else new_symbol("u v", typed)
-    head = _head(Kind.GENERATOR, "f", Argument(u, k - 1), typed)
+    head = typed.head(Kind.GENERATOR, "f", Argument(u, k - 1))
 
     def work(shown: Definition, total: Expr, cell: Cell, trace: Trace) -> Written:
         space = Space.ambient(head, cell)

@@ -12,7 +12,7 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite
 from symfdiv.model.conditions import TRUE, And, Equal, Greater, Less
-from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, MaxOver, Optimum, SumOver
 from symfdiv.model.result import CANDIDATE, Formula, Result, step
@@ -21,7 +21,7 @@ from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
 from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
-from symfdiv.theory.multiclass.entropy import entropy_of, head_of
+from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.loss import loss as convex_loss
 from symfdiv.theory.multiclass.risks.problem import CENTRED, Problem
 from symfdiv.theory.multiclass.risks.search import attempt, solutions
@@ -61,7 +61,13 @@ def _of_loss(definition: Definition) -> Result:
                 return Written(problem.lettered(best.body), TRUE, problem.lettered(best.total), accepts)
         raise Undecided("no rule gives a formula for the best decision of this loss")
 
-    return derive((definition,), head_of(definition, Kind.PLAIN, f"{definition.variable}*", p, i), work)
+    return derive(
+        (definition,),
+        definition.head(
+            Kind.PLAIN, f"{definition.variable}*", Argument(p, definition.classes, probability=True), label=i
+        ),
+        work,
+    )
 
 
 def _accepts(problem: Problem, least: Expr) -> Expr:
@@ -103,7 +109,7 @@ def _of_entropy(definition: Definition) -> Result:
     def centred(term: Expr) -> Expr:
         return SumOver(j, at(term, j), TRUE, size) / size - at(term, i)
 
-    head = head_of(definition, Kind.PLAIN, f"{a}*", p, i)
+    head = definition.head(Kind.PLAIN, f"{a}*", Argument(p, definition.classes, probability=True), label=i)
     body = indexed.tidy(centred(shown.body), indexed.Space.ambient(head))
     head = replace(head, body=body, domain=at(shown.domain, i), assumptions=shown.assumptions)
     total, scores = centred(rule.formula.total), rule.formula.total

@@ -10,14 +10,14 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, Equal
-from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, Entry, ForAll, K, Max, MaxOver, Min, MinOver, ProdOver, Reduction, SumOver
 from symfdiv.model.result import Formula, Result, step
 from symfdiv.model.terms import rebuild, substitute, unname, write_out
 from symfdiv.theory.derivation import Trace, new_symbol
-from symfdiv.theory.multiclass.calculus import Finish, best_entry, from_conjugate, head_of
+from symfdiv.theory.multiclass.calculus import Finish, best_entry, from_conjugate
 from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.generators import continued
 
@@ -34,13 +34,15 @@ def loss(definition: Definition, shift: bool) -> Result:
             trace.step("shift", "H is {} at the vertex of label {}. Subtracting that makes each infimum 0.", offset, y)
         return plus(conjugate.value, -Entry(a, y) - offset)
 
-    return _through(found, entropy, head_of(entropy.shown, Kind.LOSS, "L", a, y), finish)
+    return _through(
+        found, entropy, entropy.shown.head(Kind.LOSS, "L", Argument(a, entropy.shown.size), label=y), finish
+    )
 
 
 def predict(definition: Definition) -> Result:
     found, entropy = _entropy(definition)
     a, i = new_symbol("a theta", definition), new_symbol("i j", definition)
-    head = head_of(entropy.shown, Kind.PLAIN, entropy.shown.variable.name, a, i)
+    head = entropy.shown.head(Kind.PLAIN, entropy.shown.variable.name, Argument(a, entropy.shown.size), label=i)
     return _through(found, entropy, head, best_entry(entropy.shown, entropy.total, a, "prediction"), i)
 
 

@@ -21,7 +21,6 @@ from symfdiv.model.nodes import Cases, Entry, SumOver, Supremum
 from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.derivation import Trace, derive
-from symfdiv.theory.multiclass.calculus import head_of
 from symfdiv.theory.multiclass.slopes import by_label, has_kinks, slope_of
 
 
@@ -30,7 +29,7 @@ def perspective(definition: Definition) -> Result:
     if len(definition.arguments) > 1:
         raise BadInput("the function must have one argument, a number or a vector")
     x, s, i = definition.variable, fresh("s r lambda", definition.symbols), fresh("i j", definition.symbols)
-    head = head_of(definition, Kind.PLAIN, f"{definition.name}~", x)
+    head = definition.head(Kind.PLAIN, f"{definition.name}~", Argument(x, definition.size))
     head = replace(head, arguments=(*head.arguments, Argument(s)))
 
     def work(cell: Cell, trace: Trace) -> Written:
@@ -61,7 +60,7 @@ def derivative(definition: Definition) -> Result:
     if len(definition.arguments) > 1:
         raise BadInput("the function must have one argument, a number or a vector")
     x, i = definition.variable, fresh("i j", definition.symbols)
-    head = replace(head_of(definition, Kind.PLAIN, f"{definition.name}'", x, i), arguments=definition.arguments)
+    head = definition.head(Kind.PLAIN, f"{definition.name}'", *definition.arguments, label=i)
 
     def work(cell: Cell, trace: Trace) -> Written:
         if definition.kind is not Kind.PLAIN:

@@ -12,14 +12,14 @@ from symfdiv.exact.indexed import Space, tidy
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.tidying import cost
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Or
-from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, Entry, ForAll, Min, SumOver, Supremum
 from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.derivation import Trace, new_symbol
-from symfdiv.theory.multiclass.entropy import entropy_of, head_of
+from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.generators import from_entropy
 from symfdiv.theory.multiclass.slopes import by_label, has_kinks, slope_of
 
@@ -29,7 +29,7 @@ _RULE = "entropy to scoring rule"
 def score(definition: Definition) -> Result:
     q = definition.variable if definition.kind is Kind.SCORE else new_symbol("q r", definition)
     y = new_symbol("y c", definition)
-    head = head_of(definition, Kind.SCORE, "S", q, y)
+    head = definition.head(Kind.SCORE, "S", Argument(q, definition.classes, probability=True), label=y)
 
     def work(shown: Definition, total: Expr, cell: Cell, trace: Trace) -> Written:
         entropy, total = shown.given({shown.variable: q}), substitute(total, {shown.variable: q})
