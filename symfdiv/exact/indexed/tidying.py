@@ -40,7 +40,7 @@ def _in_place(term: Basic, space: Space) -> Basic:
         term = rebuild(term, lambda arg: _in_place(arg, space))
         if isinstance(term, SumOver):
             inside = Mul(*(factor for factor in Mul.make_args(term.body) if term.variable in symbols_of(factor)))
-            weight = term.body / inside
+            weight = Mul(*(factor for factor in Mul.make_args(term.body) if term.variable not in symbols_of(factor)))
             if inside != 1:
                 return weight * SumOver(term.variable, inside, *term.args[2:])
         return term
