@@ -22,6 +22,7 @@ class Entry:
     aliases: Sequence[str] = ()
     parameters: Sequence[str] = ()
     admissible: str | None = None
+    usual: str | None = None
     limits: Sequence[str] = ()
 
 

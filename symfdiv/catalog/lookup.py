@@ -61,6 +61,8 @@ def _text_of(entry: Entry, many: bool, values: dict[str, str], clauses: list[str
     first = values.get(entry.parameters[0], "") if entry.parameters else ""
     if first and not set(parse_value(first).names()) - {"oo"} and _is_limit(entry, first):
         said = [f"{entry.parameters[0]} -> {first}", *said[1:]]
+    elif entry.usual and not clauses and (not first or parse_value(first).type == "NAME"):
+        said.append(entry.usual)
     elif entry.admissible:
         said.append(entry.admissible)
     said += clauses

@@ -13,7 +13,7 @@ import typer
 from symfdiv.api import worker
 from symfdiv.api.request import DEFAULT_DIGITS, DEFAULT_TIMEOUT, Request
 from symfdiv.cli import options
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import BadInput, Place, Undecided
 from symfdiv.model.limits import MAX_TEXT_LENGTH
 from symfdiv.model.status import Status
 from symfdiv.render.markup import Format, undecided
@@ -67,7 +67,7 @@ def command(example: str, question: bool = False, doubt: bool = True) -> Callabl
                 given["at"] = [point.strip() for point in given.get("at") or ()]
                 status, text = _answer(Request(verb, operands, own_options, **given), format, steps, timeout)
             except BadInput as error:
-                print(f"error: {error}", file=sys.stderr)
+                print(f"error: {_aligned(error)}", file=sys.stderr)
                 raise typer.Exit(_BAD_INPUT) from None
             _print(text)
             asked = doubt if question else given["check"] is not None
@@ -80,6 +80,16 @@ def command(example: str, question: bool = False, doubt: bool = True) -> Callabl
         app.command(verb, help=declared.__doc__, epilog=f"\b\nExample:\n  symfdiv {verb} {example}")(run)
 
     return register
+
+
+def _aligned(error: BadInput) -> BadInput:
+    """The error with its marks in the right place, on a terminal that shows some characters as escapes."""
+    if error.place is None:
+        return error
+    source, encoding = error.place.source, sys.stderr.encoding
+    texts = (source, source[: error.place.start], source[: error.place.end])
+    whole, before, through = (text.encode(encoding, "backslashreplace").decode(encoding) for text in texts)
+    return BadInput(error.message, Place(whole, len(before), len(through)), error.hint)
 
 
 def _source(word: str) -> str:

@@ -101,6 +101,6 @@ class Glossary:
         return Tuple(*(substitute(part, {term.variable: _OWN, **neutral}) for part in term.args[1:]))
 
     def _claim(self, key: Basic, wanted: Symbol) -> Symbol:
-        name = self._names[key] = fresh(f"{wanted.name} tau s z w r xi", self._taken)
+        name = self._names[key] = fresh(f"{wanted.name} tau s z w r xi v eta zeta rho nu mu", self._taken)
         self._taken.add(name)
         return name

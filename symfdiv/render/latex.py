@@ -1,7 +1,7 @@
 """Formulas as LaTeX that needs only amsmath and amssymb. What is too wide for a page is broken into rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sympy import E, Expr, Symbol, Tuple, oo, pi
 
@@ -9,15 +9,10 @@ from symfdiv.model.conditions import Comparison
 from symfdiv.model.definition import Definition, Limit
 from symfdiv.model.nodes import Entry, Sorted
 from symfdiv.render.layout import layout
-from symfdiv.render.notation import Level, Piece
+from symfdiv.render.notation import GREEK, Level, Piece
 from symfdiv.render.printer import Printer
 from symfdiv.render.width import LINE, rows, width
 
-_GREEK = set(
-    """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho
-    sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
-    ell""".split()  # noqa: SIM905
-)
 _FUNCTIONS = {
     **{name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "cot", "sec", "csc")},
     **{name: f"\\{name}" for name in ("sinh", "cosh", "tanh", "coth")},
@@ -25,7 +20,11 @@ _FUNCTIONS = {
     **{f"a{name}": f"\\operatorname{{ar{name}}}" for name in ("sinh", "cosh", "tanh", "coth")},
 }
 _TALL = re.compile(r"\\(frac|sum|prod|begin|left)(?![a-z])")
+_BEFORE_WORD = re.compile(r" (?=\\text\{ (?:solves|for) \})")
 _SHORT_EXPONENT = 9
+_ROOMS = (LINE - 14, LINE - 24, LINE - 34, LINE - 42)
+_HOPELESS = 6000
+"""No page holds a formula of more characters."""
 _OPEN_ROWS, _CLOSE_ROWS = "\\begin{aligned} &", " \\end{aligned}"
 
 
@@ -34,7 +33,7 @@ def _fenced(text: str, left: str, right: str) -> str:
 
 
 def _word(word: str) -> str:
-    if word in _GREEK or word == "lamda":
+    if word in GREEK or word == "lamda":
         return "\\lambda" if word == "lamda" else f"\\{word}"
     if word.isdigit() or (len(word) == 1 and word.isalpha()):
         return word
@@ -44,12 +43,14 @@ def _word(word: str) -> str:
 class LatexPrinter(Printer):
     relations = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
     may_end_in_cases = True
+    room = _ROOMS[0]
+    """The width at which a sum or a list is broken."""
 
     def name(self, name: str) -> str:
         if name.endswith("star") and len(name) == 5:
             return f"{name[0]}^{{*}}"
         match = re.fullmatch(r"([^\W\d_]+)(?:_\{?([^\W_]+)\}?|(\d+))", name)
-        if match and (len(match[1]) == 1 or match[1] in _GREEK):
+        if match and (len(match[1]) == 1 or match[1] in GREEK):
             return f"{_word(match[1])}_{{{_word(match[2] or match[3])}}}"
         return _word(name)
 
@@ -86,7 +87,7 @@ class LatexPrinter(Printer):
         return f"{{{first}}}{text[len(first) :]}" if text.startswith("-") else text
 
     def series(self, parts: Sequence[str]) -> str:
-        lines = [" ".join(parts)] if self.flat else rows(parts, LINE - 14)
+        lines = [" ".join(parts)] if self.flat else rows(parts, self.room)
         if len(lines) == 1:
             return lines[0]
         return _OPEN_ROWS + " \\\\\n&\\qquad ".join(lines) + _CLOSE_ROWS
@@ -149,7 +150,7 @@ class LatexPrinter(Printer):
     def cases(self, rows: Sequence[tuple[Piece, str]], otherwise: Piece) -> Piece:
         lines = [(value.text, f"\\text{{if }} {condition}") for value, condition in rows]
         lines.append((otherwise.text, "\\text{otherwise}"))
-        wide = max(width(value) for value, _ in lines) + max(width(test) for _, test in lines) > LINE - 10
+        wide = max(width(value) for value, _ in lines) + max(width(test) for _, test in lines) > self.room + 4
         between = " \\\\ \\qquad " if wide else " & "
         body = " \\\\ ".join(between.join(line) for line in lines)
         return Piece(f"\\begin{{cases}} {body} \\end{{cases}}", Level.CASES)
@@ -188,13 +189,30 @@ class LatexPrinter(Printer):
 
 def definition_latex(definition: Definition, display: bool = True) -> str:
     """The definition without math delimiters. In a display, a `where` list that does not fit gets rows of its own."""
-    head, body, clauses = layout(LatexPrinter, definition)
+    return fitted(lambda printer: _definition(printer, definition, display), definition.size_name)
+
+
+def fitted(write: Callable[[LatexPrinter], str], size_name: str) -> str:
+    """What is written with the longest rows that fit the page; failing that, with the narrowest result."""
+    tries = []
+    for room in _ROOMS:
+        printer = LatexPrinter(size_name)
+        printer.room = room
+        tries.append(write(printer))
+        if width(tries[-1]) <= LINE - 2 or len(tries[0]) > _HOPELESS:
+            return tries[-1]
+    return min(tries, key=width)
+
+
+def _definition(printer: LatexPrinter, definition: Definition, display: bool) -> str:
+    head, body, clauses = layout(printer, definition)
     items = [f"{clause},\\" for clause in clauses[:-1]] + clauses[-1:]
     line = f"{head} = {body}" + (f" \\quad \\text{{where }} {' '.join(items)}" if items else "")
     broken = body.startswith(_OPEN_ROWS) and body.endswith(_CLOSE_ROWS)
     if not display or not (broken or (items and width(line) > LINE)):
         return line
     lines = [f"{head} = {body.removeprefix(_OPEN_ROWS).removesuffix(_CLOSE_ROWS) if broken else body}"]
-    for count, row in enumerate(rows(items, LINE - 8)):
+    pieces = [piece for item in items for piece in (_BEFORE_WORD.split(item) if width(item) > LINE - 8 else [item])]
+    for count, row in enumerate(rows(pieces, LINE - 8)):
         lines.append(("\\qquad " if count else "\\text{where } ") + row.removesuffix("\\"))
     return _OPEN_ROWS + " \\\\\n&".join(lines) + _CLOSE_ROWS

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from sympy import Add, Basic, Tuple, oo
+from sympy import Add, Basic, Symbol, Tuple, oo
 
+from symfdiv.model.bounds import as_bound, least_whole
 from symfdiv.model.conditions import (
     And,
     AtLeast,
@@ -14,13 +15,16 @@ from symfdiv.model.conditions import (
 )
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.nodes import (
+    PARAMETER_K,
     Entry,
     K,
     Optimum,
     Reduction,
     Sorted,
 )
+from symfdiv.render.bounds import condensed
 from symfdiv.render.glossary import Glossary, Solution, Value
+from symfdiv.render.notation import GREEK
 from symfdiv.render.printer import Printer
 
 
@@ -41,8 +45,7 @@ def clause(printer: Printer, entry: Solution | Value) -> str:
     return text + printer.words(" for ") + printer.condition(And(*ends)) if ends else text
 
 
-def layout(notation: type[Printer], definition: Definition) -> Layout:
-    printer = notation(definition.size_name)
+def layout(printer: Printer, definition: Definition) -> Layout:
     printer.variables = {argument.symbol for argument in definition.arguments}
     size = definition.classes if definition.size is None else definition.size
     printer.size = K if definition.kind is Kind.PLAIN and size is not None and size.has(K) else size
@@ -53,24 +56,50 @@ def layout(notation: type[Printer], definition: Definition) -> Layout:
     printer.variables |= {entry.name for entry in entries}
     printer.sums = body.atoms(Add)
     clauses = [clause(printer, entry) for entry in entries]
-    for condition in (domain, assumptions):
-        clauses += printer.conjuncts(conjuncts(condition), free_index=True, grouped=False)
+    conditions = condensed((*conjuncts(domain), *conjuncts(assumptions)), definition.size)
+    counts = [part for part in conditions if isinstance(part, AtLeast | Greater) and part.lhs == K and as_bound(part)]
+    clauses += printer.conjuncts([part for part in conditions if part not in counts], free_index=True, grouped=False)
     clauses += [printer.limit(definition.limit)] if definition.limit else []
-    clauses += _size_clause(printer, definition, Tuple(body, domain, *(part for entry in entries for part in entry)))
+    text, least = printer.text(body), max([definition.least_size, *map(least_whole, counts)])
+    printed = Tuple(body, *conditions, *(part for entry in entries for part in entry))
+    clauses += _size_clauses(printer, definition, printed, least)
     names = [argument.symbol for argument in definition.arguments] + [definition.label] * bool(definition.label)
-    head = f"{printer.head(definition.name)}({', '.join(map(printer.text, names))})"
-    return Layout(head, printer.text(body), clauses)
+    lists = (", ".join(map(printer.text, part)) for part in (names, _undeclared(definition)) if part)
+    return Layout(f"{printer.head(definition.name)}({'; '.join(lists)})", text, clauses)
 
 
-def _size_clause(printer: Printer, definition: Definition, printed: Basic) -> list[str]:
-    """`k = 3` or `k >= 3`, unless the highest index says so."""
-    if definition.size is None:
+def _undeclared(definition: Definition) -> list[Symbol]:
+    """The parameters that the head must list, because neither their names nor `where` show what they are."""
+    conditions = [part.free_symbols for part in conjuncts(And(definition.domain, definition.assumptions))]
+    used = definition.body.free_symbols
+    constant = definition.variable not in used.union(*conditions)
+
+    def is_evident(symbol: Symbol) -> bool:
+        stem, assumed = symbol.name.partition("_")[0], symbol in used and any(symbol in part for part in conditions)
+        if symbol == PARAMETER_K:
+            return definition.size is None and not constant and (assumed or definition.kind is Kind.PLAIN)
+        if symbol.name in ("e", "pi"):
+            return assumed and {symbol} in conditions
+        return assumed or stem in GREEK or stem == "ustar" or (len(stem) == 1 and not (constant and stem in "xtuvyzpq"))
+
+    shown = used.union(*conditions)
+    return [symbol for symbol in definition.parameters if symbol in shown and symbol != K and not is_evident(symbol)]
+
+
+def _size_clauses(printer: Printer, definition: Definition, printed: Basic, least: int) -> list[str]:
+    """`k = 3`, `k >= 3` or `x in R^n`, unless the indices say so."""
+    size, vector = definition.size, definition.variable
+    if size is None:
         return []
-    indices = {entry.args[1] for entry in printed.atoms(Entry, Sorted)}
+    indices = {entry.args[1] for entry in printed.atoms(Entry, Sorted) if entry.args[0] == vector}
     highest = max((index for index in indices if index.is_Integer), default=0)
-    if not definition.size.is_Integer:
-        least = definition.least_size
-        return [printer.condition(AtLeast(K, least))] if least > max(2, highest + (definition.size != K)) else []
-    if highest == definition.size and all(i.is_Integer for i in indices) and not printed.has(Reduction, Optimum):
-        return []
-    return [f"k = {definition.size + (definition.kind is Kind.GENERATOR)}"]
+    literal = all(index.is_Integer for index in indices)
+    member = printer.member(printer.text(vector), size)
+    if size.is_Integer:
+        if highest == size and literal and not printed.has(Reduction, Optimum):
+            return []
+        return [member if printed.has(PARAMETER_K) else f"k = {size + (definition.kind is Kind.GENERATOR)}"]
+    stated = least > max(2, highest + (size != K))
+    unnamed = definition.size_name != K.name and not any(limit is not None and limit.has(K) for limit in printer.limits)
+    unclear = (unnamed and (stated or literal or printed.has(K))) or (definition.kind is Kind.PLAIN and not indices)
+    return [member] * unclear + [printer.condition(AtLeast(K, least))] * (stated or (literal and not unclear))

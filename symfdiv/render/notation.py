@@ -9,6 +9,12 @@ from sympy import Expr, Symbol, Tuple
 
 from symfdiv.model.definition import Limit
 
+GREEK = set(
+    """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho
+    sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
+    ell""".split()  # noqa: SIM905
+)
+
 
 class Level(IntEnum):
     """How tightly a printed piece holds together."""

@@ -12,7 +12,7 @@ from sympy import Basic, Expr, Integer, Symbol
 
 from symfdiv.model.conditions import TRUE, And, Comparison, Condition, Or
 from symfdiv.model.definition import Definition
-from symfdiv.model.nodes import Abs, Cases, ForAll, Max, Min, Ranked, Reduction, Sign
+from symfdiv.model.nodes import PARAMETER_K, Abs, Cases, ForAll, Max, Min, Ranked, Reduction, Sign
 from symfdiv.model.result import Form, Formula
 from symfdiv.model.terms import coordinates, rebuild, substitute, unname, write_out
 from symfdiv.render.notation import Level, Piece
@@ -87,7 +87,7 @@ def variables(definition: Definition) -> list[Symbol]:
 
 def written_out(formula: Formula) -> Expr | list[Expr] | None:
     """The formula in scalars, once for each label; None if k is symbolic, it is not closed, or it is too long."""
-    shown, total = formula.shown, unname(formula.total)
+    shown, total = formula.shown, substitute(unname(formula.total), {PARAMETER_K: Symbol(formula.shown.size_name)})
     sizes = {argument.symbol: argument.size for argument in shown.arguments if argument.size is not None}
     labels = Integer(1) if shown.label is None else shown.size or Integer(2)
     counts: list[Expr] = [labels, *sizes.values(), *(node.args[-1] for node in total.atoms(Reduction, ForAll))]

@@ -19,6 +19,7 @@ from symfdiv.model.conditions import (
     conjuncts,
 )
 from symfdiv.model.nodes import (
+    PARAMETER_K,
     Cases,
     Entry,
     ForAll,
@@ -49,6 +50,8 @@ class Printer(Notation):
         """The range of an index that needs no limits; None outside a definition."""
         self.variables: set[Symbol] = set()
         self.sums: set[Expr] = set()
+        self.limits: set[Expr] = set()
+        """The upper limits that have been written."""
         self.flat = False
         """Whether to write on one level: a/b, as in an exponent."""
 
@@ -74,7 +77,7 @@ class Printer(Notation):
 
     def piece(self, term: Expr) -> Piece:
         if term.is_Symbol:
-            return Piece(self.name(self.size_name if term == K else term.name))
+            return Piece(self.name(self.size_name if term in (K, PARAMETER_K) else term.name))
         if term.is_Add:
             return self._sum(term)
         if term.is_Mul or term.is_Rational or (term.is_Number and order.is_negative(term)):
@@ -161,6 +164,7 @@ class Printer(Notation):
             under = self.condition(condition) if short else f"{self.text(index)}: {self.condition(condition)}"
             return self.operator(name, under, None, self.piece(body))
         limit = term.size if self.needs_limits(name, term.size) else None
+        self.limits.add(limit)
         return self.operator(name, self.text(index), limit, self.piece(Cases(body, condition, neutral)))
 
     def _optimum(self, term: Optimum) -> Piece:
@@ -170,9 +174,13 @@ class Printer(Notation):
             others = [part for part in parts if not _bounds_simplex(part, variable, size)]
             simplex = len(parts) - len(others) == 2 and self._is_usual(size)
             under, parts = (self.member(under, None), others) if simplex else (self.member(under, size), parts)
+        usual = self.size
+        if usual is not None and size not in (0, usual):
+            self.size = oo  # with vectors of two lengths about, every index needs its limits
         if parts:
             under += ": " + self.words(" and ").join(self.conjuncts(parts, free_index=True))
-        return self.operator("sup" if isinstance(term, Supremum) else "inf", under, None, self.piece(body))
+        inside, self.size = self.piece(body), usual
+        return self.operator("sup" if isinstance(term, Supremum) else "inf", under, None, inside)
 
     # Conditions.
 

@@ -1,7 +1,9 @@
 """Sentences: words in the format's own escaping, with mathematics between its delimiters."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from string import Formatter
 from typing import Any, NamedTuple
 
@@ -13,11 +15,16 @@ from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Binder, ForAll, Given, Named
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.render.glossary import Glossary
-from symfdiv.render.latex import LatexPrinter, definition_latex
+from symfdiv.render.latex import definition_latex, fitted
 from symfdiv.render.layout import clause
 from symfdiv.render.markup import Format, escape
+from symfdiv.render.notation import GREEK
 from symfdiv.render.printer import Printer
 from symfdiv.render.text import TextPrinter, definition_text
+from symfdiv.render.width import LINE, width
+
+_NAME = re.compile(r"([A-Za-z]+)(_?[0-9])?[*'~]?")
+"""That of a function, such as H or phi_2, which is set as mathematics."""
 
 
 class Assignment(NamedTuple):
@@ -40,34 +47,45 @@ class Prose:
 
     def __call__(self, sentence: Sentence) -> str:
         """The sentence, followed by what its roots and abbreviations stand for."""
-        printer = (TextPrinter if self.format is Format.TEXT else LatexPrinter)(self.size_name)
         # A sentence may state an equation in x and then use its root, which keeps the name x.
         glossary = Glossary(term for term in _terms(sentence) if term.has(Binder, ForAll, Given, Named))
-        text = self._fill(sentence, printer, glossary)
-        clauses = [self._math(clause(printer, entry)) for entry in glossary.entries]
-        if not clauses:
-            return text
-        return f"{text.removesuffix('.')}, where {', '.join(clauses)}{'.' * text.endswith('.')}"
+        text = self._fill(sentence, glossary)
+        clauses = [self._math(partial(clause, entry=entry)) for entry in glossary.entries]
+        if clauses:
+            text = f"{text.removesuffix('.')}, where {', '.join(clauses)}{'.' * text.endswith('.')}"
+        return re.sub(r" \\\]([.,;:])", r"\1 \\]", text) if self.format is Format.LATEX else text
+
+    def cell(self, slot: Any) -> str:
+        """An entry of a table, which cannot hold a display."""
+        text = self(say("{}", slot))
+        return re.sub(r"\\\[ | \\\]", "$", text) if self.format is Format.LATEX else text
 
     def definition(self, definition: Definition, display: bool = True) -> str:
         return definition_text(definition) if self.format is Format.TEXT else definition_latex(definition, display)
 
-    def _math(self, text: str) -> str:
-        return text if self.format is Format.TEXT else f"${text.strip()}$"
+    def _math(self, write: Callable[[Printer], str]) -> str:
+        """In LaTeX, a formula of several rows, or one that fills the line, is displayed."""
+        if self.format is Format.TEXT:
+            return write(TextPrinter(self.size_name))
+        text = fitted(write, self.size_name).strip()
+        displayed = self.format is Format.LATEX and ("\\\\" in text or width(text) > LINE - 10)
+        return f"\\[ {text} \\]" if displayed else f"${text}$"
 
-    def _fill(self, slot: Any, printer: Printer, glossary: Glossary) -> str:
+    def _fill(self, slot: Any, glossary: Glossary) -> str:
         if isinstance(slot, Sentence):
             text, position = "", 0
             for words, field, _, _ in Formatter().parse(slot.template):
                 text += escape(words, self.format)
                 if field is not None:
-                    text += self._fill(slot.slots[int(field or position)], printer, glossary)
+                    text += self._fill(slot.slots[int(field or position)], glossary)
                     position += 1
             return text
         if isinstance(slot, Definition):
-            return self._math(self.definition(slot, display=False))
+            return self._math(lambda _: self.definition(slot, display=self.format is Format.LATEX))
         if isinstance(slot, Basic | tuple | list) or callable(slot):
-            return self._math(_mathematics(slot, printer, glossary))
+            return self._math(lambda printer: _mathematics(slot, printer, glossary))
+        if isinstance(slot, str) and (name := _NAME.fullmatch(slot)) and (len(name[1]) == 1 or name[1] in GREEK):
+            return self._math(lambda printer: printer.head(slot))
         return escape(str(slot), self.format)
 
 

@@ -62,17 +62,17 @@ def _rows(result: Result, values: Sequence[Value], prose: Prose, steps: bool) ->
     if result.verdict:
         yield Row("reason" if result.status is Status.UNDECIDED else "verdict", prose(result.verdict))
     if result.relation:
-        yield Row("relation", prose(_relation(result.relation)))
+        yield Row("relation", prose(_relation(result.relation, result.inputs)))
     if result.matches:
         words = "the input is {} times the match, plus an affine term with the constants {} and {}:"
         yield Row(
             "matches",
-            prose(say(words, *map(Symbol, "cab"))),
-            table=[[prose(say("{}", x)) for x in row] for row in _matches(result)],
+            prose(say(words, *_constants(result.inputs))),
+            table=[[prose.cell(x) for x in row] for row in _matches(result)],
         )
     if result.witness:
         sentence, table = explained(result.witness)
-        yield Row("witness", prose(sentence), table=[[prose(say("{}", cell)) for cell in row] for row in table])
+        yield Row("witness", prose(sentence), table=[[prose.cell(cell) for cell in row] for row in table])
     if steps and result.steps:
         items = []
         for step in result.steps:
@@ -128,21 +128,33 @@ def _value(value: Value, shown: Definition) -> Sentence:
 
 def _matches(result: Result) -> Iterator[list[object]]:
     skipped = int(len(result.inputs) == 1)
-    yield ["input", "match", "between", *map(Symbol, "cab"), "status"][skipped:]
+    yield ["input", "match", "between", *_constants(result.inputs), "status"][skipped:]
     for match in result.matches:
         found = match.relation
         yield [str(match.input), match.name, found.between, found.c, found.a, found.b, match.status][skipped:]
 
 
-def _relation(relation: Relation) -> Sentence:
-    letter, point = ("H", "p") if relation.between == "entropies" else ("f", "x")
+def _constants(inputs: Sequence[Definition]) -> list[Symbol]:
+    """Names for the c, a and b of a relation that no parameter has, nor the variable of a related function."""
+    taken = {symbol for definition in inputs for symbol in definition.parameters}
+    taken |= {definition.variable for definition in inputs if definition.kind in (Kind.GENERATOR, Kind.PLAIN)}
+    return [fresh(names, taken) for names in ("c lambda kappa", "a v w", "b d beta")]
+
+
+def _relation(relation: Relation, inputs: Sequence[Definition]) -> Sentence:
+    c, a, b = _constants(inputs)
+    entropies = relation.between == "entropies"
+    own = [d.variable for d in inputs if not entropies or d.kind in (Kind.ENTROPY, Kind.REGULARISER)]
+    taken = [c, a, b, *(symbol for definition in inputs for symbol in definition.parameters)]
+    point = fresh(" ".join([*map(str, own), "p q" if entropies else "x z"]), taken)
+    letter = "H" if entropies else "f"
 
     def equation(printer: Printer) -> str:
         first, second = (printer.name(f"{letter}_{n}") for n in (1, 2))
-        scaled = printer.quotient([Piece("c"), Piece(second)], []).text
-        return f"{first} = {scaled} + {printer.pairing('a', point)} + b"
+        scaled = printer.quotient([printer.piece(c), Piece(second)], []).text
+        return f"{first} = {scaled} + {printer.pairing(printer.text(a), printer.text(point))} + {printer.text(b)}"
 
-    names = ("c", "a" if isinstance(relation.a, tuple) else "a_i", "b")
+    names = (c, a if isinstance(relation.a, tuple) else Entry(a, Symbol("i")), b)
     values = (relation.c, relation.a, relation.b)
-    constants = [Assignment(Symbol(name), value) for name, value in zip(names, values, strict=True)]
+    constants = [Assignment(name, value) for name, value in zip(names, values, strict=True)]
     return say("{} between the {}, with {}, {} and {}", equation, relation.between, *constants)

@@ -89,5 +89,5 @@ def _script(text: str) -> str:
 
 
 def definition_text(definition: Definition) -> str:
-    head, body, clauses = layout(TextPrinter, definition)
+    head, body, clauses = layout(TextPrinter(definition.size_name), definition)
     return f"{head} = {body} where {', '.join(clauses)}" if clauses else f"{head} = {body}"

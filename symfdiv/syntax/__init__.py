@@ -5,6 +5,7 @@ grammar.lark, parser, products    tokens -> one syntax tree
 functions, clauses, indexing      the tree with primitive functions, given values and explicit indices
 builder, arithmetic, ranges       the tree -> a term, and where it is real
 signature, sizes, assembly        arguments and k -> a `Definition`
+binary                            L(y, f) and S(q, y), where the label is a number
 """
 
 from symfdiv.syntax.claims import read_claim

@@ -102,7 +102,8 @@ def _check_exponent(at: Tree, exponent: Expr) -> None:
         raise at.refusal(f"the exponent in '{at.typed}' is past the limit of {MAX_EXPONENT}")
     for term in exponent.atoms(Mul):
         scale = abs(term.as_coeff_Mul(rational=True)[0])
-        numbers = [n for logarithm in term.atoms(log) for n in logarithm.atoms(Rational)]
+        inside = (part for factor in term.args if isinstance(factor, log) for part in Mul.make_args(factor.args[0]))
+        numbers = [n for part in inside for n in (part.base if part.is_Pow else part).atoms(Rational)]
         if numbers and max(scale, scale.q / 100) * max(map(_digits, numbers)) > MAX_NUMBER_DIGITS:
             raise _too_large(at)
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from sympy import Expr, Integer, Symbol, oo
 
+from symfdiv.model.bounds import as_bound, least_whole
 from symfdiv.model.conditions import FALSE, And, AtLeast, Condition, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind, Limit
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_CLASSES
-from symfdiv.model.nodes import K
+from symfdiv.model.nodes import PARAMETER_K, K
 from symfdiv.syntax.builder import Builder, Names
 from symfdiv.syntax.clauses import Clauses, plain_name
 from symfdiv.syntax.indexing import Indexer, is_bound
@@ -98,9 +99,11 @@ class _Assembly:
         place = stated.place if stated else None
         if len(known) > 1:
             raise BadInput(f"k is given both as {known[0]} and as {known[1]}", place)
+        bounded = "k" not in signature.parameters and any(tree.names() == ["k"] for tree in self.conditions)
+        left_open = bounded or self.lengths
         if known:
             k = checked_k(known[0], 1 if plain else 2, place)
-        elif self.lengths or (length := implied_length(self.trees, signature.vectors, signature.label)) is None:
+        elif left_open or (length := implied_length(self.trees, signature.vectors, signature.label)) is None:
             k = K
         else:
             k = checked_k(max(length + self.extra, 1 if plain else 2), 1, self.body.place)
@@ -133,17 +136,23 @@ class _Assembly:
         names = Names(self._size_names(sizes), self.declared, indices)
         ranges = Ranges(sizes.length, signature.variables)
         builder = Builder(names, ranges)
-        if sizes.length is not None:
+        if "k" in signature.parameters and sizes.length is not None and sizes.length.has(K):
+            raise BadInput("k is the number of classes here", hint="give the parameter another name")
+        if "k" in signature.parameters and self.clauses.k is None:
+            names.values["k"] = PARAMETER_K
+        elif sizes.length is not None:
             names.values["k"] = sizes.k
             ranges.ends[K] = K, K
         elif self.clauses.k is not None:
             names.values["k"] = builder.value(self.indexer.formula(self.clauses.k, {}))
-        elif sizes.k is not None:
+        elif sizes.k is None or "k" in self.declared:
+            names.values["k"] = PARAMETER_K
+        else:
             self._refuse_k_as_parameter()
             names.values["k"] = sizes.k
         names.values.update({name: Symbol(name) for name in signature.variables})
         if signature.label:
-            ranges.ends[Symbol(signature.label)] = Integer(1), sizes.k
+            ranges.ends[Symbol(signature.label)] = Integer(1), sizes.k or Integer(2)
         return builder
 
     def _refuse_k_as_parameter(self) -> None:
@@ -151,7 +160,7 @@ class _Assembly:
         trees = self.trees if self.signature.kind is Kind.MARGIN else self.conditions
         for tree in walk(trees):
             if tree.matches("NAME", "k") and "k" not in self.signature.variables:
-                raise tree.refusal("k is the number of classes, which is 2 here", "give a parameter another name")
+                raise tree.refusal("k is the number of classes, which is 2 here", "for a parameter, add: where k > 0")
 
     def _conditions(self, builder: Builder, sizes: Sizes) -> tuple[Condition, Condition]:
         """Those on the arguments, and those on the parameters. `k >= 3` sets the least k."""
@@ -178,26 +187,33 @@ class _Assembly:
             return None
         (written, target), side = tree.parts, tree.text
         name = plain_name(written)
-        if name is None or name in {"k", *self.signature.variables} or Symbol(name) not in body.free_symbols:
+        parameter = next((symbol for symbol in body.free_symbols - {K} if symbol.name == name), None)
+        if parameter is None or name in self.signature.variables:
             raise written.refusal(f"a limit is taken in a parameter of the formula, and '{written.typed}' is none")
         point = builder.value(self.indexer.formula(target, {}))
         if {symbol.name for symbol in point.free_symbols} & {name, *self.signature.variables}:
             raise target.refusal("the point of a limit cannot depend on an argument or on its own parameter")
-        return Limit(Symbol(name), point, {"+": 1, "-": -1}.get(side, 0) if point not in (oo, -oo) else 0)
+        return Limit(parameter, point, {"+": 1, "-": -1}.get(side, 0) if point not in (oo, -oo) else 0)
 
 
 def _least_k(tree: Tree, condition: Condition) -> int:
-    if not isinstance(condition, AtLeast | Greater) or condition.lhs != K or not condition.rhs.is_Integer:
+    bound = as_bound(condition)
+    if not isinstance(bound, AtLeast | Greater):
         raise tree.refusal("k is the number of classes", "write k = 3 or k >= 3, or give a parameter another name")
-    if condition.rhs > MAX_CLASSES:
+    if bound.rhs > MAX_CLASSES:
         raise tree.refusal(f"k is past the limit of {MAX_CLASSES} classes")
-    return int(condition.rhs) + isinstance(condition, Greater)
+    return least_whole(bound)
 
 
 def _declared(clauses: Clauses, variables: set[str]) -> set[str]:
     """The formula's names that `where` mentions. `pi` and `e` stay constants unless a condition is about them alone."""
     declared = set(clauses.limit.parts[0].names() if clauses.limit else ())
     for condition in clauses.conditions:
-        names = set(condition.names()) - {"oo", "R", "True", "False"}
+        names = _words(condition) - {"oo", "R", "True", "False", "plusminus"}
         declared |= names - {"pi", "e"} if len(names) > 1 else names
-    return (declared & set(clauses.body.names())) - variables
+    return (declared & _words(clauses.body)) - variables
+
+
+def _words(tree: Tree) -> set[str]:
+    """The names, with `my_scale` as one of them."""
+    return {name for part in tree.walk() if (name := plain_name(part))}

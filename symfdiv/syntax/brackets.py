@@ -24,6 +24,9 @@ def group(opener: Tree, items: list[Tree], closer: Tree) -> Tree:
         return rows[0] if len(rows) == 1 else whole.make("list", *rows, text="[]")
     if len(items) == 3 and items[1].matches("SEPARATOR", "for"):
         return whole.make("group", whole.make("comprehension", items[0], items[2]), text=whole.text)
+    if [item.text if item.type == "SEPARATOR" else "" for item in items] == ["", "over", ""]:
+        fraction = whole.make("mul", items[0], items[2].make("inv", items[2]), text="fraction")
+        return whole.make("group", fraction, text=whole.text)
     for position, item in enumerate(items):
         doubled = position == 0 or items[position - 1].type == "SEPARATOR"
         if item.type == "SEPARATOR" and (doubled or item.text not in (",", ":", ";", "\\\\")):

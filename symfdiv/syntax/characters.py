@@ -20,6 +20,7 @@ _SYMBOLS = {
     **dict.fromkeys("𝟙𝟏𝕀", r"\indicator "),
     **dict.fromkeys("′’", "'"),
     **dict.fromkeys("\u200b\u2060\u2061\u2062\ufeff", " "),
+    "±": r"\pm ",
     "≠": "!=",
     "√": r"\surd ",
     "∞": r"\infty ",

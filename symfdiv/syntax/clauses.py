@@ -21,6 +21,14 @@ class Clauses:
     def trees(self) -> list[Tree]:
         return [self.body, *self.conditions]
 
+    def lift_indicators(self) -> None:
+        """A convex function plus the indicator of a set is that function with the set as its domain."""
+        terms = self.body.parts if self.body.type == "add" else (self.body,)
+        kept = [term for term in terms if not term.matches("cases", "iota")]
+        if len(kept) < len(terms):
+            self.conditions += (term.parts[1] for term in terms if term not in kept)
+            self.body = self.body.make("add", self.body.number(0), *kept)
+
     def put(self, values: dict[str, Tree]) -> None:
         self.body, *self.conditions = (tree.replaced(values) for tree in self.trees)
 
@@ -62,8 +70,9 @@ def plain_name(tree: Tree) -> str | None:
     """`c` or `c_1` as one word."""
     if tree.type == "NAME":
         return tree.text
-    if tree.matches("sub", "") and tree.parts[0].type == "NAME" and all(not part.parts for part in tree.parts):
-        return f"{tree.parts[0].text}_{''.join(part.text for part in tree.parts[1:])}"
+    if tree.matches("sub", "") and not any(part.parts for part in tree.parts[1:]):
+        stem = plain_name(tree.parts[0])
+        return stem and f"{stem}_{''.join(part.text for part in tree.parts[1:])}"
     return None
 
 
@@ -72,7 +81,7 @@ def _statements(items: list[Tree]) -> list[Tree]:
     done: list[Tree] = []
     waiting: list[Tree] = []
     after_for = in_range = False
-    for item in items:
+    for item in map(_with_cases_inside, items):
         if item.type == "SEPARATOR":
             if waiting and item.text != ",":
                 break
@@ -99,6 +108,14 @@ def _statements(items: list[Tree]) -> list[Tree]:
         if item.type not in CONDITIONS | CLAUSES and not item.matches("over", "all"):
             raise item.refusal(f"'{item.typed}' is no condition", "write for example where x > 0, alpha = 2")
     return done
+
+
+def _with_cases_inside(item: Tree) -> Tree:
+    """`z = x if c else y` gives z a value by cases."""
+    if item.type != "cases" or not item.parts[0].matches("compare", "="):
+        return item
+    name, first = item.parts[0].parts
+    return item.make("compare", name, item.make("cases", first, *item.parts[1:]), text="=")
 
 
 def _is_root(statements: list[Tree]) -> bool:

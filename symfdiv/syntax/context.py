@@ -9,6 +9,7 @@ from symfdiv.syntax.tree import Tree, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "<": ">"}
+_INDICATORS = {"iota": "iota", "delta": "iota", "I": "either", "chi": "either"}
 _ENDS_OPERAND = {"NAME", "NUMBER", "CLOSE", "POSTFIX"}
 _STARTS_OPERAND = {"NAME", "NUMBER", "OPEN", "BAR", "FUNCTION", "REDUCER", "FRACTION", "ROOT"}
 
@@ -24,6 +25,8 @@ def settled(tokens: list[Tree]) -> list[Tree]:
         closer = _CLOSERS.get(opener.text, opener.text if "|" in opener.text else f"\\end{{{opener.text}}}")
         raise opener.refusal(f"this '{opener.typed}' is never closed", f"add the missing '{closer}'")
     for position, token in enumerate(pairing.done):
+        if token.matches("NAME", *_INDICATORS) and _is_of_a_set(pairing.done, position + 1):
+            token.type, token.text = "FUNCTION", _INDICATORS[token.text]
         if token.type in ("FUNCTION", "REDUCER"):
             _settle_operator(pairing.done, position)
     return pairing.done
@@ -38,6 +41,15 @@ def after_atom(tokens: list[Tree], position: int) -> int:
         if depth <= 0:
             break
     return position
+
+
+def _is_of_a_set(tokens: list[Tree], position: int) -> bool:
+    """A subscript that is a set, and then a bracket: `_{[0, 1]}(x)`."""
+    end = after_atom(tokens, position + 1)
+    if end >= len(tokens) or tokens[position].type != "SUB" or not tokens[end].matches("OPEN", "("):
+        return False
+    first = tokens[position + 1 + (tokens[position + 1].text == "{")]
+    return first.type == "OPEN" or first.matches("NAME", "R", "Delta", "simplex")
 
 
 def _with_transposes(tokens: list[Tree]) -> list[Tree]:
@@ -105,7 +117,8 @@ class _Pairing:
             return
         token = token.make(type, text=text)
         if type == "OPEN":
-            if self.done and self.done[-1].type == "IN":
+            before = [earlier.text or earlier.type for earlier in self.done[-2:]]
+            if self.done and (self.done[-1].type in ("IN", "SUB") or before == ["SUB", "{"]):
                 self.intervals.add(token)
             self.open.append(token)
             if len(self.open) > MAX_NESTING:
@@ -132,6 +145,8 @@ class _Pairing:
         type, text = token.type, token.text
         previous = self.done[-1] if self.done else token.make("START")
         in_table = self.inside in ("cases", "matrix")
+        if token.matches("SEPARATOR", "over") and self.inside != "{":
+            raise token.refusal("it is not clear how far this fraction reaches", "write {a \\over b}")
         if type == "BAR":
             return self._bar(token, previous, following), text
         if type in ("IF", "ELSE") and self.inside == "cases":

@@ -3,9 +3,11 @@
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.syntax.assembly import assemble
+from symfdiv.syntax.binary import read_binary
 from symfdiv.syntax.clauses import Clauses, read_clauses
 from symfdiv.syntax.head import Head, split_head
 from symfdiv.syntax.parser import parse, tokenize
+from symfdiv.syntax.sets import below_zero
 from symfdiv.syntax.signature import head_names, read_signature
 from symfdiv.syntax.tree import within_nesting
 
@@ -16,9 +18,20 @@ def read_definition(text: str, *, k: int | None = None, kind: Kind | None = None
         head, clauses = read_text(text)
         if textbook and kind is None and head.kind(1) is Kind.GENERATOR and head_names(head) == ["x"]:
             kind = Kind.PLAIN
+        if (binary := read_binary(head, clauses, kind, k)) is not None:
+            return binary
         if not head.arguments:  # only now can `where x_1 = 0` be told from the value of a parameter
             head, clauses = read_text(text, frozenset(read_signature(head, clauses, kind, k).variables))
-        return assemble(read_signature(head, clauses, kind, k), clauses, k)
+        signature = read_signature(head, clauses, kind, k)
+        name = signature.arguments[0]
+        if signature.kind is not Kind.ENTROPY:
+            clauses.lift_indicators()
+        if signature.kind is Kind.GENERATOR and (wide := below_zero(clauses.conditions, name)) is not None:
+            if not textbook or kind is not None or name == "u":
+                message = f"a generator is defined for {name} >= 0, but this domain reaches below 0"
+                raise wide.refusal(message, f"for a plain function, write f(x) or use --as plain; else {name} >= 0")
+            signature.kind = Kind.PLAIN
+        return assemble(signature, clauses, k)
 
 
 def read_text(text: str, variables: frozenset[str] = frozenset()) -> tuple[Head, Clauses]:

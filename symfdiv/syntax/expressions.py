@@ -61,7 +61,7 @@ def from_sympy(
         clauses = read_clauses(items + (parse(tokens) if tokens else []), [], set(head_names(head)))
         definition = assemble(read_signature(head, clauses, kind, k), clauses, k)
     for symbol in reader.symbols:
-        if symbol.is_integer and Symbol(_name(symbol)) in definition.parameters:
+        if symbol.is_integer and _name(symbol) in map(str, definition.parameters):
             raise BadInput(f"'{symbol}' is an integer, but parameters are real", hint="give it a value with subs")
     return definition
 
@@ -136,7 +136,10 @@ class _Reader:
         return arguments
 
     def parameters(self) -> list[str]:
-        return [_name(symbol) for symbol in self.symbols if symbol not in self.entries]
+        """With a vector, k is its size."""
+        sized = any(term.has(Indexed, Sum, Product) for term in self.terms)
+        names = (_name(symbol) for symbol in self.symbols if symbol not in self.entries)
+        return [name for name in names if name != "k" or not sized]
 
     def signs(self, labelled: bool) -> Iterator[Tree]:
         listed: list[Basic] = sympy.flatten(self.variables)

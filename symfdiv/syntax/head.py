@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from symfdiv.model.definition import Kind
+from symfdiv.syntax.clauses import plain_name
 from symfdiv.syntax.context import after_atom
 from symfdiv.syntax.parser import parse
 from symfdiv.syntax.tree import Tree, span
@@ -102,12 +103,12 @@ def _with_arguments(head: Head, tokens: list[Tree], bracket: Tree | None = None)
             declared |= separator == ";"
         elif item.matches("compare", "=") and separator == ",":
             head.assignments.append(item)
+        elif declared and (name := plain_name(item)) not in (None, "oo"):
+            head.parameters.append(str(name))
         elif item.type != "NAME" and [part.type for part in item.parts] != ["NAME", "NUMBER"] * (item.type == "sub"):
             raise item.refusal(f"an argument is a name, and '{item.typed}' is not")
         elif item.type not in ("NAME", "sub") or item.text in ("oo", "e"):
             raise item.refusal(f"'{item.typed}' cannot be the name of an argument")
-        elif declared:
-            head.parameters.append(item.text)
         else:
             head.arguments.append(item)
     return head

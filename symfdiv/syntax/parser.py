@@ -7,7 +7,7 @@ from typing import Any, cast
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from symfdiv.model.errors import BadInput
-from symfdiv.syntax import brackets, products
+from symfdiv.syntax import brackets, lattice, products
 from symfdiv.syntax.brackets import bare
 from symfdiv.syntax.context import settled
 from symfdiv.syntax.scanner import is_latex, scan
@@ -21,6 +21,7 @@ def tokenize(source: str) -> list[Tree]:
 
 def parse(tokens: list[Tree]) -> list[Tree]:
     """The items that the tokens spell, with the separators between them. There is at least one token."""
+    lattice.check_reach(tokens)
     parser = _grammar().parse_interactive()
     try:
         for token in tokens:
@@ -75,10 +76,10 @@ class _Rules(Transformer[Token, Any]):
         return span(value, rest[1] if rest else condition, "cases", value, condition, *others)
 
     def either(self, *parts: Tree) -> Tree:
-        return _junction("or", parts[::2])
+        return lattice.extremum(parts) or _junction("or", parts[::2])
 
     def both(self, *parts: Tree) -> Tree:
-        return _junction("and", parts[::2])
+        return lattice.extremum(parts) or _junction("and", parts[::2])
 
     def quantified(self, condition: Tree, _: Tree, index: Tree) -> Tree:
         return span(condition, index, "over", condition, index, index.make("none"), text="all")

@@ -7,6 +7,7 @@ from sympy import Expr, Symbol
 
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_CLASSES
+from symfdiv.model.nodes import PARAMETER_K
 from symfdiv.model.result import Point, Setting
 from symfdiv.syntax import arithmetic
 from symfdiv.syntax.builder import Builder, Names
@@ -38,10 +39,10 @@ def read_point(text: str) -> tuple[Point, Setting]:
             raise item.refusal("the coordinates come before the values of parameters")
         if name is None:
             coordinates.append(_constant(item))
-        elif Symbol(name) in setting:
+        elif (symbol := PARAMETER_K if name == "k" else Symbol(name)) in setting:
             raise item.refusal(f"'{name}' has two values")
         else:
-            setting[Symbol(name)] = _constant(item.parts[1])
+            setting[symbol] = _constant(item.parts[1])
     if not coordinates:
         raise BadInput("the point has no coordinates", hint='write for example "1/2,1/2" or "2,alpha=3/2"')
     return tuple(coordinates), tuple(setting.items())
@@ -92,7 +93,7 @@ def read_names(text: str) -> dict[Symbol, Symbol]:
 
 
 def _constant(tree: Tree, symbolic: bool = False) -> Expr:
-    builder = Builder(Names(), Ranges())
+    builder = Builder(Names({"k": PARAMETER_K}), Ranges())
     formula = tree.type not in CONDITIONS | CLAUSES
     value = builder.value(Indexer(set(), set(), set()).formula(rewritten(tree), {})) if formula else None
     if value is None or (value.free_symbols and not symbolic):

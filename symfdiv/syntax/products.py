@@ -3,9 +3,10 @@
 Where two readings are natural, the run is refused and both are shown.
 """
 
-from symfdiv.syntax.brackets import bare, contents, is_condition
+from symfdiv.syntax.brackets import bare, contents, is_condition, single
 from symfdiv.syntax.scanner import is_code, is_latex, is_python
-from symfdiv.syntax.tree import Tree, joined, span
+from symfdiv.syntax.sets import indicator
+from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
 from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTIONS, REDUCTIONS, did_you_mean, is_letter
 
 
@@ -30,6 +31,8 @@ def apply(operator: Tree, operand: Tree) -> Tree:
         if len(arguments) != 1 or below is None:
             raise whole.refusal(f"'{operator.typed}' needs an index and one formula", f"write {name}_i(...)")
         return whole.make("over", arguments[0], below, above or whole.make("none"), text=name)
+    if name in ("indicator", "iota", "either") and below is not None and below.type not in CONDITIONS and not above:
+        return indicator(whole, name, single(operand), below)
     if below is not None:
         if name not in ("log", "LambertW"):
             raise operator.refusal(f"'{name}' takes no subscript")

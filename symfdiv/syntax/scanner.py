@@ -44,6 +44,8 @@ _PATTERNS = {
     "star": rf"[_^]\s*(?:\*|\\(?:star|ast){_END}|\{{\s*(?:\*|\\star|\\ast)\s*\}})",
     "prime": r"'|\^\s*(?:\\prime|\{\s*\\prime\s*\})",
     "side": r"[_^]\s*\{\s*(?:\+\+?|-)\s*\}|_(?:\+\+?|-)|\^\+(?![\w(])|\^-(?=\s*(?:[,)$]|\Z))",
+    "underscored": r"\\(?:mathrm|mathit|text|texttt)\{[A-Za-z][A-Za-z0-9]*(?:\\_[A-Za-z0-9]+)+\}",
+    "signs": r"\\pm\s*1(?![0-9]|\.[0-9])",
     "font": rf"\\(?:{_FONT}|operatorname\*?)\s*\{{|\{{\s*\\(?:rm|bf|it|cal){_END}",
     "unbraced_font": rf"\\(?:{_FONT}){_END}",
     "accent": rf"\\(?:wide)?(?:hat|tilde|bar)(?:{_ACCENTED})",
@@ -95,6 +97,7 @@ _FIXED = {
     "forall": KEYWORDS["forall"],
     "infinity": ("NAME", "oo"),
     "dots": ("NAME", "..."),
+    "signs": ("NAME", "plusminus"),
 }
 
 
@@ -172,6 +175,8 @@ class _Scanner:
                 return _SYMBOLS[text]
             case "font":
                 self.braces.append(False)
+            case "underscored":
+                return "NAME", text.partition("{")[2][:-1].replace("\\", "")
             case "number":
                 return "NUMBER", text
             case "word":

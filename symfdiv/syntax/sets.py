@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symfdiv.syntax.tree import Tree
+from symfdiv.syntax.tree import Tree, conjuncts
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,34 @@ def membership(tree: Tree) -> Membership:
     if collection.type == "pow":
         return Membership(_scalar(tree, element, base), vector=True, size=collection.parts[1])
     return Membership(_scalar(tree, element, collection))
+
+
+def indicator(whole: Tree, name: str, element: Tree, collection: Tree) -> Tree:
+    """Of a set: 1 inside and 0 outside; or, as convex analysis has it, 0 inside and oo outside."""
+    inside = whole.make("in", element, collection)
+    if name == "either":
+        at = f"_{{{collection.typed}}}({element.typed})"
+        raise whole.two_readings(f"\\mathbb{{1}}{at} for 1 or 0,", f"\\iota{at} for 0 or oo")
+    if name == "indicator":
+        return whole.make("call", inside, text="indicator")
+    return whole.make("cases", whole.number(0), inside, whole.make("NAME", text="oo"), text="iota")
+
+
+def below_zero(conditions: list[Tree], name: str) -> Tree | None:
+    """The condition that lets the variable be negative (`u in R`, `u > -1`), unless another bounds it from below."""
+    wide = None
+    for condition in conditions:
+        stated = condition.type == "in" and index_range(condition.parts[1]) is None
+        parts = conjuncts(membership(condition).condition if stated else condition)
+        if stated and not parts and condition.parts[0].names()[:1] == [name]:
+            wide = condition
+        for part in (part for part in parts if part.matches("compare", "<", "<=", ">", ">=")):
+            low, high = part.parts if "<" in part.text else reversed(part.parts)
+            if (high.parts[0] if high.type == "sub" else high).matches("NAME", name):
+                if low.type != "neg" or not set(low.names()) <= {"oo", "e", "pi"} or low.parts[0].text == "log":
+                    return None
+                wide = condition
+    return wide
 
 
 def _scalar(tree: Tree, element: Tree, collection: Tree) -> Tree:

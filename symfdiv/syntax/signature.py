@@ -79,14 +79,16 @@ def read_signature(head: Head, clauses: Clauses, kind: Kind | None, k: int | Non
     mentioned = {name for tree in clauses.trees for name in tree.names()}
     if head.arguments and not mentioned & set(names):
         _refuse_another_variable(signature, clauses)
-    sized = kind in LABELLED or clauses.k is not None or (kind is not Kind.PLAIN and ("k" in mentioned or (k or 2) > 2))
+    counted = "k" in mentioned - signature.parameters and (kind is not Kind.PLAIN or "k" not in clauses.body.names())
+    summed = any(tree.matches("over", "sum", "prod") for tree in walk(clauses.trees))
+    sized = kind in LABELLED or clauses.k is not None or counted or summed or (kind is not Kind.PLAIN and (k or 2) > 2)
     if sized and kind is not Kind.MARGIN and not signature.vectors and names[0] not in mentioned:
         signature.vectors.add(names[0])  # a constant, of several classes
     if kind in LABELLED:
         _take_label(signature, whole)
     elif kind is Kind.PLAIN and len(names) > 1 and _is_label(names[-1], clauses):
         signature.label = names.pop()
-        signature.vectors.add(names[0])
+        signature.vectors.update({names[0]} - mentioned)
     if len(names) > 1 and not (kind is Kind.PLAIN and "~" in head.name and len(names) == 2):
         _take_parameters(signature, clauses, whole)
     if signature.kind is Kind.MARGIN and signature.vectors:

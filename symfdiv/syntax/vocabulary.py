@@ -94,6 +94,7 @@ COMMANDS = {
     **dict.fromkeys(("quad", "qquad"), ("GAP", "")),
     **dict.fromkeys(("colon", "mid"), ("SEPARATOR", ":")),
     **dict.fromkeys(("setminus", "backslash"), ("WITHOUT", "")),
+    "over": ("SEPARATOR", "over"),
     "lt": ("COMPARE", "<"),
     "gt": ("COMPARE", ">"),
     "div": ("TIMES", "/"),

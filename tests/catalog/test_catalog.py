@@ -3,10 +3,11 @@ import sys
 from math import exp, log, sqrt
 
 import pytest
-from sympy import Symbol, oo
+from sympy import Rational, Symbol, oo
 from syntax.evaluation import value
 
 from symfdiv.catalog import entries, resolve
+from symfdiv.model.conditions import TRUE
 from symfdiv.model.definition import Kind, Limit
 from symfdiv.model.errors import BadInput
 from symfdiv.syntax import read_definition
@@ -152,3 +153,9 @@ def test_refusals(text, said):
 def test_listing_the_names_imports_no_sympy():
     code = "import sys; from symfdiv.catalog.entries import names; print('kl' in names(), 'sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "True False\n"
+
+
+def test_a_value_or_a_condition_lifts_the_usual_range():
+    assert resolve("renyi").assumptions == read_definition("g(x) = x where 0 < alpha < 1").assumptions
+    assert value(resolve("renyi(2)", k=2), (0.5, 0.5)) == pytest.approx(log(2))
+    assert resolve("renyi where alpha > 1").given({ALPHA: Rational(2)}).assumptions == TRUE

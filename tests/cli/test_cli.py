@@ -129,3 +129,8 @@ def test_the_command_itself_never_imports_sympy(words):
 def test_catalog_names_complete():
     env = {"_SYMFDIV_COMPLETE": "complete_bash", "COMP_WORDS": "symfdiv loss sha", "COMP_CWORD": "2"}
     assert "shannon" in shell(env=env).stdout.split()
+
+
+def test_the_marks_stay_in_place_where_a_character_is_escaped():
+    _, line, marks = shell("entropy", "φ(t) = lgo(t)", env={"PYTHONIOENCODING": "ascii"}).stderr.splitlines()
+    assert line.index("lgo") == marks.index("^^^")

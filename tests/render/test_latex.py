@@ -7,8 +7,10 @@ from sympy import Rational, Symbol, exp, log, sqrt, symbols
 
 from symfdiv.model.conditions import TRUE, And, AtLeast, Less, Unequal
 from symfdiv.model.nodes import Abs, Cases, Entry, K, Max, Sorted, SumOver
+from symfdiv.model.sentence import say
 from symfdiv.render.latex import LatexPrinter, definition_latex
 from symfdiv.render.markup import Format, undecided
+from symfdiv.render.prose import Prose
 from symfdiv.render.report import Value, report
 
 a, alpha, j, p, t, x, y = symbols("a alpha j p t x y")
@@ -56,3 +58,10 @@ def test_every_page_compiles_within_the_margins(tmp_path):
     pages = [report(result, values if result.formula else [], Format.LATEX, steps=True) for result in SAMPLES]
     overfull = typeset([*pages, undecided("out of time at p_1^2 < 50%", Format.LATEX)], tmp_path)
     assert max(overfull, default=0) < 10
+
+
+def test_a_wide_formula_in_a_sentence_is_displayed_within_the_margins(tmp_path):
+    wide = sqrt(y + 2) * log(y + 3) * log(sum((n + 2) * log(y + n) for n in range(1, 9)))
+    words = Prose(Format.LATEX)(say("The slope of {} is {}.", "H", wide))
+    assert words.startswith(r"The slope of $H$ is \[") and words.endswith(r". \]")
+    assert not typeset([words], tmp_path)

@@ -5,12 +5,14 @@ import random
 import pytest
 from render.samples import SAMPLES, plain
 from render.test_plain import random_term
-from sympy import Rational, exp, log, nan, symbols, zoo
+from sympy import Rational, nan, symbols, zoo
 
+from symfdiv.catalog import resolve
 from symfdiv.model.terms import unname
 from symfdiv.render.latex import definition_latex
 from symfdiv.render.text import definition_text
 from symfdiv.syntax import read_definition
+from symfdiv.theory.link import link
 
 x, y = symbols("x y")
 SHOWN = [result.formula.shown for result in SAMPLES if result.formula]
@@ -28,9 +30,55 @@ def test_text(definition):
 def test_random_expressions(printed):
     rng, at = random.Random(2), {x: Rational(3, 7), y: Rational(-11, 13)}
     terms = [term for term in (random_term(rng, 2) for _ in range(150)) if term.has(y) and not term.has(zoo, nan)]
-    terms = [term for term in terms if not (term.has(exp) and term.has(log))]  # these can pass the limit on digits
     assert len(terms) > 50
     for term in terms:
         read = read_definition(printed(plain(term)))
         again, exact = (value.xreplace(at).evalf(30) for value in (read.body, term))
         assert abs(again - exact) <= abs(exact) / 10**20, term
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "H(p) = 0 where k >= 2",
+        "H(p) = p_1*(1 - p_1) where k >= 2",
+        "H(p) = 1/K where p in R^K",
+        "g*(y) = 0 where y in R^k",
+        "g(x; scale) = scale*x^2",
+        "g(x; my_scale) = my_scale*x^2",
+        "g(x) = my_scale*x^2 where my_scale > 0",
+        "H(p; pi) = pi*p*(1 - p)",
+        "phi(t) = exp(-k*t) where k > 0",
+        "L(a, y; k) = -k*a_y where k > 0, a in R^2",
+        "S(q, y; k) = k*q_2^2 if y = 1 else k*q_1^2 where k > 0",
+        "a*(p, i) = 8*p - 4 if i = 1 else 4 - 8*p",
+        "g(y) = exp(-36*10^(-18)*log(y^2)^2)",
+        "f(u) = inf_{a in R^k}(a_k^2 + sum_{i=1}^{k-1}(a_i^2*u_i))",
+    ],
+)
+def test_what_the_formula_alone_would_not_say(text):
+    definition = read_definition(text)
+    assert definition_text(definition) == text
+    assert read_definition(definition_latex(definition)) == definition
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        ("g(x) = w*x where w > 0, c > 0, 1 - w > 0, w < 2", "g(x) = w*x where 0 < w < 1, c > 0"),
+        ("g(x) = x where x >= 0, 2*x > 0", "g(x) = x where x > 0"),
+        ("g(u) = sum_i(u_i) where u_i >= 0, u_2 >= 0, k = 2", "g(u) = sum_i(u_i) where u_i >= 0, k = 2"),
+        ("g(u) = sum_i(u_i) where u_i >= 0, u_1 > 0", "g(u) = sum_i(u_i) where u_i >= 0, u_1 > 0"),
+        ("H(p) = min_i(p_i) where 2*k/3 >= 3", "H(p) = min_i(p_i) where k >= 5"),
+        ("g*(y) = 0 where k >= 2", "g*(y) = 0 where y in R^k"),
+        ("g(y) = sum_i(0)", "g(y) = sum_i(0) where y in R^k"),
+        ("g(x) = sum_i(z_i) where z_i = x_i if x_i < 1 else 1", "g(x) = sum_i(x_i if x_i < 1 else 1)"),
+    ],
+)
+def test_each_condition_is_said_once(typed, printed):
+    assert definition_text(read_definition(typed)) == printed
+
+
+def test_a_derived_link_leaves_no_index_unbound():
+    shown = link(resolve("tsallis")).formula.shown
+    assert read_definition(definition_text(shown)).parameters == shown.parameters == (symbols("alpha"),)

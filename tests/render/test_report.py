@@ -4,12 +4,14 @@ import json
 from dataclasses import replace
 
 from render.samples import BURG, CLAIM, EXPERIMENT, RELATED, SAMPLES, SHANNON, familywise
-from sympy import Rational, log
+from sympy import Rational, Symbol, log
 
 from symfdiv.model.nodes import K
+from symfdiv.model.result import Relation
 from symfdiv.render.data import as_json
 from symfdiv.render.markup import Format, undecided
 from symfdiv.render.report import Value, report
+from symfdiv.syntax import read_definition
 
 
 def text(result, values=(), steps=False):
@@ -80,3 +82,10 @@ def test_questions_in_json():
 def test_undecided_is_json_with_its_reason():
     assert record(SAMPLES[-1])["reason"] == "no rule gives the sign of x, where x solves x + exp(x) = y"
     assert json.loads(undecided("no time", Format.JSON)).items() >= {"status": "undecided", "reason": "no time"}.items()
+
+
+def test_a_relation_uses_the_inputs_variable_and_none_of_their_parameters():
+    inputs = tuple(map(read_definition, ["f(u) = c*u*log(u) + a*u", "f(u) = u*log(u)"]))
+    relation = Relation("functions", Symbol("c"), (Symbol("a"),), Rational(0))
+    line = "f_1 = lambda*f_2 + <v, u> + b between the functions, with lambda = c, v = a and b = 0"
+    assert line in text(replace(RELATED, inputs=inputs, relation=relation))

@@ -61,7 +61,7 @@ def test_the_whole_message():
         ("H(p) = p*sum(p)", "p*sum(p)", "vector"),
         ("H(p) = max_t(t - sum_i(p_i^2))", "max_t(t - sum_i(p_i^2))", "sup_t"),
         ("H(p, q) = p*q", "p, q", "H(p; q)"),
-        ("L(t, y) = exp(-y*t)", "t, y", "margin loss"),
+        ("L(t, y) = (y - t)^2", "t, y", "phi(t)"),
         ("L(a, y) = np.where(y == 1, a[0], a[1])", "y == 1", "count from 1"),
         ("L(a, y) = sum_j(C_{y,j}*a_j) where C = [[0, 1], [1]]", "[[0, 1], [1]]", "same length"),
         ("phi(t) = exp(-k*t)", "k", "number of classes"),

@@ -1,0 +1,115 @@
+"""Two classes, with the label as a number: L(y, f) of the product y*f for y = -1, 1, and S(q, y) for y = 0, 1."""
+
+from dataclasses import replace
+
+from sympy import Basic, Expr, Integer, S, Symbol, log
+
+from symfdiv.model.conditions import And, AtLeast, AtMost, Comparison, Condition, Equal, Greater, Or, Unequal, conjuncts
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import Cases, Entry
+from symfdiv.model.terms import fresh, rebuild, substitute
+from symfdiv.syntax.assembly import assemble
+from symfdiv.syntax.clauses import Clauses
+from symfdiv.syntax.head import Head
+from symfdiv.syntax.signature import LABELLED, Signature, used_as_indices, used_as_vectors
+from symfdiv.syntax.tree import Tree, span
+
+_LABELS = {Kind.LOSS: ({"-1", "1"}, {"plusminus"}), Kind.SCORE: ({"0", "1"},)}
+
+
+def read_binary(head: Head, clauses: Clauses, kind: Kind | None, k: int | None) -> Definition | None:
+    """The margin loss or the scoring rule; None unless both arguments, one of them y, are used as numbers."""
+    names = [argument.text for argument in head.arguments]
+    kind = kind or head.kind(len(names))
+    labels = [name for name in names if name in ("y", "Y")]
+    if kind not in LABELLED or len(names) != 2 or len(labels) != 1 or not set(names) <= set(clauses.body.names()):
+        return None
+    label, variable = labels[0], names[names[0] == labels[0]]
+    stated = [tree for tree in clauses.conditions if label in tree.names() and variable not in tree.names()]
+    rest = replace(clauses, conditions=[tree for tree in clauses.conditions if tree not in stated])
+    if used_as_vectors(rest, [variable, label]) or label in used_as_indices(rest):
+        return None
+    whole, y = span(head.arguments[0], head.arguments[1]), Symbol(label)
+    if any(_values(tree) not in _LABELS[kind] for tree in stated):
+        raise _refusal(whole, kind, variable, label)
+    read = assemble(Signature(Kind.MARGIN, head.name, [variable], parameters={label, *head.parameters}), rest, k)
+    found = _margin_loss(read, y) if kind is Kind.LOSS else _scoring_rule(read, y, bool(stated))
+    if found is None:
+        raise _refusal(whole, kind, variable, label)
+    return replace(found, name=head.name or ("phi" if kind is Kind.LOSS else "S"))
+
+
+def _values(condition: Tree) -> set[str]:
+    """Those that `y in {-1, 1}` or `y = \\pm 1` lists."""
+    listed = condition.parts[-1]
+    finite = condition.type == "in" and listed.matches("list", "{}", "\\{\\}")
+    if not finite and not (listed.matches("NAME", "plusminus") and condition.text in ("", "=")):
+        return set()
+    return {f"-{part.parts[0].text}" if part.type == "neg" else part.text for part in listed.parts or (listed,)}
+
+
+def _refusal(whole: Tree, kind: Kind, x: str, y: str) -> BadInput:
+    indexed = f"or write {x}_{y} for the entry at the label"
+    if kind is Kind.SCORE:
+        message = f"'{x}' must be a vector, unless it is the probability of {y} = 1 against {y} = 0"
+        return whole.refusal(message, f"use these labels and add: where {y} in {{0, 1}}; {indexed}")
+    message = f"'{x}' must be a vector, unless {y} is -1 or 1 and the loss depends on {y}*{x} alone"
+    return whole.refusal(message, f"write phi(t) = ... in t = {y}*{x}; or S(q, y) = ... for y in {{0, 1}}; {indexed}")
+
+
+def _margin_loss(read: Definition, y: Symbol) -> Definition | None:
+    t = fresh("t z m", read.parameters)
+    moved = read.given({read.variable: t / y})
+    if any(y in part.free_symbols for part in (moved.body, moved.domain, moved.real)):
+        return None
+    return replace(moved, arguments=(Argument(t),))
+
+
+def _scoring_rule(read: Definition, y: Symbol, stated: bool) -> Definition | None:
+    """The label 1 is class 1, with q = q_1; the label 0 is class 2, with q = 1 - q_2."""
+    q, own = read.variable, Entry(read.variable, y)
+    settings = ({y: Integer(1), q: own}, {y: Integer(0), q: 1 - own})
+    compared = {side for test in read.body.atoms(Comparison) if y in test.args for side in test.args} - {y}
+    first, second = (_upright(substitute(read.body, setting)) for setting in settings)
+    if not compared <= {0, 1} or not (stated or (first.has(own) and second.has(own))):
+        return None
+    if any(value.has(S.ComplexInfinity, S.NaN, S.ImaginaryUnit) for value in (first, second)):
+        return None
+
+    def by_class(one: Condition, other: Condition) -> Condition:
+        if set(conjuncts(one)) == set(conjuncts(other)):
+            return one
+        return And(_at_class(Or(Unequal(y, 1), one), own, 1), _at_class(Or(Equal(y, 1), other), own, 2))
+
+    body = first if first == second else Cases(_at_class(first, own, 1), Equal(y, 1), _at_class(second, own, 2))
+    implied = {AtMost(0, q), AtLeast(q, 0), AtMost(q, 1)}
+    domain = And(*(part for part in conjuncts(read.domain) if part not in implied))
+    return replace(
+        read,
+        kind=Kind.SCORE,
+        arguments=(Argument(q, Integer(2), probability=True),),
+        label=y,
+        body=body,
+        domain=by_class(*(substitute(domain, {**setting, q: Entry(q, 1)}) for setting in settings)),
+        real=by_class(*(_needed(read, setting) for setting in settings)),
+    )
+
+
+def _at_class(term: Basic, entry: Expr, index: int) -> Basic:
+    return substitute(term, {entry: Entry(entry.args[0], index)})
+
+
+def _needed(read: Definition, setting: dict[Basic, Basic]) -> Condition:
+    """Where the formula is real at one label. A logarithm that the label multiplies by 0 asks for nothing."""
+    y, _ = setting
+    gone = read.body.atoms(log) - substitute(read.body, {y: setting[y]}).atoms(log)
+    idle = {Greater(term.args[0], 0) for term in gone if not term.has(y)}
+    return And(*(substitute(guard, setting) for guard in conjuncts(read.real) if guard not in idle))
+
+
+def _upright(term: Basic) -> Basic:
+    """(q - 1)^2 as (1 - q)^2, so that the two labels' formulas can be seen to agree."""
+    if term.is_Pow and term.exp.is_even and term.base.is_Add and term.base.as_coeff_Add()[0] < 0:
+        return (-term.base) ** term.exp
+    return rebuild(term, _upright)
