@@ -105,7 +105,8 @@ def scaled(total: Expr, number: Expr) -> Expr:
 def squared(base: Expr, variables: Set[Symbol]) -> Expr:
     """The base of an even power, with the variable before the parameter: (y - b)^2."""
     varying = [term for term in Add.make_args(base) if term.free_symbols & variables]
-    return -base if varying and all(map(is_negative, varying)) and base.free_symbols - variables else base
+    indices = {index for entry in base.atoms(Entry) for index in entry.args[1].free_symbols}
+    return -base if varying and all(map(is_negative, varying)) and base.free_symbols - variables - indices else base
 
 
 def _occurs(total: Expr, others: Iterable[Expr]) -> bool:

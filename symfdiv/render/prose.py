@@ -23,6 +23,8 @@ from symfdiv.render.printer import Printer
 from symfdiv.render.text import TextPrinter, definition_text
 from symfdiv.render.width import LINE, width
 
+_LETTER = re.compile(r"(?<![^ ])-?[Hfck](?=[ ,.:;]|$)")
+"""A letter that stands among words, as in "its entropy is H"."""
 _NAME = re.compile(r"([A-Za-z]+)(_?[0-9])?[*'~]?")
 """That of a function, such as H or phi_2, which is set as mathematics."""
 
@@ -71,11 +73,15 @@ class Prose:
         displayed = self.format is Format.LATEX and ("\\\\" in text or width(text) > LINE - 10)
         return f"\\[ {text} \\]" if displayed else f"${text}$"
 
+    def _words(self, words: str) -> str:
+        text = escape(words, self.format)
+        return text if self.format is Format.TEXT else _LETTER.sub(r"$\g<0>$", text)
+
     def _fill(self, slot: Any, glossary: Glossary) -> str:
         if isinstance(slot, Sentence):
             text, position = "", 0
             for words, field, _, _ in Formatter().parse(slot.template):
-                text += escape(words, self.format)
+                text += self._words(words)
                 if field is not None:
                     text += self._fill(slot.slots[int(field or position)], glossary)
                     position += 1

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Basic, Expr, Integer, S, Symbol, log
+from sympy import Add, Basic, Expr, Integer, S, Symbol, log
 
 from symfdiv.model.conditions import And, AtLeast, AtMost, Comparison, Condition, Equal, Greater, Or, Unequal, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
@@ -74,6 +74,8 @@ def _scoring_rule(read: Definition, y: Symbol, stated: bool) -> Definition | Non
     first, second = (_upright(substitute(read.body, setting)) for setting in settings)
     if not compared <= {0, 1} or not (stated or (first.has(own) and second.has(own))):
         return None
+    if not stated and first != second and any(_fits(read, y, label, first) for label in (-1, 2)):
+        return None
     if any(value.has(S.ComplexInfinity, S.NaN, S.ImaginaryUnit) for value in (first, second)):
         return None
 
@@ -93,6 +95,14 @@ def _scoring_rule(read: Definition, y: Symbol, stated: bool) -> Definition | Non
         body=body,
         domain=by_class(*(substitute(domain, {**setting, q: Entry(q, 1)}) for setting in settings)),
         real=by_class(*(_needed(read, setting) for setting in settings)),
+    )
+
+
+def _fits(read: Definition, y: Symbol, label: int, first: Expr) -> bool:
+    """The author may number class 2 so: a factor such as 1 + y vanishes there, or the rule is then symmetric."""
+    at = {y: Integer(label), read.variable: 1 - Entry(read.variable, y)}
+    return (
+        any(substitute(term, at) == 0 for term in read.body.atoms(Add)) or _upright(substitute(read.body, at)) == first
     )
 
 

@@ -251,6 +251,8 @@ def _counts_from_zero(comparison: Tree, number: Expr) -> bool:
 
 def _hint_for(name: str) -> str:
     declare = f"for a parameter, add: where {name} > 0"
+    if name == "plusminus":
+        return "only the label of L(y, f) can be -1 or 1"
     if name[-1].isdigit():
         letters = name.rstrip("0123456789")
         return f"write {letters}_{name[len(letters) :]} or {letters}^{name[len(letters) :]}; {declare}"

@@ -48,8 +48,10 @@ def _is_of_a_set(tokens: list[Tree], position: int) -> bool:
     end = after_atom(tokens, position + 1)
     if end >= len(tokens) or tokens[position].type != "SUB" or not tokens[end].matches("OPEN", "("):
         return False
-    first = tokens[position + 1 + (tokens[position + 1].text == "{")]
-    return first.type == "OPEN" or first.matches("NAME", "R", "Delta", "simplex")
+    start = position + 1 + (tokens[position + 1].text == "{")
+    first, second = tokens[start : start + 2]
+    orthant = first.matches("NAME", "R") and second.type in ("POSTFIX", "POWER")
+    return first.type == "OPEN" or orthant or first.matches("NAME", "Delta", "simplex")
 
 
 def _with_transposes(tokens: list[Tree]) -> list[Tree]:

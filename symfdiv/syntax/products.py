@@ -33,6 +33,8 @@ def apply(operator: Tree, operand: Tree) -> Tree:
         return whole.make("over", arguments[0], below, above or whole.make("none"), text=name)
     if name in ("indicator", "iota", "either") and below is not None and below.type not in CONDITIONS and not above:
         return indicator(whole, name, single(operand), below)
+    if name == "indicator" and below is not None:
+        raise whole.refusal("an indicator of a condition takes no argument", "for a product, write [condition]*(...)")
     if below is not None:
         if name not in ("log", "LambertW"):
             raise operator.refusal(f"'{name}' takes no subscript")

@@ -59,10 +59,15 @@ def below_zero(conditions: list[Tree], name: str) -> Tree | None:
         for part in (part for part in parts if part.matches("compare", "<", "<=", ">", ">=")):
             low, high = part.parts if "<" in part.text else reversed(part.parts)
             if (high.parts[0] if high.type == "sub" else high).matches("NAME", name):
-                if low.type != "neg" or not set(low.names()) <= {"oo", "e", "pi"} or low.parts[0].text == "log":
+                if low.type != "neg" or not all(map(_keeps_positive, low.parts[0].walk())):
                     return None
                 wide = condition
     return wide
+
+
+def _keeps_positive(tree: Tree) -> bool:
+    number = tree.type == "NUMBER" and bool(tree.text.strip("0."))
+    return number or tree.type in ("mul", "inv", "pow") or tree.matches("NAME", "oo", "e", "pi")
 
 
 def _scalar(tree: Tree, element: Tree, collection: Tree) -> Tree:

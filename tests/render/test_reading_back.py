@@ -44,6 +44,7 @@ def test_random_expressions(printed):
         "H(p) = p_1*(1 - p_1) where k >= 2",
         "H(p) = 1/K where p in R^K",
         "g*(y) = 0 where y in R^k",
+        "S(q, y) = (1 - q_y)^2 where k = 2",
         "g(x; scale) = scale*x^2",
         "g(x; my_scale) = my_scale*x^2",
         "g(x) = my_scale*x^2 where my_scale > 0",
