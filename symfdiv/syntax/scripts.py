@@ -1,5 +1,6 @@
 """What stands below and above a reduction: its index, its filter and its upper limit."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -71,8 +72,10 @@ def _indices(over: Tree, items: list[Tree], taken: Callable[[str], bool]) -> lis
     names = {tree.text: tree for tree in below.walk() if tree.type == "NAME" and tree.text not in vectors}
     free = [tree for name, tree in names.items() if not taken(name)]
     used = [tree for tree in free if tree.text in subscripts(body) - {"K", "n"}]
+    # In sum_{i<k}, k is the number of classes, unless K is.
+    fixed = {"y"} if re.search(r"\bK\b", over.place.source) else {"y", "k"}
     return (
-        used[:1] + [tree for tree in used[1:2] if tree.text != "y"]
+        used[:1] + [tree for tree in used[1:2] if tree.text not in fixed]
         or free[:1]
         or [_name(next(iter(names.values()), below))]
     )
