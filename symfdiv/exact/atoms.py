@@ -94,7 +94,9 @@ def _undone(call: Expr, region: Region) -> Expr | None:
         powers = [factor.as_base_exp() for factor in Mul.make_args(normal.cancelled(argument, region))]
         whole = Add(*(exponent for base, exponent in powers if base is E))
         guesses = [whole, *(guess for term in Add.make_args(whole) for guess in (term, whole - term))]
-        guesses += [base / term.as_coeff_Mul()[0] for base, _ in powers if base.is_Add for term in base.args]
+        guesses += [
+            base / term.as_coeff_Mul()[0] for base, _ in powers if base is not E for term in Add.make_args(base)
+        ]
     else:
         return None
     for u in guesses:

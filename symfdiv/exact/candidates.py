@@ -8,7 +8,7 @@ from itertools import chain
 import sympy
 from sympy import Add, Expr, LambertW, Mul, Rational, S, Symbol, exp, log, pi, sqrt
 
-from symfdiv.exact import normal
+from symfdiv.exact import normal, signs
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.errors import Undecided
@@ -212,7 +212,8 @@ def _lambert(product: Expr, rest: Expr, x: Symbol, region: Region) -> Equations:
             for branch in (0, -1):
                 w = LambertW(side * weight * exp(-n * c), branch)
                 yield pull, w
-                yield product, side * exp(-c) * exp(-w / n)  # the same, with no pole where W is 0
+                # The same, with no pole or kink where W is 0.
+                yield from ((product, flip * exp(-c) * exp(-w / n)) for flip in (1, -1))
 
 
 def _without_powers(ring: normal.Ring, poly: normal.Poly, moving: list[int], x: Symbol, region: Region) -> Equations:
@@ -243,7 +244,7 @@ def _without_powers(ring: normal.Ring, poly: normal.Poly, moving: list[int], x: 
     unit = bases[max(bases, key=normal.size)]
     product = Mul(*(base ** normal.cancelled(n / unit, region) for base, n in bases.items()))
     if linear != 0:
-        size = -fixed if fixed.could_extract_minus_sign() else fixed
+        size = (signs.known_sign(fixed, region) or 1) * fixed
         yield from _lambert(product, (linear + log(size)) / unit, x, region)
     elif not unit.is_Integer:
         yield from ((product, flip * (side / fixed) ** (1 / unit)) for side in (1, -1) for flip in (1, -1))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from sympy import Add, Expr, LambertW, Rational, Symbol
@@ -92,10 +93,10 @@ def inverse(expr: Expr, x: Symbol, region: Region, y: Symbol, elementary: bool =
         back = substitute(candidate, {y: expr})
         if not _is_near(back, x, point):
             continue
-        try:
-            smoothing.smooth(candidate, region, {y: expr})  # on the range of y, every sign in it is strict
-            if identity.is_zero(back - x, region):
-                return candidate
-        except (Undecided, NotReal):
-            continue
+        # Every sign in it must be strict on the range of y. That may be easier to see in y, or in x.
+        for where, values in ((target, {}), (region, {y: expr})):
+            with suppress(Undecided, NotReal):
+                smoothing.smooth(candidate, where, values)
+                if identity.is_zero(back - x, region):
+                    return candidate
     return None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
 
-from sympy import Add, Basic, E, Expr, Function, Mul, S, cosh, exp, log, oo, tanh
+from sympy import Add, Basic, E, Expr, Function, Mul, S, cosh, exp, log, oo, sinh, tanh
 
 from symfdiv.exact import effort, normal, signs
 from symfdiv.exact.normal import Poly, Ring
@@ -76,7 +76,9 @@ def _tidy(expr: Expr, region: Region, deep: bool) -> Expr:
     if expr.is_Atom or isinstance(expr, Root):
         return expr
     options = [expr]
-    if squares := {1 - wave**2: cosh(wave.args[0]) ** -2 for wave in expr.atoms(tanh)}:
+    squares = {1 - wave**2: cosh(wave.args[0]) ** -2 for wave in expr.atoms(tanh)}
+    squares |= {(1 + wave**2) ** S.Half: cosh(wave.args[0]) for wave in expr.atoms(sinh)}
+    if squares:
         options.append(substitute(expr, squares))
     if isinstance(expr, log) and expr.args[0].is_Pow and signs.known_sign(expr.args[0].base, region) == 1:
         options.append(expr.args[0].exp * log(expr.args[0].base))

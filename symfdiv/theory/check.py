@@ -185,8 +185,8 @@ def compare(formula: Formula, claim: Definition) -> list[list[Finding]]:
 
 
 def _steps(findings: list[Finding]) -> Iterator[Step]:
-    template = "Every max, abs and case of both formulas is fixed on each of {} cells, and the domains agree."
-    yield step("cells", template, len(findings))
+    template = "Every max, abs and case of both formulas is fixed on each cell of a partition, and the domains agree."
+    yield step("cells", template)
     for _, patch in findings:
         if patch.agrees is None:
             template = "For {}, the two agree to 500 digits at 3 points, but their difference was not proved to be 0."

@@ -145,3 +145,47 @@ def test_a_decimal_exponent_has_a_closed_form(exponent):
 def test_a_slight_wave_is_not_convex():
     with pytest.raises(BadInput, match="not convex"):
         run("perspective", "g(x) = x^2 + 2.01*sin(x)")
+
+
+@pytest.mark.parametrize(
+    ("formula", "lo"),
+    [
+        ("x*log(2*x/(1 + x))", 0),
+        ("-log(log(x))", 1),
+        ("exp(1/x)", 0),
+        ("x^2*log(x)", 0),
+        ("exp(x^2)", -math.inf),
+        ("x*exp(x)", -math.inf),
+        ("exp(exp(x))", -math.inf),
+        ("x*log(x) + x^2", 0),
+        ("x*log(x) - 4*sqrt(x)", 0),
+        ("x*log(x) + x^3", 0),
+        ("x*log(x)^2", 1),
+        ("(x - 1)*log(x) + x", 0),
+        ("1/x - log(x)", 0),
+        ("-log(x) - sqrt(x)", 0),
+        ("x^(3/2) + x^2", 0),
+        ("x^3 + x^2", 0),
+        ("x^3 + 3/x", 0),
+        ("exp(x) + 3*exp(-x)", -math.inf),
+        ("exp(x) + log(1 + exp(x))", -math.inf),
+        ("log(exp(2*x) + exp(x) + 1)", -math.inf),
+        ("-log(1 - exp(-x))", 0),
+        ("-sqrt(1 - exp(-x))", 0),
+        ("sqrt(1 + exp(x))", -math.inf),
+        ("(1 + x^3)^(1/3)", 0),
+        ("-(1 + x^(-2))^(-1/2)", 0),
+        ("sqrt(x^2 + x + 1)", -math.inf),
+        ("x*log(x) + (2*x + 1)*log(2*x + 1)/2", 0),
+        ("-log(x) - log(1 + 2*x)", 0),
+        ("x^2/2 - 3*log(1 + x)", -1),
+        ("(x - 1)^2/(3*x + 1)", 0),
+        ("-log(tanh(x))", 0),
+        ("exp(-sqrt(x))", 0),
+    ],
+)
+def test_a_slope_that_can_be_inverted_gives_a_closed_form(formula, lo):
+    result = run("conjugate", f"g(x) = {formula}" + (f" where x >= {lo}" if lo > -math.inf else ""))
+    assert result.formula.form == "closed"
+    for y in (-2.5, -0.375, 0.25, 1.5):
+        assert brute_force.agrees(value(result, y), brute_force.conjugate(brute_force.function(formula, "x", lo), y))

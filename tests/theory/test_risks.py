@@ -214,8 +214,8 @@ def test_plain_sympy_agrees_by_substitution(text):
         ("samme", "H(p) = k*(prod_i(p_i))^(1/k)"),
         ("brier", "H(p) = 1 - sum_i(p_i^2)"),
         ("L(a, y) = log(1 + sum_j(exp(a_j))) - a_y", "H(p) = -sum_i(p_i*log(p_i))"),
-        ("L(a, y) = [a_y < max_j(a_j)]", "H(p) = 0"),
-        ("L(a, y) = -a_y", "H(p) = -oo"),
+        ("L(a, y) = [a_y < max_j(a_j)]", "H(p) = 0 where k >= 2"),
+        ("L(a, y) = -a_y", "H(p) = -oo where k >= 2"),
     ],
 )
 def test_formulas_read_as_in_a_paper(text, printed):
