@@ -14,13 +14,13 @@ from symfdiv.model.conditions import FALSE, And, Condition, Equal, Or, Unequal
 Tree = Leaf[Any] | Fork[Any]
 
 
-def _flat(fork: Fork[Any]) -> Fork[Any]:
+def flat(fork: Fork[Any]) -> Fork[Any]:
     """The fork with the further splits of its own symbol drawn in."""
     points: list[Expr] = []
     branches: list[Tree] = []
     for n, branch in enumerate(fork.branches):
         if isinstance(branch, Fork) and branch.symbol == fork.symbol:
-            inner = _flat(branch)
+            inner = flat(branch)
             points += inner.points
             branches += inner.branches
         else:
@@ -44,7 +44,7 @@ def _runs(fork: Fork[Any], values: list[Any]) -> list[Segment]:
 def as_cases(tree: Tree, value: Callable[[Leaf[Any]], Expr]) -> Expr | None:
     if isinstance(tree, Leaf):
         return None if tree.outcome is None else value(tree)
-    tree = _flat(tree)
+    tree = flat(tree)
     runs = _runs(tree, [as_cases(branch, value) for branch in tree.branches])
     return chain(tree.symbol, runs) if runs else None
 
@@ -52,7 +52,7 @@ def as_cases(tree: Tree, value: Callable[[Leaf[Any]], Expr]) -> Expr | None:
 def as_condition(tree: Tree, truth: Callable[[Leaf[Any]], Condition | None]) -> Condition | None:
     if isinstance(tree, Leaf):
         return truth(tree)
-    tree = _flat(tree)
+    tree = flat(tree)
     runs = _runs(tree, [as_condition(branch, truth) for branch in tree.branches])
     if len(runs) < 2:
         return runs[0].value if runs else None

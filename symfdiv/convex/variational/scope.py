@@ -18,7 +18,7 @@ from symfdiv.exact.arithmetic import Value
 from symfdiv.exact.digits import ExactScope, Place
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import EVERYWHERE, symbols_of
-from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, conjuncts
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, conjuncts
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Entry, Given, Infimum, Optimum, Ranked, Supremum
 from symfdiv.model.terms import substitute, unname
@@ -60,7 +60,10 @@ def scopes() -> Callable[[Place], ExactScope]:
 
 def _attained(body: Expr, condition: Condition) -> Supremum | None:
     """If the problem is about one entry of the points that attain a supremum, that supremum."""
-    *rest, last = (TRUE, *conjuncts(condition))
+    parts = list(conjuncts(condition))
+    if parts and isinstance(parts[-1], AtMost) and isinstance(parts[-1].rhs, Infimum):
+        del parts[-1]  # it picks one of those points, and the enclosure holds them all
+    *rest, last = (TRUE, *parts)
     if isinstance(body, Entry) and isinstance(last, AtLeast) and isinstance(last.rhs, Supremum):
         return last.rhs if last.rhs.args[:3] == (body.args[0], last.lhs, And(*rest)) else None
     return None

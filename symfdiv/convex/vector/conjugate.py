@@ -6,19 +6,20 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from sympy import Basic, S, Symbol, Tuple, expand_mul
+from sympy import Add, Basic, S, Symbol, Tuple, expand_mul
 
 from symfdiv.convex.vector import rules
-from symfdiv.convex.vector.convexity_setting import on_cell
+from symfdiv.convex.vector.closure import natural_domain
+from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, simplex
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.exact.tidying import cost, shortest
-from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Condition, conjuncts
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Comparison, Condition, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Entry, ForAll, Given, K, Named, Optimum, Supremum
+from symfdiv.model.nodes import Entry, ForAll, Given, Infimum, K, Named, Optimum, Supremum
 from symfdiv.model.result import step
 from symfdiv.model.terms import fresh, rebuild
 
@@ -27,18 +28,23 @@ def conjugate(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | 
     """The conjugate of the function, or of minus an entropy. With an index, also that entry of the maximiser."""
     problem = problem_of(definition, dual, cell, index)
     if found := solved(problem):
-        if found.value.body is S.Infinity:
+        if S.Infinity in Add.make_args(found.value.body):
             return replace(found, value=exactly(S.Infinity))
         return replace(
             found, value=replace(found.value, body=_plainer(found.value.body), domain=_plainer(found.value.domain))
         )
     objective = problem.summed(problem.entry * problem.score) - problem.body
-    domain = And(ambient_set(definition, problem.j), on_cell(definition, cell).domain)
+    domain = feasible_set(definition, problem.j, cell)
     text = "No rule gives a formula, so the supremum stays. Its values lie between a primal and a dual bound."
     value = Supremum(problem.x, objective, domain, problem.size)
+    if index is None:
+        return Conjugate(exactly(value), None, (step("variational", text),))
     attains = And(domain, AtLeast(objective, Named(problem.new("G M"), value)))
-    best = None if index is None else exactly(Supremum(problem.x, Entry(problem.x, index), attains, problem.size))
-    return Conjugate(exactly(value), best, (step("variational", text),))
+    norm = problem.summed(problem.entry**2)
+    is_least = AtMost(norm, Named(problem.new("N R"), Infimum(problem.x, norm, attains, problem.size)))
+    best = Supremum(problem.x, Entry(problem.x, index), And(attains, is_least), problem.size)
+    closing = step("least norm", "Of the points that attain it, just one has the least norm. We take its entries.")
+    return Conjugate(exactly(value), exactly(best), (step("variational", text), closing))
 
 
 def ambient_set(definition: Definition, j: Symbol) -> Condition:
@@ -46,6 +52,12 @@ def ambient_set(definition: Definition, j: Symbol) -> Condition:
     if definition.arguments[0].probability:
         return simplex(x, j, size)
     return ForAll(j, AtLeast(Entry(x, j), 0), size) if definition.kind is Kind.GENERATOR else TRUE
+
+
+def feasible_set(definition: Definition, j: Symbol, cell: Cell) -> Condition:
+    """The ambient set, the typed conditions, and those for being real that these do not imply."""
+    settled = on_cell(definition, cell)
+    return And(ambient_set(definition, j), natural_domain(settled, Setting.of(settled, cell)))
 
 
 def problem_of(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | None = None) -> Problem:

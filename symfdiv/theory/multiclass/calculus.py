@@ -13,7 +13,7 @@ from symfdiv.convex.vector.problem import Conjugate
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Equal, Greater, conjuncts
+from symfdiv.model.conditions import TRUE, And, AtMost, Comparison, Equal, Less, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Cases, K, Optimum
@@ -44,11 +44,14 @@ def from_conjugate(definition: Definition, head: Definition, finish: Finish, ind
 
 def _assuming(shown: Definition, condition: Comparison) -> Definition:
     """A lower bound on k alone is the result's least size."""
-    if (bound := condition.rhs * K / condition.lhs).is_Rational:
-        condition = condition.func(K, bound)
-    if bound.is_Rational and isinstance(condition, AtLeast | Greater):
-        least = ceiling(bound) if isinstance(condition, AtLeast) else floor(bound) + 1
-        return replace(shown, least_size=max(shown.least_size, int(least)))
+    offset, rate = (condition.lhs - condition.rhs).expand().as_independent(K, as_Add=True)
+    if offset.is_Rational and (rate := rate / K).is_Rational and rate:
+        bound, is_weak = -offset / rate, condition.holds_for(0)
+        if condition.holds_for(1 if rate > 0 else -1):
+            return replace(
+                shown, least_size=max(shown.least_size, int(ceiling(bound) if is_weak else floor(bound) + 1))
+            )
+        condition = (AtMost if is_weak else Less)(K, bound)
     return replace(shown, assumptions=And(shown.assumptions, condition))
 
 
@@ -67,7 +70,7 @@ def best_entry(definition: Definition, total: Expr, dual: Symbol, noun: str) -> 
         problem = rules.problem_of(definition, dual, cell)
         sense = 1 if definition.kind is Kind.ENTROPY else -1
         objective = problem.summed(problem.entry * problem.score) + sense * total
-        parts = Tuple(objective, And(rules.ambient_set(definition, problem.j), definition.domain))
+        parts = Tuple(objective, rules.feasible_set(definition, problem.j, cell))
         reached, inside = with_entries(parts, problem.x, lambda entry: entry.func(CANDIDATE, entry.args[1]))
         return replace(best, accepts=Cases(1, And(inside, Equal(reached, found.value.total)), 0))
 

@@ -5,15 +5,14 @@ from dataclasses import replace
 from sympy import Integer, oo
 
 from symfdiv.convex.vector.closure import closed
-from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.digits import decimals
-from symfdiv.model.conditions import TRUE, And
+from symfdiv.model.conditions import TRUE
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import ForAll, Infimum, K
+from symfdiv.model.nodes import Infimum, K
 from symfdiv.model.result import Result
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
@@ -37,7 +36,7 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
 
     def least_risk(cell: Cell, trace: Trace) -> Written:
         problem = Problem.of(definition, p, cell)
-        least = _infimum(problem)
+        least = Infimum(problem.loss.variable, problem.risk(), problem.decisions, problem.size)
         trace.step("Bayes risk", "The entropy is the least conditional risk, {}.", least)
         found = next(solutions(problem), None)
         if found is None:
@@ -50,12 +49,6 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
 
     head = definition.head(Kind.ENTROPY, "H", Argument(p, definition.classes, probability=True))
     return derive((definition,), head, least_risk if definition.kind in LOSSES else typed)
-
-
-def _infimum(problem: Problem) -> Infimum:
-    loss = problem.loss
-    domain = And(ambient_set(loss, problem.i), ForAll(loss.label, loss.domain, loss.size))
-    return Infimum(loss.variable, problem.risk(), domain, loss.size)
 
 
 def _is_unbounded(entropy: Written, problem: Problem) -> bool:

@@ -13,13 +13,13 @@ from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.outer import outer
 from symfdiv.convex.vector.problem import Conjugate, Problem, changed, has_ties
-from symfdiv.convex.writing import Written, written
+from symfdiv.convex.writing import Written, total_of, written
 from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import And, AtLeast, AtMost, Equal, Greater, Less
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater, Less
 from symfdiv.model.nodes import Cases, MaxOver, MinOver, Named, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
@@ -63,9 +63,14 @@ def rule(problem: Problem) -> Conjugate | None:
     best = None
     if problem.index is not None and scale:
         [offset] = family.placed([way * scale * log(way * z / weight)])
-        if isinstance(part.domain, Equal) and not psi.knots:  # any multiple of (1, ..., 1) may be added
-            best = problem.at_index(offset - problem.summed(offset) / problem.size)
+        is_zero, lowest = Equal(problem.score, 0), -way * oo
+        if not psi.knots and not derivative(psi.pieces[0], m).has(m):  # any multiple of (1, ..., 1) may be added
+            body = offset - problem.summed(offset) / problem.size
+            best = Written(body, TRUE, Cases(lowest, is_zero, -lowest, Equal(family.extreme([way * z], -1), 0), body))
         elif len(support.curve) == 1 and isinstance(arc := support.curve[0], Arc) and arc.has_peak:
-            peak = peak_of(arc, s, odds=False)
-            best = problem.at_index(offset + way * substitute(tidy(peak.t - scale * log(s), peak.region), {s: total}))
+            peak, height = peak_of(arc, s, odds=False), support.optimiser()
+            body = offset + way * tidy(peak.t - scale * log(s), peak.region)
+            is_zero = is_zero if height.at(S.Zero) is -oo else And(is_zero, Greater(s, 0))
+            best = Written(body, TRUE, Cases(lowest, is_zero, offset + way * (total_of(height) - scale * log(s))))
+        best = best and changed(best, lambda term: substitute(substitute(term, {s: total}), {problem.j: problem.index}))
     return Conjugate(value, best, (step("log-sum-exp", text, *slots), *support.steps(m)), has_ties(support))

@@ -23,7 +23,7 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater, Less
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Equal, Greater, Less
 from symfdiv.model.nodes import Abs, Cases, Max, MaxOver, MinOver, Named, ProdOver, Root, Sign, SumOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute
@@ -167,13 +167,32 @@ def _free(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate:
     text = "By Hoelder's inequality, the best inner product with {} at that {} is {}. It remains to choose {}."
     polar = gauge.way * psi.x * substitute(gauge.polar, {B: total})
     steps = (opening, step("polar", text, problem.y, psi.x, polar, psi.x), *support.steps(psi.x))
-    best = None
-    if problem.index is not None and gauge.direction is not None:
-        length = written(_along(gauge, support.optimiser(), gauge.scale), oo, HALF_LINE)
-        signed = S.One if g.on_orthant or gauge.power.is_even else Sign(problem.score)
-        ray = substitute(signed * _sized(g, gauge, gauge.direction), {problem.j: problem.index})
-        best = changed(Written(length.body * ray, TRUE, length.total * ray), lambda term: substitute(term, {B: total}))
-    return Conjugate(value, best, steps, has_ties(support))
+    best = None if problem.index is None else _maximiser(g, gauge, support.optimiser(), total)
+    is_sphere = best is not None and gauge.way > 0 and support.best_at(S.Zero)[1] != 0
+    return Conjugate(value, best, steps, has_ties(support) or is_sphere)
+
+
+def _maximiser(g: Outer, gauge: Gauge, radius: Profile, total: Expr) -> Written | None:
+    """The best N(x), which is the radius, times the best direction."""
+    problem, i = g.family.problem, g.family.problem.index
+    if gauge.direction is None:
+        return None
+    length = written(_along(gauge, radius, gauge.scale), oo, HALF_LINE)
+    signed = S.One if g.on_orthant or gauge.power.is_even else Sign(problem.score)
+    ray = substitute(signed * _sized(g, gauge, gauge.direction), {problem.j: i})
+    body, exact = length.body * ray, length.total * ray
+    if gauge.way > 0 and exact.has(oo):
+        exact = Cases(0, Equal(ray, 0), exact)
+    if gauge.way > 0 and (start := radius.at(S.Zero)) != 0:
+        # At y = 0 a whole sphere is best. Its shortest points are on a diagonal or on an axis.
+        if g.family.data:
+            return None
+        is_diagonal = signs.compare(gauge.power, S(2), radius.region) >= 0
+        mass = problem.size * gauge.term if is_diagonal else gauge.term
+        entry = start * substitute(substitute(gauge.scale, {B: mass}) * gauge.direction, {_SIZE: S.One})
+        shortest = Cases(oo if start is oo else entry, TRUE if is_diagonal else Equal(i, 1), 0)
+        body, exact = (Cases(shortest, Equal(B, 0), substitute(part, {Equal(B, 0): FALSE})) for part in (body, exact))
+    return changed(Written(body, TRUE, exact), lambda term: substitute(term, {B: total}))
 
 
 def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate | None:

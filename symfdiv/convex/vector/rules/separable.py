@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from sympy import Add, Expr, S, Symbol, Tuple, log, oo
 
 from symfdiv.convex.convexity import graph, is_convex_profile
-from symfdiv.convex.curve import Spot
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.family import Family, each, shared
+from symfdiv.convex.vector.kinks import least_at_kinks
 from symfdiv.convex.vector.problem import (
     Conjugate,
     Problem,
@@ -22,6 +22,7 @@ from symfdiv.convex.vector.problem import (
     exactly,
     has_ties,
     per_entry,
+    plus,
     scalar_profile,
     sorted_conditions,
     summands,
@@ -30,16 +31,16 @@ from symfdiv.convex.vector.problem import (
 from symfdiv.convex.vector.threshold import Growth, growth, is_continuous, spelling, threshold, without_cases
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import signs
-from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import Split, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Less
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Less
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Infimum, K, Max, Min, MinOver, Named, Reduction, Root, SumOver, Supremum
+from symfdiv.model.nodes import Cases, K, Max, Min, Named, Reduction, Root, SumOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute, write_out
 
 RANK = 30
+_REACHES = {(1, True): AtLeast, (1, False): Greater, (-1, True): AtMost, (-1, False): Less}
 
 
 @dataclass(frozen=True)
@@ -146,17 +147,20 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
         g = replace(g, constant=g.constant + knot * level, profiles=tilted)
         supports = g.supports()
     slopes, steps = each(Support.optimiser, supports), list(g.steps(supports))
-    assumptions = []
+    assumptions, slack = [], FALSE
     for way in (-1, 1):
         reach = family.constant_sum([_end(h, way) for h in g.profiles])
-        attained = all(family.z not in symbols_of(u.pieces[-(way > 0)]) for u in slopes)
-        if K in symbols_of(reach - level) and not is_infinite(reach):
-            assumptions.append(_room(problem, reach, level, way, attained))
-        elif (room := signs.compare(reach, level, problem.region) * way) <= 0:
-            if side == -way:
+        room = _room(problem, reach, level, way)
+        if side == -way:  # the entries need not reach the level, and the condition is idle if they cannot pass it
+            if room is not None and room <= 0:
                 return _free(g)
-            if room < 0:
-                raise EmptyDomain
+            slack = (AtMost if way > 0 else AtLeast)(reach, level) if room is None else FALSE
+        elif room is None:
+            attained = all(family.z not in symbols_of(u.pieces[-(way > 0)]) for u in slopes)
+            assumptions.append(_REACHES[way, attained](reach, level))
+        elif room < 0:
+            raise EmptyDomain
+        elif room == 0:
             return _single_point(g, way)
     parts = each(lambda support: without_cases(support.value), supports)
 
@@ -166,12 +170,12 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
     text = "The terms are convex, so with a multiplier {} for the sum the conjugate is the least value of {}."
     steps.append(step("Lagrange duality", text, t, dual(t)))
     if not all(map(is_continuous, slopes)):
-        found = None if side else _at_kinks(g, supports, level, t)
-        return None if found is None else Conjugate(found, None, tuple(steps), True, And(*assumptions))
+        found = None if side else least_at_kinks(family, supports, level, t)
+        return found and Conjugate(plus(found, -g.constant), None, tuple(steps), True, And(*assumptions))
     if not side and (shape := growth(family, slopes)):
         return _exponential(g, shape, supports, level, steps)
     root, solving = threshold(family, slopes, level, t)
-    at = root if not side else (Max if side < 0 else Min)(0, root)
+    at = root if not side else Cases(0, slack, (Max if side < 0 else Min)(0, root))
     if side and isinstance(root, Root):
         at = Named(problem.new("lambda mu"), at)
     elif not isinstance(root, Root):
@@ -207,12 +211,15 @@ def _end(h: Profile, side: int) -> Expr:
     return side * oo
 
 
-def _room(problem: Problem, reach: Expr, level: Expr, way: int, attained: bool) -> Condition:
-    """For which symbolic lengths the entries can reach the level."""
-    slack = way * (reach - level)
-    if signs.known_sign(slack, problem.region) == 1:
-        return TRUE
-    return {(1, True): AtLeast, (1, False): Greater, (-1, True): AtMost, (-1, False): Less}[way, attained](reach, level)
+def _room(problem: Problem, reach: Expr, level: Expr, way: int) -> int | None:
+    """1 if the entries can pass the level, 0 if they just reach it, and -1 if not. None if that depends on k."""
+    region, spare = problem.region, way * (reach - level)
+    if K not in symbols_of(spare) or is_infinite(reach):
+        return signs.compare(reach, level, region) * way
+    least = region.span(K)[0] + 1
+    parts = (spare, substitute(spare, {K: least}), substitute(spare, {K: K + 1}))
+    everywhere, first, later = (signs.known_sign(part, region) for part in parts)
+    return first if everywhere is None and first == later else everywhere
 
 
 def _single_point(g: Separable, way: int) -> Conjugate:
@@ -239,22 +246,3 @@ def _exponential(g: Separable, shape: Growth, supports: list[Support], level: Ex
     steps.append(step("exponential threshold", text, Tuple(*family.placed(terms)), level, value))
     best = exactly(level * family.entry(terms) / partition) if family.problem.index else None
     return Conjugate(exactly(value), best, tuple(steps))
-
-
-def _at_kinks(g: Separable, supports: list[Support], level: Expr, t: Symbol) -> Written | None:
-    """With straight pieces in h the multiplier solves no equation. If all are straight, it is at a kink."""
-    family, problem, parts = g.family, g.family.problem, each(lambda support: written(support.value), supports)
-    terms = [Cases(part.body, part.domain, oo) for part in parts]
-
-    def dual(at: Expr, terms: list[Expr]) -> Expr:
-        return level * at + family.sum(terms, at) - g.constant
-
-    if not all(isinstance(c.source, Spot) for support in supports for _, c in support.stretches):
-        domain = with_entries(family.every([part.domain for part in parts]), problem.y, lambda entry: entry - t)
-        least = dual(t, [part.body for part in parts])
-        return Written(Infimum(t, least, domain, 0), TRUE, -Supremum(t, -least, domain, 0))
-    if not family.is_shared:
-        return None
-    m = problem.new("m n")
-    kinks = (substitute(family.placed([family.z - knot])[0], {problem.j: m}) for knot in supports[0].value.knots)
-    return exactly(MinOver(m, Min(*(dual(kink, terms) for kink in kinks)), TRUE, problem.size))

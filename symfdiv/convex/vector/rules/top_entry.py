@@ -83,10 +83,12 @@ def _capped(problem: Problem, phi: Profile, is_straight: bool) -> Conjugate:
     z = problem.new("z w")
     lead, free = (
         top - m * Sorted(problem.y, m),
-        written(Support(graph(phi), z, phi.region).optimiser(), None, HALF_LINE).body,
+        written(Support(graph(phi), z, phi.region).optimiser(), None, HALF_LINE),
     )
-    cap = Max(1 / m, Min(1 / Max(1, m - 1), substitute(free, {z: lead})))
-    body, total = (Sorted(problem.y, m) + cap * lead - substitute(part, {s: cap}) for part in (shown, height))
+    cap, exact = (Max(1 / m, Min(1 / Max(1, m - 1), substitute(part, {z: lead}))) for part in (free.body, free.total))
+    body, total = (
+        Sorted(problem.y, m) + at * lead - substitute(part, {s: at}) for part, at in ((shown, cap), (height, exact))
+    )
     text = "If the cap lets m - 1 entries be full, the inner product is {}. The best such cap is {}."
     closing = step("sorted entries", text, Sorted(problem.y, m) + s * lead, cap)
     value = Written(MaxOver(m, body, TRUE, size), TRUE, MaxOver(m, total, TRUE, size))

@@ -13,7 +13,7 @@ from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import TRUE, AtMost, Condition, Less
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.nodes import Entry, Max, MaxOver, Root, Sorted, SumOver
+from symfdiv.model.nodes import Entry, ForAll, Max, MaxOver, Root, Sorted, SumOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute
 from symfdiv.theory.multiclass.risks.problem import Problem
@@ -34,6 +34,12 @@ class Gauge:
     @property
     def bounds(self) -> Condition:
         return TRUE if self.ceiling is oo else Less(self.problem.t, self.ceiling)
+
+    @property
+    def domain(self) -> Condition:
+        problem = self.problem
+        each = substitute(self.bounds, {problem.t: Entry(problem.loss.variable, problem.i)})
+        return ForAll(problem.i, each, problem.size)
 
     @property
     def step(self) -> Step:
@@ -74,7 +80,9 @@ def gauged(problem: Problem) -> Gauge | None:
     gap = lowered(substitute(root.gap, {root.variable: t}))
     if rest is None or gap is None or loss.label in symbols_of(rest) | symbols_of(gap):
         return None
-    return Gauge(problem, rest, gap, *ends)
+    gauge = Gauge(problem, rest, gap, *ends)
+    real = substitute(substitute(loss.real, _sorted_thresholds(problem)), dict.fromkeys(roots, S.Zero))
+    return gauge if problem.with_loss(domain=gauge.domain, real=real).domain == gauge.domain else None
 
 
 def _top(problem: Problem) -> Expr:

@@ -6,15 +6,17 @@ from functools import cached_property
 
 from sympy import Add, Basic, Expr, Integer, S, Symbol, Tuple, log, oo
 
-from symfdiv.convex.vector.closure import closed
-from symfdiv.convex.vector.convexity_setting import on_cell
+from symfdiv.convex.vector.closure import closed, natural_domain
+from symfdiv.convex.vector.conjugate import ambient_set
+from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, Vector
+from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.normal import readable
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, Comparison, Condition, Equal, Greater, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.nodes import Cases, Entry, ForAll, Given, K, MinOver, SumOver
 from symfdiv.model.result import Step
@@ -35,6 +37,8 @@ class Link:
     steps: tuple[Step, ...] = ()
     shares: Expr | None = None
     """If the decision is proportional to a simpler vector, that vector's entry."""
+    has_limits: bool = False
+    """Whether it also says where the decisions run off to when the risk is not bounded below."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,16 @@ class Problem:
         return {span[0] for span in self.space.region.spans} - {K}
 
     @cached_property
+    def domain(self) -> Condition:
+        """Where the loss is real and meets the typed conditions, with the boundary."""
+        return natural_domain(self.loss, Setting.of(self.loss, self.cell))
+
+    @property
+    def decisions(self) -> Condition:
+        """Where that holds for every label."""
+        return And(ambient_set(self.loss, self.i), ForAll(self.loss.label, self.domain, self.size))
+
+    @cached_property
     def free_total(self) -> Expr | None:
         """The sum of the scores, 0 by default, if nothing else constrains them; else None."""
         conditions, total = list(conjuncts(self.loss.domain)), Space.of(self.loss, self.cell).vectors[0].total
@@ -100,6 +114,14 @@ class Problem:
         return fresh(
             names, self.loss.body.atoms(Symbol) | self.loss.symbols | self.parameters | {self.p, self.i, self.t, self.x}
         )
+
+    def ignores_shifts(self) -> bool:
+        """Whether the formula is real for all scores, and stays the same when one number is added to them all."""
+        a, body, t = self.loss.variable, self.loss.body, self.t
+        if self.is_score or self.with_loss(domain=TRUE).domain != TRUE:
+            return False
+        space = Space((Vector(a, self.size),), self.space.region.within(t))
+        return indexed.is_zero(with_entries(body, a, lambda entry: entry + t) - body, space)
 
     def as_score(self, q: Symbol, body: Expr, real: Condition = TRUE) -> "Problem":
         """The problem of a scoring rule on the inside of the simplex."""

@@ -105,8 +105,9 @@ def separated(problem: Problem) -> Separable | None:
     loss = problem.loss
     space = Space.of(loss, problem.cell)
     total = space.vectors[0].total
+    stated = at_every_label(And(loss.domain, loss.real), loss.label)
     try:
-        bounds = And(*(_bound(problem, space, part) for part in conjuncts(And(loss.domain, loss.real))))
+        bounds = And(*(_bound(problem, space, part) for part in conjuncts(stated)))
     except _Coupled:
         return None
     for body in _spellings(loss, space):
@@ -133,7 +134,7 @@ def _spellings(loss: Definition, space: Space) -> Iterator[Expr]:
 
 def has_jumps(loss: Definition) -> bool:
     """Whether a decision on the boundary may do better than all those near it."""
-    return any(loss.variable in symbols_of(jump) for jump in loss.body.atoms(Cases, Sign))
+    return any(loss.variable in symbols_of(jump) for jump in (*loss.body.atoms(Cases), *tests(loss.body)))
 
 
 def _tidy(weight: Expr, problem: Problem) -> Expr:
@@ -167,7 +168,7 @@ def _bound(problem: Problem, space: Space, condition: Condition) -> Condition:
             raise _Coupled
         return TRUE
     if isinstance(condition, ForAll) and condition.args[2] == loss.size:
-        index, condition = condition.args[0], substitute(condition.args[1], label_tests(condition, FALSE, loss.label))
+        index, condition = condition.args[:2]
     scalar = substitute(condition, {Entry(loss.variable, index): problem.t})
     if not symbols_of(scalar) & {loss.variable, index, loss.label}:
         return scalar
@@ -177,6 +178,21 @@ def _bound(problem: Problem, space: Space, condition: Condition) -> Condition:
         if sign is not None and condition.holds_for(sign):
             return TRUE
     raise _Coupled
+
+
+def at_every_label(condition: Condition, label: Symbol) -> Condition:
+    """What is asked of j where j = y, and what is asked where j != y, both asked of every j.
+
+    If that holds at every label, so does the condition. The converse is true if no binder mentions the label any more.
+    """
+    if isinstance(condition, And):
+        return And(*(at_every_label(part, label) for part in condition.args))
+    if not isinstance(condition, ForAll) or label not in symbols_of(condition):
+        return condition
+    j, inner, size = condition.args
+    own, other = (substitute(inner, label_tests(condition, truth, label)) for truth in (TRUE, FALSE))
+    own = TRUE if own == other else substitute(own, {label: j})
+    return And(ForAll(j, own, size), ForAll(j, at_every_label(other, label), size))
 
 
 def label_tests(term: Basic, truth: Condition, label: Symbol) -> dict[Basic, Basic]:

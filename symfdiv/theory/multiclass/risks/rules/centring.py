@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-from symfdiv.exact import indexed
-from symfdiv.exact.indexed import Space, Vector
-from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.model.conditions import TRUE, Equal
 from symfdiv.model.nodes import Entry
 from symfdiv.model.result import step
@@ -16,15 +13,12 @@ RANK = 55
 
 
 def solve(problem: Problem) -> Solution | None:
-    loss, a, shift = problem.loss, problem.loss.variable, problem.t
+    loss, a = problem.loss, problem.loss.variable
     if problem.is_score or loss.domain != TRUE or loss.real != TRUE:
         return None
     constraint = Equal(problem.lettered(problem.sum(Entry(a, problem.i))), 0)
     centred = problem.with_loss(domain=constraint)
-    if separated(centred) is None:
-        return None
-    space = Space((Vector(a, problem.size),), problem.space.region.within(shift))
-    if not indexed.is_zero(with_entries(loss.body, a, lambda entry: entry + shift) - loss.body, space):
+    if separated(centred) is None or not problem.ignores_shifts():
         return None
     found = next(solutions(centred), None)
     opening = step("centring", "A shift of all scores changes no loss, so we may take {}.", constraint)

@@ -23,7 +23,9 @@ RANK = 90
 def solve(problem: Problem) -> Solution | None:
     loss, p, i, cell = problem.loss, problem.p, problem.i, problem.cell
     a, y = loss.variable, loss.label
-    if problem.is_score or y in symbols_of(loss.domain) | symbols_of(loss.real):
+    if y in symbols_of(loss.real):
+        problem = problem.with_loss(domain=problem.domain, real=TRUE)
+    if problem.is_score or y in symbols_of(problem.loss.domain):
         return None
     for body in (loss.body, indexed.normalised(loss.body, indexed.Space.of(loss, cell))):
         rest, own = body.expand(deep=False).as_independent(y, as_Add=True)

@@ -14,7 +14,7 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import between, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE
-from symfdiv.model.nodes import Entry, ForAll
+from symfdiv.model.nodes import Entry
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 from symfdiv.theory.multiclass.risks.gauge import Gauge, gauged
@@ -29,9 +29,8 @@ def solve(problem: Problem) -> Solution | None:
     gauge = gauged(problem)
     if gauge is None or gauge.floor is not -oo:
         return None
-    a, i, t = problem.loss.variable, problem.i, problem.t
-    domain = ForAll(i, substitute(gauge.bounds, {t: Entry(a, i)}), problem.size)
-    free = problem.with_loss(body=gauge.rest - Entry(a, problem.loss.label), domain=domain, real=TRUE)
+    body = gauge.rest - Entry(problem.loss.variable, problem.loss.label)
+    free = problem.with_loss(body=body, domain=gauge.domain, real=TRUE)
     if not _is_stationary(gauge, free):
         return None
     found = one_vs_all.solve(free)

@@ -74,7 +74,7 @@ def solve(problem: Problem) -> Solution | None:
         parts = (mean + substitute(part, {x: top}) * (first - 1 / problem.size) for part in (lead.body, lead.total))
         text = "Among the best decisions this is one of least norm or, if there is no least, a simple one."
         shown, exact = map(problem.lettered, parts)
-        return Link(shown, exact, (say(text),))
+        return Link(shown, exact, (say(text),), has_limits=True)
 
     return Solution(Written(shown, domain, whole), (opening, *least.steps(t, sense=-1)), link)
 

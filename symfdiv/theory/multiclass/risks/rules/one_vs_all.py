@@ -70,9 +70,8 @@ def solve(problem: Problem) -> Solution | None:
         best = [c.put(written(c.least.optimiser(), None, UNIT)) for c in coordinates]
         notes = [LEAST_NORM] * any(c.least.has_ties for c in coordinates)
         notes += [_MISSED] * any(c.least.misses for c in coordinates)
-        return Link(
-            _by_class([problem.tidy(b.body) for b in best], i), _by_class([b.total for b in best], i), tuple(notes)
-        )
+        shown, exact = _by_class([problem.tidy(b.body) for b in best], i), _by_class([b.total for b in best], i)
+        return Link(shown, exact, tuple(notes), has_limits=True)
 
     return Solution(Written(problem.tidy(body), domain, problem.lettered(total)), tuple(steps), link)
 

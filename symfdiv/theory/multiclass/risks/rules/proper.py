@@ -6,7 +6,7 @@ from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.space import KINKS
-from symfdiv.model.conditions import FALSE, TRUE, And, Equal
+from symfdiv.model.conditions import TRUE, And, Equal
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, MinOver, Sorted
 from symfdiv.model.result import step
@@ -15,7 +15,7 @@ from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.derivation import weakest
 from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
-from symfdiv.theory.multiclass.risks.separation import has_jumps, label_tests
+from symfdiv.theory.multiclass.risks.separation import at_every_label, has_jumps
 
 RANK = 60
 _MAX_WRITTEN = 8
@@ -26,11 +26,7 @@ def solve(problem: Problem) -> Solution | None:
     if not problem.is_score or has_jumps(loss):
         return None
     truthful = loss.given({loss.variable: p})
-    stated = And(truthful.domain, truthful.real)
-    for part in stated.atoms(ForAll):
-        stated = substitute(
-            stated, {part: ForAll(part.args[0], substitute(part.args[1], label_tests(part, FALSE, y)), part.args[2])}
-        )
+    stated = at_every_label(And(truthful.domain, truthful.real), y)
     if closed(problem.as_entropy(S.Zero, ForAll(y, stated, problem.size)), problem.cell).domain != TRUE:
         return None
     rule = substitute(truthful.body, {y: i})
@@ -64,11 +60,12 @@ def solve(problem: Problem) -> Solution | None:
 def _is_tangent(rule: Expr, height: Expr, problem: Problem) -> bool:
     """Whether the rule less the gradient is the same for every label i. Its mean under p is the height already."""
     p, i, size = problem.p, problem.i, problem.size
-    slope = indexed.gradient(height, p, i, size)
+    slope = indexed.gradient(height, p, i, problem.space)
     if indexed.is_zero(rule - slope - height + problem.sum(Entry(p, i) * slope), problem.space):
         return True
     if not size.is_Integer or size > _MAX_WRITTEN:
         return False
     height = write_out(height, {})
-    gaps = [part - indexed.gradient(height, p, Integer(n), size) for n, part in enumerate(problem.each_class(rule), 1)]
+    rules = enumerate(problem.each_class(rule), 1)
+    gaps = [part - indexed.gradient(height, p, Integer(n), problem.space) for n, part in rules]
     return all(indexed.is_zero(gap - gaps[0], problem.space) for gap in gaps[1:])

@@ -1,0 +1,55 @@
+"""The least value over t of level*t + sum_j h_j*(y_j - t), where the convex functions h_j* have kinks."""
+
+from collections.abc import Sequence
+
+from sympy import Expr, Symbol, oo
+
+from symfdiv.convex.curve import Spot
+from symfdiv.convex.profile import Profile
+from symfdiv.convex.support import Support
+from symfdiv.convex.vector.family import Family, each
+from symfdiv.convex.vector.problem import exactly
+from symfdiv.convex.writing import Written, written
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.model.conditions import TRUE, And, AtMost, Condition
+from symfdiv.model.nodes import Cases, Infimum, Max, Min, MinOver, Sorted, Supremum
+from symfdiv.model.terms import substitute
+
+
+def least_at_kinks(family: Family, supports: Sequence[Support], level: Expr, t: Symbol) -> Written | None:
+    """Such a t solves no equation. If all pieces are straight, it puts some entry on a kink or on the domain's end."""
+    problem, parts = family.problem, each(lambda support: written(support.value), supports)
+
+    def dual(at: Expr) -> Expr:
+        return level * at + family.sum([part.body for part in parts], at)
+
+    if not all(isinstance(c.source, Spot) for support in supports for _, c in support.stretches):
+        domain = with_entries(family.every([part.domain for part in parts]), problem.y, lambda entry: entry - t)
+        return Written(Infimum(t, dual(t), domain, 0), TRUE, -Supremum(t, -dual(t), domain, 0))
+    if not family.is_shared:
+        return None
+    value, z, m = supports[0].value, family.z, problem.new("m n")
+    lo = family.extreme([z - value.knots[-1]], 1) if value.pieces[-1] is oo else -oo
+    hi = family.extreme([z - value.knots[0]], -1) if value.pieces[0] is oo else oo
+    ends = [dual(end) for end in (lo, hi) if end not in (oo, -oo)]
+    kinks = [n for n in range(len(value.knots)) if oo not in value.pieces[n : n + 2]]
+    domain = AtMost(lo, hi) if len(ends) == 2 else TRUE
+
+    def over(kink: Expr, condition: Condition) -> Expr:
+        return MinOver(m, dual(Max(lo, Min(hi, kink))), condition, problem.size)
+
+    places = (substitute(family.placed([z - value.knots[n]])[0], {problem.j: m}) for n in kinks)
+    body = Min(*ends, *(over(place, TRUE) for place in places))
+    if family.data or not problem.sortable:
+        return exactly(body, domain)
+    few = (over(Sorted(problem.y, m) - value.knots[n], _may_be_best(value, n, m, problem.size, level)) for n in kinks)
+    return Written(body, domain, Cases(Min(*ends, *few), domain, oo))
+
+
+def _may_be_best(value: Profile, n: int, m: Symbol, size: Expr, level: Expr) -> Condition:
+    """Whether the slopes can come to sum to the level as the m-th largest entry passes knot n."""
+    slopes = [piece if piece is oo else derivative(piece, value.x) for piece in value.pieces]
+    finite = [slope for slope in slopes if slope is not oo]
+    before = (m - 1) * slopes[n + 1] + (size - m + 1) * finite[0]
+    return And(AtMost(before, level), AtMost(level, m * finite[-1] + (size - m) * slopes[n]))
