@@ -122,6 +122,8 @@ def _function(name: str, exact: tuple[int, int], lo: float = -INF, hi: float = I
         ball = method(arb(value))
         if not ball.is_finite() and type(value) is fmpq and any(value == end for end in (lo, hi) if type(end) is int):
             raise NotReal
+        if not ball.is_finite() and lo > -INF and isinstance(value, arb):  # a function with an edge is monotone
+            ball = method(max(value.lower(), arb(lo))).union(method(min(value.upper(), arb(hi))))
         return finite(ball)
 
     return apply

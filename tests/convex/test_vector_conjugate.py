@@ -29,6 +29,9 @@ CURVED = [
     ("-sqrt(1 - sum_i(x_i^2))", lambda x: -sqrt(1 - x @ x), LONG),
     ("2*log(1 + sum_i(exp(x_i/2)))", lambda x: 2 * log(1 + exp(x / 2).sum()), LONG),
     ("(sum_i(exp(x_i)))^2", lambda x: exp(x).sum() ** 2, LONG),
+    ("(sum_i(cosh(x_i)))^2", lambda x: np.cosh(x).sum() ** 2, [*LONG, (0, 0)]),
+    ("(sum_i(x_i^2 + abs(x_i)))^2", lambda x: (x @ x + abs(x).sum()) ** 2, [*LONG, (0, 0)]),
+    ("exp(sum_i(x_i*log(x_i)))", lambda x: np.prod(x**x), POSITIVE),
     ("log(1 + sum_i(exp(-x_i)))", lambda x: log(1 + exp(-x).sum()), LONG),
 ]
 
@@ -104,6 +107,7 @@ def test_constraints(body, function, bounds, constraint):
         ("log(sum_i(exp(x_i)))", "sum_i(y_i*log(y_i)) where y_i >= 0, sum_i(y_i) = 1"),
         ("(sum_i(abs(x_i)))^2/2", "(max_i(abs(y_i)))^2/2"),
         ("x_1^2/2 + 2*x_1*x_2 + 2*x_2^2", "y_1^2/2 where y_2 = 2*y_1"),
+        ("log(sum_i(exp(x_i)) - 1)", "oo where y in R^k"),
         ("0 where x_1^2 + 4*x_2^2 <= 1", "sqrt(y_1^2 + y_2^2/4)"),
     ],
 )

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from sympy import Integer, Rational
 
 from symfdiv.catalog import resolve
-from symfdiv.model.conditions import Equal, conjuncts
+from symfdiv.model.conditions import Equal
 from symfdiv.model.definition import Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import K, Ranked
@@ -58,6 +58,8 @@ WITH_LINK = [
     "L(a, y) = w_y*(log(sum_j(exp(a_j))) - a_y) where w = [1, 2, 5]",
     "L(a, y) = log(sum_j(exp(a_j + c_j))) - a_y - c_y where c = [0, 1, -1]",
     "L(a, y) = log(sum_j(w_j*exp(a_j))) - a_y where w = [1, 2, 5]",
+    "L(a, y) = log(sum_j(exp(a_j))) - a_y where a_k = 0",
+    "L(a, y) = sum_{j != y}(exp((a_j - a_y)/2)) where a_k = 2",
     "L(a, y) = log2(sum_j(2^(a_j - a_y)))",
     "L(a, y) = log(exp(a_1) + exp(a_2) + exp(a_3)) - a_y where k = 3",
     "L(a, y) = sum_j((exp(a_j)/sum_i(exp(a_i)) - [j = y])^2)",
@@ -126,8 +128,10 @@ def in_floats(text, k=3):
     losses = sympy.lambdify([a], [sympy_object(plain(body)) for body in bodies], [names, "math"])
     if typed.kind is Kind.SCORE:
         return losses, lambda z: (z**2 + 1e-30) / np.sum(z**2 + 1e-30)
-    totals = [float(part.rhs) for part in conjuncts(typed.domain) if isinstance(part, Equal)]
-    return losses, (lambda z: z - z.mean() + totals[0] / k) if totals else (lambda z: z)
+    if not isinstance(typed.domain, Equal):
+        return losses, lambda z: z
+    side = sympy.lambdify([a], write_out(typed.domain.lhs, {typed.variable: a}))
+    return losses, lambda z: z + (float(typed.domain.rhs) - side(z)) / side(np.ones(k))
 
 
 def least_risk(text, point):
@@ -170,7 +174,7 @@ def test_link_reaches_the_entropy(text):
         assert risk == pytest.approx(value(derived(entropy, text).formula, point), abs=1e-8)
 
 
-@pytest.mark.parametrize("text", [text for text in WITH_LINK if "sqrt(1 + " not in text])
+@pytest.mark.parametrize("text", WITH_LINK)
 def test_link_has_values_on_the_boundary(text):
     for point in BOUNDARY:
         assert not np.isnan(
@@ -214,6 +218,8 @@ def test_plain_sympy_agrees_by_substitution(text):
         ("samme", "H(p) = k*(prod_i(p_i))^(1/k)"),
         ("brier", "H(p) = 1 - sum_i(p_i^2)"),
         ("L(a, y) = log(1 + sum_j(exp(a_j))) - a_y", "H(p) = -sum_i(p_i*log(p_i))"),
+        ("L(a, y) = -log(exp(a_y)/(1 + sum_j(exp(a_j))))", "H(p) = -sum_i(p_i*log(p_i))"),
+        ("L(a, y) = log(sum_j(exp(a_j))) - a_y where a_k = 0", "H(p) = -sum_i(p_i*log(p_i))"),
         ("L(a, y) = [a_y < max_j(a_j)]", "H(p) = 0 where k >= 2"),
         ("L(a, y) = -a_y", "H(p) = -oo where k >= 2"),
     ],

@@ -4,7 +4,8 @@ By Hoelder's inequality, the best <x, y> with N(x) = s is s times the polar of N
 On the simplex the best x has the direction that is best for y - t, and t makes Psi'(s) equal to that polar.
 """
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from sympy import Expr, S, Symbol, Tuple, fraction, log, oo
 
@@ -24,6 +25,7 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Equal, Greater, Less
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Abs, Cases, Max, MaxOver, MinOver, Named, ProdOver, Root, Sign, SumOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute
@@ -177,7 +179,7 @@ def _maximiser(g: Outer, gauge: Gauge, radius: Profile, total: Expr) -> Written 
     problem, i = g.family.problem, g.family.problem.index
     if gauge.direction is None:
         return None
-    length = written(_along(gauge, radius, gauge.scale), oo, HALF_LINE)
+    length = written(_continued(_along(gauge, radius, gauge.scale), gauge.way), oo, HALF_LINE)
     signed = S.One if g.on_orthant or gauge.power.is_even else Sign(problem.score)
     ray = substitute(signed * _sized(g, gauge, gauge.direction), {problem.j: i})
     body, exact = length.body * ray, length.total * ray
@@ -193,6 +195,14 @@ def _maximiser(g: Outer, gauge: Gauge, radius: Profile, total: Expr) -> Written 
         shortest = Cases(oo if start is oo else entry, TRUE if is_diagonal else Equal(i, 1), 0)
         body, exact = (Cases(shortest, Equal(B, 0), substitute(part, {Equal(B, 0): FALSE})) for part in (body, exact))
     return changed(Written(body, TRUE, exact), lambda term: substitute(term, {B: total}))
+
+
+def _continued(length: Profile, way: int) -> Profile:
+    """Where B is 0 the direction is 0 or has no value, so the length needs no case of its own there."""
+    with suppress(Undecided):
+        if length.knots[:1] == (0,) and (not is_infinite(near := length.limit(1, -1)) or way < 0):
+            return replace(length, values=(near, *length.values[1:]), pieces=(oo, *length.pieces[1:]))
+    return length
 
 
 def _on_simplex(g: Outer, gauge: Gauge, psi: Profile, opening: Step) -> Conjugate | None:

@@ -1,6 +1,6 @@
 """A loss c (G(a) - a_y) + b_y with c > 0 has the entropy <p, b> - c G*(p)."""
 
-from sympy import Add
+from sympy import Add, Basic, Mul, exp, log
 
 from symfdiv.convex.vector.closure import natural_domain
 from symfdiv.convex.vector.conjugate import conjugate
@@ -14,7 +14,7 @@ from symfdiv.model.conditions import TRUE, And, Comparison, Condition, conjuncts
 from symfdiv.model.definition import Kind
 from symfdiv.model.nodes import Entry, ForAll, Optimum
 from symfdiv.model.result import step
-from symfdiv.model.terms import substitute, unname
+from symfdiv.model.terms import rebuild, substitute, unname
 from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
 
 RANK = 90
@@ -27,7 +27,7 @@ def solve(problem: Problem) -> Solution | None:
         problem = problem.with_loss(domain=problem.domain, real=TRUE)
     if problem.is_score or y in symbols_of(problem.loss.domain):
         return None
-    for body in (loss.body, indexed.normalised(loss.body, indexed.Space.of(loss, cell))):
+    for body in (_opened(loss.body), indexed.normalised(loss.body, indexed.Space.of(loss, cell))):
         rest, own = body.expand(deep=False).as_independent(y, as_Add=True)
         offset, own = own.as_independent(a, as_Add=True)
         scale = (-own / Entry(a, y)).expand()
@@ -70,6 +70,13 @@ def solve(problem: Problem) -> Solution | None:
         return Link(body, found.maximiser.total, notes)
 
     return Solution(entropy, (opening, *dual.steps), link)
+
+
+def _opened(term: Basic) -> Basic:
+    """log(exp(u)/v) as u - log(v)."""
+    term = rebuild(term, _opened)
+    powers = [part for part in Mul.make_args(term.args[0]) if isinstance(part, exp)] if isinstance(term, log) else []
+    return Add(*(power.args[0] for power in powers), -log(Mul(*powers) / term.args[0])) if powers else term
 
 
 def _holds(condition: Condition, problem: Problem) -> bool:

@@ -1,11 +1,12 @@
 """A scoring rule that is the tangent plane of a concave function is proper, and that function is its entropy."""
 
-from sympy import Expr, Integer, S
+from sympy import Add, Expr, Integer, S
 
 from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.space import KINKS
+from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import TRUE, And, Equal
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, MinOver, Sorted
@@ -33,6 +34,8 @@ def solve(problem: Problem) -> Solution | None:
     body = problem.tidy(problem.sum(Entry(p, i) * rule))
     if problem.size.is_Integer and body.has(Cases):
         body = problem.tidy(write_out(body, {}))
+        *others, last = problem.each_class(Entry(p, i))
+        body = shortest(body, problem.tidy(substitute(body, {last: 1 - Add(*others)}).expand()))
     if not _is_tangent(rule, body, problem):
         return None
     try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sympy import Expr, oo
 
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, And, Equal
+from symfdiv.model.conditions import TRUE, And, Equal, Or
 from symfdiv.model.nodes import Cases, Entry
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
@@ -34,7 +34,7 @@ def solve(problem: Problem) -> Solution | None:
         if best is None or best.notes != (CENTRED,):  # among several best decisions, a shift changes which is least
             return None
         body = problem.tidy(best.body - fixed(best.body) + level)
-        endless = And(Equal(best.total, oo), Equal(fixed(best.total), oo))
+        endless = Or(*(And(Equal(best.total, end), Equal(fixed(best.total), end)) for end in (oo, -oo)))
         return Link(body, Cases(level, Equal(i, m), body, endless, best.total - fixed(best.total) + level))
 
     opening = step("reference class", "A shift of all scores changes no loss, so we may leave out {}.", loss.domain)
