@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Expr, S, Symbol, oo
+from sympy import Add, Expr, S, Symbol, oo
 
 from symfdiv.convex.profile import Profile
 from symfdiv.exact import charts, identity, implicit, limits, normal, signs
@@ -120,6 +120,11 @@ def _sign(expr: Expr, arc: Arc) -> int:
     return signs.sampled_sign(expr, arc.region) or signs.sign(expr, arc.region)
 
 
+def _rate(expr: Expr, arc: Arc) -> Expr:
+    """The derivative, with each term's in one piece: for a sum of convex functions' slopes, none is then negative."""
+    return Add(*(normal.cancelled(derivative(term, arc.t), arc.region) for term in Add.make_args(expr)))
+
+
 def _by_rise(whole: Arc) -> Iterator[Arc | Spot]:
     t, region = whole.t, whole.region
     da, db = derivative(whole.a, t), derivative(whole.b, t)
@@ -147,14 +152,15 @@ def _by_tradeoff(whole: Arc) -> Iterator[Arc | Spot]:
             yield replace(part, drift=-pulls.pop())
         else:
             # Both terms have one sign when both losses are convex.
-            curvature = second * derivative(first, t) - first * derivative(second, t)
+            curvature = second * _rate(first, part) - first * _rate(second, part)
             yield from _by_bend(part, second - first, second, curvature)
 
 
 def _by_bend(whole: Arc, da: Expr, db: Expr, curvature: Expr | None = None) -> Iterator[Arc | Spot]:
     """`curvature` has the sign of the slope's derivative."""
     slope = shortest(db / da, normal.cancelled(db / da, whole.region))
-    curvature = derivative(slope, whole.t) if curvature is None else curvature
+    if curvature is None:
+        curvature = _rate(db if da == 1 else slope, whole)
     cuts = charts.zeros(curvature, whole.t, whole.region)
     for part in _cut(replace(whole, rise=_sign(da, whole), slope=slope), cuts or ()):
         yield part if isinstance(part, Spot) or cuts is None else replace(part, bend=_sign(curvature, part))

@@ -66,7 +66,7 @@ def zeros(expr: Expr, x: Symbol, region: Region, depth: int = 0) -> tuple[Expr, 
 
 
 def _stuck(expr: Expr) -> Undecided:
-    shown = expr if normal.size(expr) < 80 else "a long expression"
+    shown = expr if normal.size(expr) < 40 else "a long expression"
     return Undecided(say("cannot find where {} changes sign", shown))
 
 
@@ -88,6 +88,9 @@ def _zeros(expr: Expr, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...
     elif (change := implicit.unwound(expr, x, region)) is not None:
         inner = zeros(change.expr, change.t, change.region, depth + 1)
         found = [None if inner is None else tuple(change.image(point) for point in inner)]
+    elif _is_monotone_sum(expr, x, region, depth):
+        crosses = limits.sign_near(expr, x, region, -1) != limits.sign_near(expr, x, region, 1)
+        return (solving.root(expr, x, region),) if crosses else ()
     else:
         form = normal.form(expr, region)
         if depth > _MAX_DEPTH or len(form.numerator) > _MAX_TERMS:
@@ -146,6 +149,15 @@ def _of_like_terms(terms: Sequence[Expr], x: Symbol, region: Region, depth: int)
         if {sign for part in found for sign in part.signs} == seen:
             return min((part.cuts for part in found), key=len)
     return None
+
+
+def _is_monotone_sum(expr: Expr, x: Symbol, region: Region, depth: int) -> bool:
+    """Whether unlike terms all move one way, as in the derivative of a sum of convex functions."""
+    moving = [term for term in Add.make_args(expr) if x in symbols_of(term)]
+    if len(moving) < 2 or depth > 2 or expr.is_rational_function(x):
+        return False
+    rates = [normal.cancelled(derivative(term, x), region) for term in moving]
+    return _of_like_terms(rates, x, region, depth) == ()
 
 
 def _by_norm(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:

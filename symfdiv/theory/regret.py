@@ -8,7 +8,10 @@ from symfdiv.convex.profile import Profile, interval
 from symfdiv.convex.reading import UNIT
 from symfdiv.convex.support import Support
 from symfdiv.convex.writing import Written, total_of, written
+from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Comparison, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput
@@ -52,7 +55,7 @@ def regret(definition: Definition) -> Result:
             Equal(p, posterior),
             written(gap, oo, UNIT).body,
         )
-        if is_convex_profile(gap):
+        if _is_affine(mistakes) or is_convex_profile(gap):
             trace.step("convex hull", "That is convex already.")
             return written(gap)
         trace.step(
@@ -62,6 +65,18 @@ def regret(definition: Definition) -> Result:
         return written(Support(graph(dual), theta, cell.region).value)
 
     return derive((definition,), Definition(Kind.PLAIN, "psi", (Argument(theta),), S.Zero), work, ambient)
+
+
+def _is_affine(mistakes: dict[int, Profile]) -> bool:
+    """Whether there is one risk of a mistake, affine for p > 1/2. An affine function minus an entropy is convex."""
+    wrong = mistakes[1]
+    ends = (gap.span(wrong.x) for gap in wrong.gaps)
+    pieces = [
+        piece
+        for piece, (lo, hi) in zip(wrong.pieces, ends, strict=True)
+        if signs.compare(hi, S.Half, wrong.region) > 0 > signs.compare(lo, S.One, wrong.region)
+    ]
+    return len(mistakes) == len(pieces) == 1 and wrong.x not in symbols_of(derivative(pieces[0], wrong.x))
 
 
 def _risks_of_mistakes(definition: Definition, entropy: Profile, cell: Cell, trace: Trace) -> dict[int, Profile]:

@@ -18,6 +18,7 @@ LOSSES = [
     "abs(1 - t) + t^2/4",
     "log(1 + exp(1 - t))",
     "log(1 + exp(-t))^2",
+    "sqrt(1 + (t - 1/2)^2) + 3*cosh(t - 2)",
     "min(2, log(1 + exp(-t)))",
     "min(1, max(0, 1/2 - t))",
     "1/(1 + exp(t))^2",
