@@ -70,7 +70,7 @@ def test_rewriting_keeps_the_value_at_every_length(seed):
 )
 def test_a_gradient_matches_differences(text):
     definition = resolve(text)
-    slope = gradient(definition.body, definition.variable, Symbol("m"), definition.size)
+    slope = gradient(definition.body, definition.variable, Symbol("m"), Space.of(definition))
     point, step = tuple(Rational(n, 11) for n in (3, -8, 13, 5)), Rational(1, 10**6)
     for m in range(4):
         up, down = (tuple(x + side * step * int(n == m) for n, x in enumerate(point)) for side in (1, -1))

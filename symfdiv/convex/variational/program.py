@@ -13,6 +13,8 @@ from symfdiv.exact import identity
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import Scope
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed import Space
+from symfdiv.exact.indexed.jumps import is_continuous
 from symfdiv.exact.region import EVERYWHERE, is_infinite, symbols_of
 from symfdiv.exact.signs import possible_signs
 from symfdiv.model.conditions import TRUE, And, AtMost, Comparison, Condition, Equal, Unequal
@@ -66,9 +68,10 @@ def minimand(node: Basic) -> tuple[tuple[Symbol, ...], Expr, Condition]:
 def program_of(node: Basic) -> Program:
     x, body, condition, size = node.args
     variables, objective, domain = minimand(node)
-    if isinstance(node, Infimum) and not any(
-        _is_convex(f, condition, x, size) for f in (body, gather(objective, x, int(size)))
-    ):
+    spellings = (body if isinstance(node, Infimum) else -body, gather(objective, x, int(size)))
+    if size and not is_continuous(spellings[0], Space.over()):
+        raise Undecided("the objective may jump, so no dual bound is certain")
+    if (size or isinstance(node, Infimum)) and not any(_is_convex(f, condition, x, size) for f in spellings):
         raise Undecided("the objective is not proved convex, so no dual bound is certain")
     equalities, gaps = [], []
     for part in flattened(domain):

@@ -8,7 +8,7 @@ it has no value there, and never a wrong one.
 from dataclasses import dataclass, replace
 
 import sympy
-from sympy import Add, Expr, Mul, S, log, oo
+from sympy import Add, Basic, Expr, Mul, S, log, oo
 
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.closure_limits import Limits, is_positive, is_singular
@@ -16,6 +16,8 @@ from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_nonnegative, is_zero, known_sign, normalised
+from symfdiv.exact.indexed.gradient import nudged
+from symfdiv.exact.indexed.jumps import tests, within
 from symfdiv.exact.indexed.normal import cancelled, canonical
 from symfdiv.exact.indexed.space import stand_in
 from symfdiv.exact.region import symbols_of
@@ -30,6 +32,7 @@ from symfdiv.model.conditions import (
     Equal,
     Greater,
     Less,
+    Or,
     Unequal,
     conjuncts,
 )
@@ -38,6 +41,7 @@ from symfdiv.model.nodes import (
     Abs,
     Binder,
     Cases,
+    Entry,
     Extremum,
     ForAll,
     Max,
@@ -45,10 +49,9 @@ from symfdiv.model.nodes import (
     Node,
     Reduction,
     Root,
-    Sign,
     SumOver,
 )
-from symfdiv.model.terms import rebuild, write_out
+from symfdiv.model.terms import fresh, rebuild, write_out
 
 _MAX_WRITTEN = 4
 
@@ -62,11 +65,34 @@ def closed(definition: Definition, cell: Cell) -> Written:
     domain = natural_domain(definition, setting)
     closure = Closure(setting.given(definition.domain, definition.real))
     inside = closure.condition(weakened(domain))
-    body = definition.body
-    if definition.label is None and body.has(Cases, Sign):  # cases that only set values on the boundary give way
-        inner = normalised(body, closure.setting.space)
-        body = body if inner.has(Cases, Sign) else inner
-    return Written(definition.body, domain, Cases(closure.of(body), inside, definition.outside))
+    body = total = definition.body
+    if definition.label is None and any(map(setting.moves, tests(body))):
+        body = total = interior(body, closure.setting)
+        if (
+            definition.arguments[0].probability
+            and domain == TRUE
+            and any(_is_joint(test, setting) for test in tests(body))
+        ):
+            p, k, i = definition.variable, definition.length, fresh("i j l", definition.symbols)
+            inward = nudged(body, p, k, lambda at: 1 / k - Entry(p, at))
+            total = Cases(body, ForAll(i, Greater(Entry(p, i), 0), k), inward)
+    return Written(body, domain, Cases(closure.of(total), inside, definition.outside))
+
+
+def interior(body: Expr, setting: Setting) -> Expr:
+    """The formula without the cases and filters that only set values on the boundary."""
+    if setting.is_on_face:
+        return body
+    body = within(body, setting.space)
+    if not any(map(setting.moves, tests(body))):
+        return body
+    inner = normalised(body, setting.space)
+    return body if any(map(setting.moves, tests(inner))) else inner
+
+
+def _is_joint(test: Basic, setting: Setting) -> bool:
+    """Whether it is about several entries, so that their bounds do not show if it is tied along the boundary."""
+    return setting.moves(test) and (test.has(Reduction) or len(test.atoms(Entry)) > 1)
 
 
 def without_indicator(definition: Definition) -> Definition:
@@ -104,6 +130,8 @@ def is_implied(condition: Condition, setting: Setting) -> bool:
     """Whether the facts evidently give the condition, which has its boundary."""
     if isinstance(condition, ForAll):
         return all(is_implied(part, setting.under(condition)) for part in conjuncts(condition.args[1]))
+    if isinstance(condition, Or) and any(is_implied(part, setting) for part in condition.args if setting.moves(part)):
+        return True
     if not isinstance(condition, Comparison):
         space = setting.space
         return condition == TRUE or canonical(condition, space) in {canonical(fact, space) for fact in setting.facts}

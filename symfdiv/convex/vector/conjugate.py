@@ -9,11 +9,12 @@ from types import ModuleType
 from sympy import Add, Basic, S, Symbol, Tuple, expand_mul
 
 from symfdiv.convex.vector import rules
-from symfdiv.convex.vector.closure import natural_domain
+from symfdiv.convex.vector.closure import interior, natural_domain
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, simplex
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.exact.tidying import cost, shortest
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Comparison, Condition, conjuncts
@@ -29,7 +30,7 @@ def conjugate(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | 
     problem = problem_of(definition, dual, cell, index)
     if found := solved(problem):
         if S.Infinity in Add.make_args(found.value.body):
-            return replace(found, value=exactly(S.Infinity))
+            return replace(found, value=exactly(S.Infinity), maximiser=problem.at_index(S.Infinity), ties=False)
         return replace(
             found, value=replace(found.value, body=_plainer(found.value.body), domain=_plainer(found.value.domain))
         )
@@ -66,6 +67,8 @@ def problem_of(definition: Definition, dual: Symbol, cell: Cell, index: Symbol |
     j = fresh("j i l" if definition.arguments[0].probability else "i j l", taken)
     sense = -1 if definition.kind is Kind.ENTROPY else 1
     settled = on_cell(definition, cell)
+    if definition.kind is not Kind.PLAIN and tests(settled.body):  # the other kinds are closed by definition
+        settled = replace(settled, body=interior(settled.body, Setting.of(settled, cell).given(settled.domain)))
     body, domain = sense * settled.body, And(ambient_set(definition, j), settled.domain, settled.real)
     region = cell.region
     if K in symbols_of(definition.size) and all(span[0] != K for span in region.spans):

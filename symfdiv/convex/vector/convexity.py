@@ -1,13 +1,14 @@
 """Whether a function of a vector is convex, or an entropy concave: a proof, three points against it, or a caveat."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Integer, Symbol
 
 from symfdiv.convex import convexity, polyhedral
 from symfdiv.convex.reading import EmptyDomain, profile_of
-from symfdiv.convex.vector.closure import weakened, without_indicator
+from symfdiv.convex.vector.closure import is_implied, weakened, without_indicator
 from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
 from symfdiv.convex.vector.convexity_rules import euclidean_norm, has_convex_level, shaped
 from symfdiv.convex.vector.convexity_search import search
@@ -16,6 +17,7 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import decimals
 from symfdiv.exact.indexed import Space, is_nonnegative, known_sign, normalised, tidy
+from symfdiv.exact.indexed.jumps import within
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.model.conditions import (
     And,
@@ -67,6 +69,8 @@ def _on_cell(typed: Definition, cell: Cell) -> tuple[Step, ...]:
         return ()
     sense, word = (-1, "concave") if definition.kind is Kind.ENTROPY else (1, "convex")
     on_domain = _convex_domain(definition, setting)
+    if on_domain and not on_domain.is_on_face:
+        definition = replace(definition, body=within(definition.body, on_domain.space))
     for body in _spellings(definition, setting) if on_domain else ():
         if on_domain and (reasons := shaped(body, sense, on_domain)) is not None:
             why = "; ".join(reasons) or "it is affine"
@@ -110,7 +114,7 @@ def _is_convex_set(condition: Condition, setting: Setting) -> bool:
     if isinstance(condition, ForAll):
         return all(_is_convex_set(part, setting.under(condition)) for part in conjuncts(condition.args[1]))
     if not isinstance(condition, Comparison):
-        return not setting.moves(condition)
+        return not setting.moves(condition) or is_implied(weakened(condition), setting)
     gap = condition.lhs - condition.rhs
     if isinstance(condition, Equal) or not setting.moves(gap):
         return setting.is_affine(gap)

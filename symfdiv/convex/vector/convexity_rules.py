@@ -91,6 +91,8 @@ def _by_parts(expr: Expr, sense: int, setting: Setting) -> Reasons:
         return _all((shaped(arg, sense, setting) for arg in expr.args), "a maximum of convex functions is convex")
     if isinstance(expr, Sorted):
         return _by_ranks(expr, sense, setting)
+    if isinstance(expr, SumOver) and setting.moves(expr.condition):
+        return shaped(Cases(expr.body, expr.condition, 0), sense, setting.under(expr))
     if not isinstance(expr, Reduction) or isinstance(expr, ProdOver) or setting.moves(expr.condition):
         return None
     if not isinstance(expr, SumOver):
@@ -224,8 +226,8 @@ def _terms(expr: Expr, setting: Setting) -> Iterator[tuple[Expr, Setting] | None
     elif rest.is_Add:
         for term in rest.args:
             yield from _terms(term, setting)
-    elif isinstance(rest, SumOver) and not setting.moves(rest.condition):
-        yield from _terms(rest.body, setting.under(rest))
+    elif isinstance(rest, SumOver):
+        yield from [None] if setting.moves(rest.condition) else _terms(rest.body, setting.under(rest))
     elif rest != 1:
         yield rest, setting
 

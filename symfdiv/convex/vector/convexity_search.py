@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, product
 from random import Random
 
 from flint import arb, fmpq
@@ -89,7 +89,7 @@ def search(definition: Definition, closure: Condition, sense: int, vector: Vecto
             return Search(1, tuple(map(as_point, points)) if is_above else (), type(centre) is float)
 
         known: list[Entries] = []
-        for start in samples(vector, count):
+        for start in chain(samples(vector, count), _near_vertices(vector)):
             if (first := value(start)) is None or type(first) is float:
                 continue
             bent = _bent(start, value, vector) if len(start) <= _MAX_HESSIAN and len(known) < _HESSIANS else ()
@@ -100,6 +100,13 @@ def search(definition: Definition, closure: Condition, sense: int, vector: Vecto
                     return next((other for other in simpler if other and other.points), found)
             known.append(start)
     return Search(tried)
+
+
+def _near_vertices(vector: Vector) -> Iterator[Entries]:
+    size = int(vector.size)
+    if (vector.lo, vector.total) == (0, 1):
+        for small, n in product((fmpq(1, 10**4 * size), fmpq(1, 10**9)), sorted({0, 1, 2 % size, size - 1})):
+            yield [small + (m == n) * (1 - size * small) for m in range(size)]
 
 
 def _simpler(start: Entries, end: Entries, vector: Vector) -> Iterator[tuple[Entries, Entries]]:

@@ -9,7 +9,7 @@ from symfdiv.exact.indexed import Space, is_nonnegative
 from symfdiv.exact.indexed.normal import bound_as, cancelled, canonical
 from symfdiv.exact.indexed.space import LINE, Bounds, edge_of
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import Entry, ForAll, MaxOver, MinOver, Reduction, Sorted, SumOver
 from symfdiv.model.terms import rebuild, substitute, unname
@@ -39,6 +39,14 @@ class Setting:
         each = (bound_as(fact, index) for fact in self.facts if isinstance(fact, ForAll) and fact.args[2] == size)
         facts = (*self.facts, *(part for fact in each for part in conjuncts(fact.args[1])))
         return Setting(self.variables, replace(self.space, region=self.space.region.within(index, S.Zero, oo)), facts)
+
+    @property
+    def is_on_face(self) -> bool:
+        """Whether the facts may hold some entries at their bounds, and so miss the interior of the space."""
+        vector = self.space.vectors[0]
+        equations = [fact for fact in And(*self.facts).atoms(Equal) if self.moves(fact)]
+        is_total = vector.total is not None and all(fact.has(SumOver) for fact in equations)
+        return bool(equations) and not is_total and ((vector.lo, vector.hi) != LINE or bool(self.space.entries))
 
     def moves(self, term: Basic) -> bool:
         return bool(symbols_of(term) & self.variables)

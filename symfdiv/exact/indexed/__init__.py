@@ -8,7 +8,7 @@ in the interior of a `Space`, wherever its terms are real. Put a cell's exact va
     is_zero(expr, space)             True is a proof
     tidy(expr, space)                the shortest spelling
     known_sign, is_nonnegative       proved signs
-    gradient(expr, vector, index)    the partial derivative, with the entries taken as independent
+    gradient(expr, x, index, space)  the partial derivative, with the entries taken as independent
 """
 
 from symfdiv.exact.indexed.gradient import gradient

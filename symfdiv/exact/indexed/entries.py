@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sympy import Add, Basic, Expr, Mul, Symbol
 
-from symfdiv.model.conditions import FALSE, TRUE, And, Equal, Unequal
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Equal
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, ProdOver, Reduction, Sorted, SumOver
 from symfdiv.model.sentence import say
@@ -24,8 +24,10 @@ def with_last(term: Basic, vector: Symbol, size: Expr, entry: Callable[[Expr], E
     """The term at the vector (entry(1), ..., entry(size - 1), last). Each reduction gives up its last index."""
 
     def spread(part: Basic, short: frozenset[Symbol]) -> Basic:
+        if isinstance(part, Comparison) and size in part.args and set(part.args) <= {size, *short}:
+            return TRUE if part.holds_for((part.lhs == size) - (part.rhs == size)) else FALSE
         if vector not in part.free_symbols:
-            return part
+            return part if isinstance(part, Reduction | ForAll) else rebuild(part, lambda arg: spread(arg, short))
         if isinstance(part, Entry) and part.args[1] == size:
             return last
         if isinstance(part, Entry) and (part.args[1] in short or part.args[1] == 1):
@@ -37,13 +39,11 @@ def with_last(term: Basic, vector: Symbol, size: Expr, entry: Callable[[Expr], E
         if not isinstance(part, Reduction | ForAll) or part.args[-1] not in (size, size - 1):
             return rebuild(part, lambda arg: spread(arg, short))
         index, *inside, length = part.args
-        is_last = {Equal(index, size): TRUE, Unequal(index, size): FALSE}
-        before = {test: truth.negated() for test, truth in is_last.items()}
-        first = part.func(index, *(spread(substitute(arg, before), short | {index}) for arg in inside), size - 1)
+        join, before = _JOINS[type(part)], [spread(arg, short | {index}) for arg in inside]
+        first = join() if before[1:] == [FALSE] else part.func(index, *before, size - 1)
         if length != size:
             return first
-        ends = [spread(substitute(arg, {index: size, **is_last}), short) for arg in inside]
-        join = _JOINS[type(part)]
+        ends = [spread(substitute(arg, {index: size}), short) for arg in inside]
         return join(first, ends[0] if join is And else Cases(*ends, join()))
 
     return spread(term, frozenset())

@@ -16,7 +16,7 @@ from symfdiv.exact.indexed.space import KINKS, Atoms, Space, known_sign
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.model import nodes
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Unequal
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Less, Unequal
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import (
     Binder,
@@ -192,6 +192,21 @@ def _scalars(space: Space) -> set[Symbol]:
     return {span[0] for span in space.region.spans}
 
 
+def _over_all_pairs(term: Reduction, space: Space) -> Expr | None:
+    """The sum of a symmetric term over i < j is half of that over all pairs, less the diagonal."""
+    i, pairs, condition, size = term.args
+    if not (isinstance(term, SumOver) and isinstance(pairs, SumOver) and (condition, size) == (TRUE, pairs.size)):
+        return None
+    j, body, order = pairs.args[:3]
+    if not isinstance(order, Comparison) or isinstance(order, Equal | Unequal) or set(order.args) != {i, j}:
+        return None
+    diagonal = substitute(body, {j: i})
+    if canonical(body, space) != canonical(substitute(body, {i: j, j: i}), space) or not _is_real(diagonal, space):
+        return None
+    whole = SumOver(j, body, TRUE, size) + (diagonal if order.holds_for(0) else -diagonal)
+    return SumOver(i, whole, TRUE, size) / 2
+
+
 def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
     i, body, condition, size = term.args
     inner = (*ranges, (i, size))
@@ -200,6 +215,10 @@ def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
     sizes = {vector.size for vector in space.vectors if vector.symbol in symbols_of(body)}
     if sizes == {size + 1} and not body.has(nodes.Given):
         return _reduction(term.func(i, body, And(condition, Unequal(i, size + 1)), size + 1), space, ranges)
+    if condition == Less(i, size):
+        return _reduction(term.func(i, body, Unequal(i, size), size), space, ranges)
+    if (doubled := _over_all_pairs(term, space)) is not None:
+        return canonical(doubled, space, ranges)
     if (special := _special(term, space, ranges)) is not None:
         other, away = special
         rest = term.func(i, substitute(body, away), substitute(condition, away), size)

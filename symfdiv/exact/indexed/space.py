@@ -66,7 +66,8 @@ class Space:
     def of(definition: Definition, cell: Cell | None = None) -> "Space":
         """The ambient space, cut down by the definition's bounds on entries and on their sum."""
         stated = substitute(And(definition.domain, definition.real), cell.values if cell else {})
-        return Space.ambient(definition, cell).given(stated)
+        shared = (part for part in conjuncts(stated) if definition.label not in symbols_of(part))
+        return Space.ambient(definition, cell).given(And(*shared))
 
     def given(self, condition: Condition) -> "Space":
         space = self
@@ -83,6 +84,8 @@ class Space:
             return self
         if isinstance(term, SumOver):
             if not isinstance(part, Equal) or term.args[1:] != (Entry(vector.symbol, term.variable), TRUE, vector.size):
+                return self
+            if index in symbols_of(edge[0]):
                 return self
             new = replace(vector, total=edge[0])
         elif term.args[1] == index and index not in symbols_of(edge[0]):

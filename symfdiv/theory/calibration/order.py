@@ -17,11 +17,12 @@ from symfdiv.exact.indexed import Atoms, Space
 from symfdiv.exact.indexed.space import KINKS, LINE, stand_in
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, Unequal
-from symfdiv.model.nodes import Cases, Entry, ProdOver, Reduction, Sign
+from symfdiv.model.nodes import Entry, ProdOver, Reduction
 from symfdiv.model.result import Step, step
 from symfdiv.theory.calibration.strictness import Shape, is_symmetric
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.search import attempt
+from symfdiv.theory.multiclass.risks.separation import has_jumps
 from symfdiv.theory.multiclass.risks.shapes import moves
 
 
@@ -43,7 +44,7 @@ def favours_top(problem: Problem) -> bool:
     """True is a proof that no label has a smaller loss than one whose score is the largest."""
     loss = problem.loss
     space, own = Space.of(loss, problem.cell), Entry(loss.variable, loss.label)
-    jumps = any(loss.variable in symbols_of(jump) for jump in loss.body.atoms(Cases, Sign))
+    jumps = has_jumps(loss)
     if jumps and (space.vectors[0].lo, space.vectors[0].hi) != LINE:  # they may lie on the boundary, which is not seen
         return False
     return any(

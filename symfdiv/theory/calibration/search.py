@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 
 from sympy import Add, Expr, Float, Integer, S, Symbol, oo
@@ -18,21 +19,24 @@ from symfdiv.exact.digits import decimals, holds_at
 from symfdiv.exact.indexed import Space, is_nonnegative
 from symfdiv.exact.region import EVERYWHERE, is_infinite
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import And, AtLeast, Greater
+from symfdiv.model.conditions import And, AtLeast, Equal, Greater
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Form, Formula, Point, Result
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, unname, write_out
+from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.scalars import restricted
 from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors
 from symfdiv.theory.calibration.findings import Failure, reaches
 from symfdiv.theory.calibration.strictness import is_symmetric
 from symfdiv.theory.entropy import entropy
 from symfdiv.theory.link import link
+from symfdiv.theory.loss import loss as convex_loss
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.separation import separated
+from symfdiv.theory.multiclass.slopes import has_kinks
 
 _STUCK = (Undecided, NotReal, EmptyDomain, BadInput)
 _LINE_SHAPES = SHAPES[:2] + SHAPES[4:6]
@@ -71,7 +75,8 @@ def by_link(definition: Definition, costs: Costs) -> Failure | None:
             if digits.count(digits[j]) > 1 or j in costs.best(p):
                 continue
             scores = [substitute(best.total, {i: Integer(n + 1)}) for n in range(costs.k)]
-            if all(holds_at(Greater(scores[j], other), place) for n, other in enumerate(scores) if n != j):
+            is_top = all(holds_at(Greater(scores[j], other), place) for n, other in enumerate(scores) if n != j)
+            if is_top and _is_best(definition, best, scores, p):
                 rounded = next(
                     r
                     for n in (3, 10, 60)
@@ -79,6 +84,21 @@ def by_link(definition: Definition, costs: Costs) -> Failure | None:
                 )
                 return Failure(p, j, say("the risk is least at about {}, with that class on top", tuple(rounded)))
     return None
+
+
+def _is_best(definition: Definition, best: Formula, scores: list[Expr], p: Point) -> bool:
+    """A link with cases has chosen among ties, so the risk of its scores is checked against the entropy."""
+    if not has_kinks(best.shown.body, best.shown.variable) or best.shown.size is None:
+        return True
+    known = formula_of(entropy, definition)
+    built = None if definition.kind in LOSSES else formula_of(partial(convex_loss, shift=False), definition)
+    if known is None or (built is None and definition.kind not in LOSSES):
+        return False
+    loss = replace(built.shown, body=built.total) if built else definition
+    at = {loss.variable: tuple(write_out(unname(score), {best.shown.variable: p}) for score in scores)}
+    losses = (write_out(substitute(unname(loss.body), {loss.label: Integer(y + 1)}), at) for y in range(len(p)))
+    risk = Add(*(weight * value for weight, value in zip(p, losses, strict=True) if weight))
+    return holds_at(Equal(risk, _value(known, p)), {})
 
 
 def by_plateau(formula: Formula, costs: Costs) -> Failure | None:

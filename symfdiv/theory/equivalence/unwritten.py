@@ -15,7 +15,7 @@ from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Equal, Unequal, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Entry, ForAll, SumOver
+from symfdiv.model.nodes import Abs, Entry, ForAll, Max, SumOver
 from symfdiv.model.result import Relation, Result
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.derivation import Trace
@@ -77,7 +77,8 @@ def _walls(definition: Definition, space: Space) -> set[Basic | tuple[Basic, boo
 def _guesses(first: Definition, second: Definition, space: Space) -> Iterator[tuple[Expr, Expr, Expr]]:
     """c from the rates at which the two change with one of their terms; then b and a_i from what is left."""
     x, atoms = first.variable, Atoms(space, keep=KINKS)
-    bodies = [atoms.hide(indexed.normalised(definition.body, space)) for definition in (first, second)]
+    hinged = (side.body.replace(Abs, lambda u: 2 * Max(0, u) - u) for side in (first, second))
+    bodies = [atoms.hide(indexed.normalised(body, space)) for body in hinged]
     moving = sorted((symbol for symbol, term in atoms.terms.items() if x in symbols_of(term)), key=str)
 
     def smooth(cell: Cell) -> list[Expr] | None:
@@ -102,7 +103,7 @@ def _guesses(first: Definition, second: Definition, space: Space) -> Iterator[tu
 def _affine(rest: Expr, like: Definition, space: Space) -> tuple[Expr, Expr] | None:
     """b and a_i. On the simplex the last entry of a is 0."""
     x = like.variable
-    a = indexed.tidy(indexed.gradient(rest, x, _INDEX, like.size), space)
+    a = indexed.tidy(indexed.gradient(rest, x, _INDEX, space), space)
     if x in symbols_of(a):
         return None
     if like.kind is Kind.ENTROPY:

@@ -7,7 +7,7 @@ from itertools import chain, product
 from sympy import Add, Expr, Float, Integer, Rational, S, Symbol, oo
 
 from symfdiv.convex import polyhedral, variational
-from symfdiv.convex.vector.closure import weakened
+from symfdiv.convex.vector.closure import closed, weakened
 from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.vector.convexity_search import as_point, samples
 from symfdiv.convex.vector.convexity_setting import on_cell
@@ -168,7 +168,7 @@ class Comparison:
         """Whether the claim is another optimiser there. Raises `Undecided` if that is not clear."""
         if self.formula.accepts is None:
             return False
-        written = Cases(claim.body, And(claim.domain, claim.real), claim.outside)
+        written = Cases(claim.body, And(claim.domain, claim.real), closed(claim, Cell()).total)
         values = tuple(_written(written, place | label) for label in self._labels(shown))
         with precision(_BITS):
             return bool(self.scope(place | {CANDIDATE: values})(substitute(self.formula.accepts, setting)) == 1)

@@ -77,7 +77,7 @@ def _span(point: Expr, side: int) -> tuple[Expr, Expr]:
 
 def _tangent(generator: Definition) -> Expr:
     u, i = generator.variable, fresh("i j l", generator.body.atoms(Symbol))
-    slope = with_entries(gradient(generator.body, u, i, generator.size), u, lambda entry: S.One)
+    slope = with_entries(gradient(generator.body, u, i, Space.ambient(generator)), u, lambda entry: S.One)
     return SumOver(i, slope * (Entry(u, i) - 1), TRUE, generator.size)
 
 

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Symbol, oo
 
-from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite
-from symfdiv.model.conditions import TRUE, And, Equal, Greater, Less
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Condition, Equal, Greater, Or
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, MaxOver, Optimum, SumOver
+from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, Optimum, SumOver
 from symfdiv.model.result import CANDIDATE, Formula, Result, step
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, substitute
@@ -57,8 +56,12 @@ def _of_loss(definition: Definition) -> Result:
                 trace.notes += best.notes
                 accepts = _accepts(problem, solution.entropy.total)
                 if CENTRED in best.notes:
-                    accepts = _or_endless(accepts, best.total, problem.i, problem.size)
-                return Written(problem.lettered(best.body), TRUE, problem.lettered(best.total), accepts)
+                    accepts = _or_endless(accepts, best.total)
+                bounded = TRUE if best.has_limits else solution.entropy.domain
+                if bounded != TRUE:
+                    trace.note("Outside the domain the risk is not bounded below, so no decision is best.")
+                total = Cases(problem.lettered(best.total), bounded, oo)
+                return Written(problem.lettered(best.body), bounded, total, accepts)
         raise Undecided("no rule gives a formula for the best decision of this loss")
 
     return derive(
@@ -75,19 +78,27 @@ def _accepts(problem: Problem, least: Expr) -> Expr:
     loss = problem.loss.given({problem.loss.variable: CANDIDATE})
     y, size = loss.label, loss.size
     risk = SumOver(y, Cases(Entry(problem.p, y) * loss.body, Greater(Entry(problem.p, y), 0), 0), TRUE, size)
-    return Cases(1, And(ambient_set(loss, problem.i), ForAll(y, loss.domain, size), Equal(risk, least)), 0)
+    return Cases(1, And(substitute(problem.decisions, {problem.loss.variable: CANDIDATE}), Equal(risk, least)), 0)
 
 
-def _or_endless(accepts: Expr, centred: Expr, i: Symbol, size: Expr) -> Expr:
-    """Where the centred scores are infinite, so is the constant by which a candidate differs from them.
-
-    It is then enough that the candidate's scores are not finite exactly where these are -oo.
-    """
+def _or_endless(accepts: Expr, centred: Expr) -> Expr:
+    """Where scores may be infinite, a candidate's that is not real, such as log(0), stands for -oo."""
     if not centred.has(oo, -oo):
         return accepts
-    low, finite = Cases(1, Equal(centred, -oo), 0), Cases(1, Less(Abs(Entry(CANDIDATE, i)), oo), 0)
-    alike = Cases(1, ForAll(i, Equal(low + finite, 1), size), 0)
-    return Cases(alike, Equal(MaxOver(i, low, TRUE, size), 1), accepts)
+    return with_entries(accepts, CANDIDATE, lambda entry: Cases(entry, AtLeast(entry, -oo), -oo))
+
+
+def _is_endless(score: Expr) -> Condition:
+    """Where a score is oo, in terms of its own cases as far as they reach. It is never -oo."""
+    if not score.has(oo, -oo):
+        return FALSE
+    if score.is_Add or score.is_Mul:
+        return Or(*map(_is_endless, score.args))
+    if isinstance(score, Cases):
+        value, test, *rest = score.args
+        here, elsewhere = _is_endless(value), _is_endless(Cases(*rest))
+        return Or(And(test, here), elsewhere if here == TRUE else And(test.negated(), elsewhere))
+    return Equal(Abs(score), oo)
 
 
 def _of_entropy(definition: Definition) -> Result:
@@ -114,14 +125,15 @@ def _of_entropy(definition: Definition) -> Result:
     head = replace(head, body=body, domain=at(shown.domain, i), assumptions=shown.assumptions)
     total, scores = centred(rule.formula.total), rule.formula.total
     if scores.has(oo, -oo):
-        total = Cases(-oo, Equal(at(scores, i), oo), oo, Equal(MaxOver(j, at(scores, j), TRUE, size), oo), total)
+        endless = _is_endless(scores)
+        total = Cases(-oo, at(endless, i), total, ForAll(j, at(endless, j).negated(), size), oo)
     mean = SumOver(j, Cases(Entry(p, j) * Entry(CANDIDATE, j), Greater(Entry(p, j), 0), 0), TRUE, size)
     level = substitute(entropy.total, {entropy.shown.variable: p}) + mean
     accepts = rule.formula.accepts and with_entries(at(rule.formula.accepts, i), CANDIDATE, lambda entry: level - entry)
     text = "The convex loss of H is least at the scores that are minus that rule at {}, up to a common constant."
     return replace(
         rule,
-        formula=Formula(head, total, accepts and _or_endless(accepts, total, i, size)),
+        formula=Formula(head, total, accepts and _or_endless(accepts, total)),
         notes=(*rule.notes, CENTRED, say("On the boundary of the simplex they are their limits from inside.")),
         steps=(*rule.steps, step("first-order condition", text, p)),
     )

@@ -13,6 +13,7 @@ from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, Vector
 from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.indexed.jumps import is_continuous
 from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Greater, Less
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
@@ -82,6 +83,8 @@ def derivative(definition: Definition) -> Result:
                 "These are the formula's partial derivatives; along the simplex, a constant may be added to all."
             )
         found = closed(replace(head, body=slope, domain=domain), cell)
+        if definition.kind is Kind.PLAIN and not is_continuous(function.body, space):
+            trace.note("Where the function jumps it has no derivative. The value there is a limit from one side.")
         if not has_kinks(slope, x):
             return found
         trace.note("Where the slope is not unique, this is one of them.")

@@ -10,6 +10,7 @@ from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, tidy
 from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.indexed.gradient import bends
 from symfdiv.exact.tidying import cost
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Or
 from symfdiv.model.definition import Argument, Definition, Kind
@@ -68,7 +69,7 @@ def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, tra
 
     def tangent(piece: Expr) -> Expr:
         """That of a minimum is that of its least piece."""
-        if isinstance(piece, Min):
+        if isinstance(piece, Min) and 1 not in bends(piece, q, space):
             first, *rest = sorted(piece.args, key=cost)
             return Cases(tangent(first), AtMost(first, Min(*rest)), tangent(Min(*rest)))
         slope = slope_of(replace(entropy, body=piece), y, space)

@@ -1,22 +1,28 @@
 """What scoring rules and derivatives share: a gradient that can be trusted, and what to say at kinks."""
 
+from contextlib import suppress
+
 from sympy import Expr, Integer, Symbol
 
+from symfdiv.convex.vector.problem import scalar_profile
+from symfdiv.convex.writing import written
 from symfdiv.exact.indexed import Space, gradient, normalised, tidy
-from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import Equal
+from symfdiv.exact.indexed.jumps import tests
+from symfdiv.exact.region import EVERYWHERE, symbols_of
+from symfdiv.exact.tidying import shortest
+from symfdiv.model.conditions import TRUE, Equal, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Optimum, Sign
+from symfdiv.model.nodes import Cases, Entry, Optimum
 from symfdiv.model.terms import substitute
 
 _MAX_LISTED = 6
+_ENTRY = Symbol("#entry")
 
 
 def has_kinks(slope: Expr, vector: Symbol) -> bool:
     """Whether the slope has cases in the vector, and so may jump."""
-    tests = (*slope.atoms(Sign), *(test for cases in slope.atoms(Cases) for test in cases.args[1::2]))
-    return any(vector in symbols_of(test) for test in tests)
+    return any(vector in symbols_of(test) for test in tests(slope))
 
 
 def by_label(formula: Expr, index: Symbol, space: Space) -> Expr:
@@ -29,8 +35,16 @@ def by_label(formula: Expr, index: Symbol, space: Space) -> Expr:
 
 
 def slope_of(definition: Definition, index: Symbol, space: Space) -> Expr:
-    """The partial derivative inside the domain. Cases that only set values on its boundary are dropped first."""
-    if definition.body.has(Optimum):
+    """The partial derivative inside the domain."""
+    body, x = definition.body, definition.variable
+    if body.has(Optimum):
         raise Undecided("the function is left as an optimisation problem, so there is no formula for its slopes")
-    body = normalised(definition.body, space) if definition.body.has(Cases) else definition.body
-    return tidy(gradient(body, definition.variable, index, definition.size), space)
+    bodies = dict.fromkeys((normalised(body, space), body) if tests(body) else (body,))
+    slope = shortest(*(tidy(gradient(spelling, x, index, space), space) for spelling in bodies))
+    scalar = substitute(slope, {Entry(x, index): _ENTRY})
+    if slope.has(Or) and symbols_of(scalar) == {_ENTRY} and space.vectors[0].total is None:
+        with suppress(Undecided):  # ties in one entry read better as intervals
+            pieces = written(scalar_profile(scalar, TRUE, _ENTRY, EVERYWHERE))
+            if pieces.domain == TRUE:
+                return shortest(slope, substitute(pieces.body, {_ENTRY: Entry(x, index)}))
+    return slope

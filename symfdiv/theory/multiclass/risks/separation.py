@@ -14,6 +14,7 @@ from symfdiv.convex.reading import profile_of
 from symfdiv.exact import indexed, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.indexed import Space
+from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.region import symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import cost
