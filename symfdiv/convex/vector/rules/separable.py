@@ -171,7 +171,9 @@ def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | Non
     steps.append(step("Lagrange duality", text, t, dual(t)))
     if not all(map(is_continuous, slopes)):
         found = None if side else least_at_kinks(family, supports, level, t)
-        return found and Conjugate(plus(found, -g.constant), None, tuple(steps), True, And(*assumptions))
+        if found is None:
+            return None
+        return Conjugate(plus(found, -g.constant), None, tuple(steps), True, And(*assumptions))
     if not side and (shape := growth(family, slopes)):
         return _exponential(g, shape, supports, level, steps)
     root, solving = threshold(family, slopes, level, t)
