@@ -27,11 +27,13 @@ CONVEX = {
     "max_i(abs(x_i)) - max(max_i(x_i), -min_i(x_i))": lambda x: 0,
     "2*max_i(x_i) + x_(2) + max(x_1, x_k)": lambda x: 2 * max(x) + sorted(x)[1] + max(x[0], x[2]),
     "sum_i(abs(x_i) if x_i >= 0 else x_i)": sum,
+    "sum_i(abs(max(x_i, 0) + min(x_i, 0))^2) + abs(max(x_1, 0) - x_1)": lambda x: dot(x, x) + max(0, -x[0]),
     "sum_i(x_i*sign(x_i) - 2*max(0, -x_i))": sum,
     "sum_{i: x_i != 0}(exp(x_i) - 1)": lambda x: sum(math.exp(t) - 1 for t in x),
 }
 CONCAVE = {
     "sum_i(min(p_i, p_k))": lambda p: sum(min(x, p[2]) for x in p),
+    "1 - max_i(p_i) - p_(2)/2": lambda p: 1 - max(p) - sorted(p)[1] / 2,
     "sum_{i<j}(min(p_i, p_j))": lambda p: sum(map(min, combinations(p, 2))),
     "-sum_i(min(p_i, 1/2)^2/2 + max(0, p_i - 1/2)/2)": lambda p: (
         -sum(x * x / 2 if x < 0.5 else x / 2 - 1 / 8 for x in p)
@@ -67,6 +69,20 @@ def test_a_score_at_ties_is_a_supergradient(formula):
 
 def test_kinks_that_cancel_refute_no_calibration():
     assert run("calibrated", HUBER, k=3).status != "refuted"
+
+
+def test_a_threshold_has_a_derivative():
+    result = run("derivative", "g(x) = t where t solves sum_i(max(0, x_i - t)) = 1")
+    assert value(result, "1,1/2,-1") == [0.5, 0.5, 0]
+    for threshold in ("solves sum_i(max(0, x_i - t)) = 1", "= max_m((sum_{i <= m}(x_(i)) - 1)/m)"):
+        sparsemax = run("derivative", f"g(x) = t + sum_j(max(0, x_j - t)^2)/2 where t {threshold}")
+        assert value(sparsemax, "1,1/2,-1") == pytest.approx([0.75, 0.25, 0])
+
+
+def test_a_case_that_spells_out_a_limit_is_no_jump():
+    text = "g(x) = sum_i({}) + sqrt(sum_i(x_i^2)) + exp(x_1 - x_2) where x_i >= 0"
+    typed, plain = (run("conjugate", text.format(f"x_i*log(x_i){end}")) for end in (" if x_i > 0 else 0", ""))
+    assert value(typed, "1,0,0") == pytest.approx(value(plain, "1,0,0"))
 
 
 def test_a_derivative_tells_of_jumps():

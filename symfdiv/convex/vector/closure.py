@@ -49,9 +49,10 @@ from symfdiv.model.nodes import (
     Node,
     Reduction,
     Root,
+    Sorted,
     SumOver,
 )
-from symfdiv.model.terms import fresh, rebuild, write_out
+from symfdiv.model.terms import fresh, rebuild, substitute, write_out
 
 _MAX_WRITTEN = 4
 
@@ -88,6 +89,24 @@ def interior(body: Expr, setting: Setting) -> Expr:
         return body
     inner = normalised(body, setting.space)
     return body if any(map(setting.moves, tests(inner))) else inner
+
+
+def without_limits(term: Basic, setting: Setting) -> Basic:
+    """The term without the filters and cases that only spell out its limit at a zero entry, as in 0 log 0 = 0."""
+    term = rebuild(term, lambda arg: without_limits(arg, setting))
+    if isinstance(term, SumOver):
+        value, test, otherwise = term.body, term.condition, S.Zero
+    elif isinstance(term, Cases) and len(term.args) == 3:
+        value, test, otherwise = term.args
+    else:
+        return term
+    if not isinstance(test, Greater | Unequal) or test.rhs != 0 or value.atoms(Entry, Sorted) != {test.lhs}:
+        return term
+    if setting.space.bounds(test.lhs)[0] != 0 or value.has(Reduction) or any(map(setting.moves, tests(value))):
+        return term
+    if substitute(Closure(setting).of(value), {test.lhs: S.Zero}) != otherwise:
+        return term
+    return SumOver(term.variable, value, TRUE, term.size) if isinstance(term, SumOver) else value
 
 
 def _is_joint(test: Basic, setting: Setting) -> bool:

@@ -14,7 +14,7 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.identity import is_zero
 from symfdiv.exact.indexed.jumps import tests, within
-from symfdiv.exact.indexed.normal import bound_as
+from symfdiv.exact.indexed.normal import bound_as, sealed
 from symfdiv.exact.indexed.space import Atoms, Space, is_nonnegative, known_sign
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model import nodes
@@ -50,9 +50,7 @@ def gradient(expr: Expr, vector: Symbol, index: Expr, space: Space) -> Expr:
     plain = _coefficient(_Differential(vector, size).of(expr), _STEP, index, size)
     is_separable = all(len(part.atoms(Entry)) == 1 and not part.has(Reduction, Sorted) for part in (*kinks, *jumps))
     is_separable &= own is None or own.total is None or own.size != 2  # two entries with a fixed sum move together
-    is_alone = len(kinks) == 1 and (is_separable or all(symbols_of(kink) <= symbols_of(expr) for kink in kinks))
-    is_sorted = all(isinstance(kink, Sorted) for kink in kinks)
-    if not jumps and (is_alone or is_sorted or bends(expr, vector, space) != _BOTH):
+    if not jumps and _takes_any_sides(expr, vector, space, is_separable):
         return plain
 
     def generic(at: Expr) -> Expr:
@@ -66,6 +64,40 @@ def gradient(expr: Expr, vector: Symbol, index: Expr, space: Space) -> Expr:
     sided = _Differential(vector, size, generic)
     found = _coefficient(sided.of(sided.nudged(expr)), _STEP, index, size)
     return plain if is_separable and is_zero(found - plain, space) else found
+
+
+def _takes_any_sides(expr: Expr, vector: Symbol, space: Space, is_separable: bool) -> bool:
+    """Whether all the kinks are sorted entries, or bend one way, or lie in one part of an otherwise smooth formula."""
+    outermost, own = set(_outermost_kinks(expr, vector)), space.vector(vector)
+    if all(_is_rank(kink, own and own.size) for kink in outermost):
+        return True
+    kink = next(iter(outermost))
+    if len(set(map(sealed, outermost))) == 1 and (is_separable or symbols_of(kink) <= symbols_of(expr)):
+        return isinstance(kink, nodes.Root) or bends(kink, vector, space) != _BOTH
+    return bends(expr, vector, space) != _BOTH
+
+
+def _outermost_kinks(term: Basic, vector: Symbol) -> Iterator[Expr]:
+    """A power above 1 of abs(u) or max(0, u) has only the kinks of u."""
+    if term.is_Pow and term.exp.is_Rational and term.exp > 1 and (isinstance(term.base, Abs) or _is_hinge(term.base)):
+        term = Add(*term.base.args)
+    if vector not in symbols_of(term) or not term.has(*_KINKS):
+        return
+    if isinstance(term, (*_KINKS, nodes.Root)):
+        yield term
+    else:
+        for arg in term.args:
+            yield from _outermost_kinks(arg, vector)
+
+
+def _is_hinge(node: Expr) -> bool:
+    return isinstance(node, nodes.Max) and len(node.args) == 2 and 0 in node.args
+
+
+def _is_rank(node: Expr, size: Expr | None) -> bool:
+    if isinstance(node, MaxOver | MinOver):
+        return isinstance(node.body, Entry) and node.condition == TRUE and node.size == size
+    return isinstance(node, Sorted)
 
 
 def nudged(expr: Expr, vector: Symbol, size: Expr, direction: Callable[[Expr], Expr]) -> Expr:
@@ -116,7 +148,7 @@ class _Differential:
         """A linear form in the entries of `_STEP`."""
         parts = []
         for vanishes, node, outer in _chain(expr, self.vector):
-            is_flat = vanishes and isinstance(node, nodes.Max) and len(node.args) == 2 and 0 in node.args
+            is_flat = vanishes and _is_hinge(node)
             parts.append(outer * (self.of(Add(*node.args)) if is_flat else self._of_node(node)))  # as in max(0, x)^2
         return Add(*parts)
 
@@ -161,15 +193,10 @@ class _Differential:
             return Cases(*(self.of(part) if isinstance(part, Expr) else part for part in node.args))
         if isinstance(node, Extremum):
             test = AtLeast if node.direction > 0 else AtMost
-            first, *rest = sorted(node.args, key=lambda arg: self.vector in symbols_of(arg))
+            first, *rest = sorted(node.args, key=lambda arg: arg.has(Entry, Sorted))
             return Cases(self.of(first), self._after(test(first, node.func(*rest))), self.of(node.func(*rest)))
         if isinstance(node, nodes.Root):
-            t = fresh("t", node.atoms(Symbol))
-            gap = substitute(node.gap, {node.variable: Entry(t, 1)})
-            rate = _coefficient(_Differential(t, None).of(gap), _STEP, S.One, None)
-            if gap.has(*_KINKS) and any(self.vector in symbols_of(test) for test in tests(rate)):
-                raise Undecided(say("{} is defined by an equation with kinks", node))
-            return substitute(-self.of(gap) / rate, {Entry(t, 1): node})
+            return self._of_root(node)
         if not isinstance(node, Reduction):
             raise Undecided(say("{} has no derivative as it stands", node))
         j, body, condition, length = node.args
@@ -186,6 +213,16 @@ class _Differential:
         if self.direction is not None:
             tie = And(tie, Equal(self._rate(body), node.func(j, self._rate(body), tie, length)))
         return self._mean(j, self.of(body), tie, length)
+
+    def _of_root(self, node: nodes.Root) -> Expr:
+        """Which side of a kink in the equation a step leads to depends on the answer, so no tie there is broken."""
+        t = fresh("t", node.atoms(Symbol))
+        gap = substitute(node.gap, {node.variable: Entry(t, 1)})
+        along = substitute(gap, {Entry(t, 1): Entry(self.vector, 0)})
+        if bends(along, self.vector, Space.over()) == _BOTH or (self.direction and gap.has(*_KINKS)):
+            raise Undecided(say("{} is defined by an equation with kinks", node))
+        rate = _coefficient(_Differential(t, None).of(gap), _STEP, S.One, None)
+        return substitute(-self.of(gap) / rate, {Entry(t, 1): node})
 
     def _of_rank(self, node: Expr, size: Expr) -> Expr:
         j = fresh("j l m", node.atoms(Symbol) | {self.vector})

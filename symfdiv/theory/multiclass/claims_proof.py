@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Pow, S, log, oo
 
-from symfdiv.convex.vector.closure import Closure, is_implied, natural_domain, weakened, without_indicator
+from symfdiv.convex.vector.closure import is_implied, natural_domain, weakened, without_indicator, without_limits
 from symfdiv.convex.vector.closure_limits import is_singular
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.exact.cells import Cell
@@ -18,22 +18,19 @@ from symfdiv.exact.indexed.identity import guards
 from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.indexed.normal import canonical, sealed
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Or, Unequal, conjuncts
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Or, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import (
     Abs,
     Cases,
-    Entry,
     ForAll,
     Max,
     MaxOver,
     Min,
     MinOver,
     Optimum,
-    Reduction,
     Root,
     Sorted,
-    SumOver,
 )
 from symfdiv.model.result import CANDIDATE, Formula
 from symfdiv.model.terms import rebuild, substitute, write_out
@@ -62,7 +59,7 @@ def is_proved(formula: Formula, claim: Definition, least: int, cell: Cell) -> bo
         if not all(is_implied(part, setting.given(known)) for part in conjuncts(wanted)):
             return False
     space = setting.given(domains[0]).space
-    theirs = replace(theirs, body=_without_limits(theirs.body, setting.given(domains[0])))
+    theirs = replace(theirs, body=without_limits(theirs.body, setting.given(domains[0])))
     if sealed(ours.body) == sealed(theirs.body):
         return True
     if not canonical(theirs.body, space).atoms(Root) <= canonical(ours.body, space).atoms(Root):
@@ -80,24 +77,6 @@ def is_proved(formula: Formula, claim: Definition, least: int, cell: Cell) -> bo
     accepts = on_cell(replace(formula.shown, body=formula.accepts), cell).body
     claimed = with_entries(accepts, CANDIDATE, lambda entry: substitute(theirs.body, {theirs.label: entry.args[1]}))
     return not accepts.has(Sorted, Optimum) and _is_one(canonical(claimed, space), space)
-
-
-def _without_limits(term: Basic, setting: Setting) -> Basic:
-    """The term without the filters and cases that only spell out its limit at a zero entry, as in 0 log 0 = 0."""
-    term = rebuild(term, lambda arg: _without_limits(arg, setting))
-    if isinstance(term, SumOver):
-        value, test, otherwise = term.body, term.condition, S.Zero
-    elif isinstance(term, Cases) and len(term.args) == 3:
-        value, test, otherwise = term.args
-    else:
-        return term
-    if not isinstance(test, Greater | Unequal) or test.rhs != 0 or value.atoms(Entry, Sorted) != {test.lhs}:
-        return term
-    if setting.space.bounds(test.lhs)[0] != 0 or value.has(Reduction) or any(map(setting.moves, tests(value))):
-        return term
-    if substitute(Closure(setting).of(value), {test.lhs: S.Zero}) != otherwise:
-        return term
-    return SumOver(term.variable, value, TRUE, term.size) if isinstance(term, SumOver) else value
 
 
 def _is_one(indicator: Basic, space: Space) -> bool:
