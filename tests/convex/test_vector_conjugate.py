@@ -75,6 +75,12 @@ def test_a_homogeneous_function_has_an_indicator(body, inside, outside):
         ("sum_i(x_i^2) where sum_i(x_i) = 2", lambda x: x @ x, None, ("eq", lambda x: x.sum() - 2)),
         ("sum_i(exp(x_i)) where sum_i(x_i) = 0", lambda x: exp(x).sum(), None, ("eq", np.sum)),
         ("sum_i(x_i*log(x_i)) where sum_i(x_i) <= 1", lambda x: x @ log(x), 1e-9, ("ineq", lambda x: 1 - x.sum())),
+        (
+            "3*log(sum_i(exp(x_i))) where sum_i(x_i) = 2",
+            lambda x: 3 * log(exp(x).sum()),
+            None,
+            ("eq", lambda x: x.sum() - 2),
+        ),
         ("sum_i(x_i^4) where sum_i(x_i) >= 1", lambda x: (x**4).sum(), None, ("ineq", lambda x: x.sum() - 1)),
         ("-sum_i(log(x_i)) where sum_i(i*x_i) = 1", lambda x: -log(x).sum(), 1e-9, ("eq", lambda x: x @ [1, 2] - 1)),
         ("x_1^2 + x_1*x_2 + x_2^2 where x_1 >= 0, x_2 >= 0", lambda x: x @ x + x.prod(), 0, ("ineq", np.sum)),

@@ -53,6 +53,7 @@ WITH_LINK = [
     f"L(a, y) = sum_j(C_{{y,j}}*max(0, 1 + a_j)^2) {ZERO_SUM}, {COSTS}",
     f"L(a, y) = (1 - a_y)^2 + sum_{{j != y}}((1 + a_j)^2) {ZERO_SUM}",
     "L(a, y) = sum_{j != y}((1 + a_j - a_y)^2)",
+    "L(a, y) = 2*log(sum_j(exp(a_j))) - a_y where sum_j(a_j) = 3",
     # softmax
     "label-smoothing(1/10)",
     "L(a, y) = w_y*(log(sum_j(exp(a_j))) - a_y) where w = [1, 2, 5]",

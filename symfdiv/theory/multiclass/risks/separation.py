@@ -113,7 +113,7 @@ def separated(problem: Problem) -> Separable | None:
         return None
     for body in _spellings(loss, space):
         try:
-            parts = list(_parts(problem, _with_total(body, loss, total)))
+            parts = list(_parts(problem, with_total(body, loss, total)))
         except _Coupled:
             continue
         weights: dict[Expr, Expr] = {}
@@ -156,7 +156,7 @@ def _on_unit(function: Expr, problem: Problem) -> Expr:
         return function
 
 
-def _with_total(body: Expr, loss: Definition, total: Expr | None) -> Expr:
+def with_total(body: Basic, loss: Definition, total: Expr | None) -> Basic:
     sums = (s for s in body.atoms(SumOver) if s.args[1:] == (Entry(loss.variable, s.variable), TRUE, loss.size))
     return body if total is None else substitute(body, dict.fromkeys(sums, total))
 
@@ -174,7 +174,7 @@ def _bound(problem: Problem, space: Space, condition: Condition) -> Condition:
     if not symbols_of(scalar) & {loss.variable, index, loss.label}:
         return scalar
     if isinstance(condition, Comparison):
-        gap = _with_total(condition.lhs - condition.rhs, loss, space.vectors[0].total)
+        gap = with_total(condition.lhs - condition.rhs, loss, space.vectors[0].total)
         sign = indexed.known_sign(gap, Space.ambient(loss, problem.cell))
         if sign is not None and condition.holds_for(sign):
             return TRUE

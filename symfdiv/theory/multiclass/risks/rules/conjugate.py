@@ -1,6 +1,6 @@
 """A loss c (G(a) - a_y) + b_y with c > 0 has the entropy <p, b> - c G*(p)."""
 
-from sympy import Add, Basic, Mul, exp, log
+from sympy import Add, Basic, Mul, S, exp, log
 
 from symfdiv.convex.vector.closure import natural_domain
 from symfdiv.convex.vector.conjugate import conjugate
@@ -16,6 +16,7 @@ from symfdiv.model.nodes import Entry, ForAll, Optimum
 from symfdiv.model.result import step
 from symfdiv.model.terms import rebuild, substitute, unname
 from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.separation import with_total
 
 RANK = 90
 
@@ -52,7 +53,7 @@ def solve(problem: Problem) -> Solution | None:
         body = problem.tidy(indexed.normalised(linear - scale * substitute(dual.value.total, inside), problem.space))
     if body.has(*NOT_REAL):
         return None
-    entropy = Written(body, unname(domain), linear - scale * dual.value.total)
+    entropy = Written(body, with_total(unname(domain), stated, S.One), linear - scale * dual.value.total)
     template = (
         "The part of the loss that depends on both the scores and the label is {}. So the least risk is {} minus {} "
         "times the conjugate of {} at {}."
@@ -62,7 +63,7 @@ def solve(problem: Problem) -> Solution | None:
     def link() -> Link | None:
         found = conjugate(function, p, cell, i)
         notes = (LEAST_NORM,) * found.ties
-        if found.maximiser is None:
+        if found.maximiser is None or found.maximiser.total.has(Optimum):
             return None
         body = problem.tidy(unname(found.maximiser.body))
         if body.has(*NOT_REAL) or any(map(is_infinite, Add.make_args(indexed.normalised(body, problem.space)))):

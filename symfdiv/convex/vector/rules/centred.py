@@ -1,0 +1,54 @@
+"""g is f on the plane sum_j x_j = b, where adding c to every entry adds r c to f.
+
+The conjugate of f is finite only where the entries sum to r. So g*(y) = f*(y - t) + b t, with t = (sum_j y_j - r)/k.
+"""
+
+from dataclasses import replace
+
+from sympy import Basic, S
+
+from symfdiv.convex.vector.conjugate import solved
+from symfdiv.convex.vector.problem import Conjugate, Problem, budget, changed, plus, without_sum
+from symfdiv.exact import indexed
+from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.model.conditions import Comparison, Condition
+from symfdiv.model.result import step
+
+RANK = 85
+
+
+def rule(problem: Problem) -> Conjugate | None:
+    levels = {c: limit[0] for c in problem.conditions if (limit := budget(problem, c)) and not limit[1]}
+    if len(levels) != 1:
+        return None
+    x, c, [level] = problem.x, problem.new("c t"), levels.values()
+    space = indexed.Space((indexed.Vector(x, problem.size),), problem.region.within(c))
+    rest = tuple(condition for condition in problem.conditions if condition not in levels)
+    if not all(_always_holds(condition, space) for condition in rest):
+        return None
+    high, low = with_entries(problem.body, x, lambda _: S.One), with_entries(problem.body, x, lambda _: S.Zero)
+    rate = indexed.tidy(indexed.normalised(high - low, space), space)
+    if not indexed.is_zero(with_entries(problem.body, x, lambda entry: entry + c) - problem.body - rate * c, space):
+        return None
+    if (found := solved(replace(problem, conditions=rest))) is None:
+        return None
+    t = (problem.summed(problem.score) - rate) / problem.size
+
+    def move(term: Basic) -> Basic:
+        return with_entries(without_sum(replace(problem, x=problem.y), term, rate), problem.y, lambda entry: entry - t)
+
+    text = "Adding {} to every entry adds {} to the function. So we leave out the condition on the sum, put {} for {} "
+    opening = step(
+        "centring", text + "at the end, and add {}.", c, rate * c, problem.score - t, problem.score, level * t
+    )
+    # Without the condition the maximiser of least norm sums to 0.
+    best = found.maximiser and plus(changed(found.maximiser, move), level / problem.size)
+    value = plus(changed(found.value, move), level * t)
+    return replace(found, value=value, maximiser=best, steps=(opening, *found.steps))
+
+
+def _always_holds(condition: Condition, space: indexed.Space) -> bool:
+    if not isinstance(condition, Comparison):
+        return False
+    sign = indexed.known_sign(condition.lhs - condition.rhs, space)
+    return sign is not None and condition.holds_for(sign)
