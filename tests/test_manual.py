@@ -10,8 +10,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))]
-SESSIONS = [block for page in PAGES for block in re.findall(r"```console\n(.*?)```", page, re.DOTALL)]
-EXAMPLES = [part.split("\n", 1) for block in SESSIONS for part in block.split("$ symfdiv ")[1:]]
+TRANSCRIPTS = [block for page in PAGES for block in re.findall(r"```console\n(.*?)```", page, re.DOTALL)]
+EXAMPLES = [part.split("\n", 1) for block in TRANSCRIPTS for part in block.split("$ symfdiv ")[1:]]
 
 
 @pytest.mark.parametrize(("arguments", "expected"), EXAMPLES, ids=[arguments for arguments, _ in EXAMPLES])
