@@ -125,3 +125,19 @@ def test_the_multiplier_of_straight_terms_is_at_a_kink(term, bounds, lines, limi
         sides = np.repeat([-offset for _, offset in lines], k)
         found = linprog([*-y, *[1] * k], rows, sides, [[1] * k + [0] * k], [1], [limits] * k + [(None, None)] * k)
         assert value(conjugate, *map(float, y)) == pytest.approx(-found.fun if found.success else OO, abs=1e-8)
+
+
+@pytest.mark.parametrize("last", ["2", "k-1"])
+def test_a_sum_over_some_classes_tells_the_vertices_apart(last):
+    shifted = run("loss", f"H(p) = -sum_i(p_i^2) - sum_{{i=1}}^{{{last}}}(p_i^2)", k=3, shift=True)
+    assert value(shifted, "0,0,9")[2] == pytest.approx(0, abs=1e-8)
+    assert value(shifted, "9,0,0")[0] == pytest.approx(0, abs=1e-8)
+
+
+def test_a_sum_over_some_classes_has_no_one_shift_for_every_k():
+    assert run("loss", "H(p) = -sum_i(p_i^2) - sum_{i=1}^{2}(p_i^2)", shift=True).status == "undecided"
+
+
+@pytest.mark.parametrize("body", ["exp({A}) where {A} >= 1", "({A} - 1)^(3/2)"])
+def test_a_function_of_a_sum_must_be_finite_down_to_the_least_sum(body):
+    assert run("conjugate", "g(x) = " + body.format(A="sum_i(x_i^2 + x_i^4)")).status == "undecided"

@@ -66,7 +66,7 @@ def _at_vertex(entropy: Formula, y: Symbol, cell: Cell) -> Expr:
     """H(e_y)."""
     p, size, total = entropy.shown.variable, S(entropy.shown.size), unname(entropy.total)
     count = int(size) if size.is_Integer and size <= MAX_WRITTEN_CLASSES else None
-    symmetric = _by_symmetry(total, p)
+    symmetric = _by_symmetry(total, p, size)
     if p not in symbols_of(symmetric) and not symmetric.has(Reduction, ForAll):
         region = cell.region if size.is_Integer else cell.region.within(K, S.One, oo)
         values = [tidy(cell.within(region).smooth(symmetric), region)]
@@ -80,14 +80,13 @@ def _at_vertex(entropy: Formula, y: Symbol, cell: Cell) -> Expr:
     return Cases(*(part for n, value in enumerate(values[:-1], 1) for part in (value, Equal(y, n))), values[-1])
 
 
-def _by_symmetry(term: Basic, p: Symbol) -> Basic:
+def _by_symmetry(term: Basic, p: Symbol, size: Expr) -> Basic:
     """At a vertex, a reduction that treats all entries alike sees one 1, and otherwise zeros."""
-    term = rebuild(term, lambda arg: _by_symmetry(arg, p))
+    term = rebuild(term, lambda arg: _by_symmetry(arg, p, size))
     if not isinstance(term, Reduction | ForAll) or (isinstance(term, Reduction) and term.condition != TRUE):
         return term
     one, zero = (substitute(term.args[1], {Entry(p, term.args[0]): value}) for value in (S.One, S.Zero))
-    size = term.args[-1]
-    if term.args[0] in symbols_of(one) | symbols_of(zero) or size == K - 1:
+    if term.args[0] in symbols_of(one) | symbols_of(zero) or term.args[-1] != size:
         return term
     if isinstance(term, SumOver | ProdOver):
         return one + (size - 1) * zero if isinstance(term, SumOver) else one * (zero ** (size - 1) if zero else zero)

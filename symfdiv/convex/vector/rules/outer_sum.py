@@ -40,7 +40,7 @@ def rule(problem: Problem) -> Conjugate | None:
         return None
     floor = least if signs.sign(least, problem.region) >= 0 else -oo
     phi = g.profile(s, s, TRUE if floor is -oo else AtLeast(s, floor))
-    if len(phi.knots) != (floor is not -oo) or is_infinite(phi.pieces[-1]) or not is_convex_profile(phi):
+    if any(knot != floor for knot in phi.knots) or is_infinite(phi.pieces[-1]) or not is_convex_profile(phi):
         return None
     outside, slope = phi.pieces[-1], tidy(derivative(phi.pieces[-1], s), phi.gaps[-1])
     first = signs.sign(limits.limit(slope, s, phi.gaps[-1], -1), problem.region)
