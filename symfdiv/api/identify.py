@@ -58,6 +58,14 @@ class Subject:
     def fingerprint(self) -> Fingerprint:
         return fingerprint.of_entropy(self.sides.pair, self.setting)
 
+    def may_equal(self, other: "Subject") -> bool:
+        """Fingerprints tell two inputs apart only if they were taken at the same k, and with no parameters."""
+        if self.definition.classes != other.definition.classes:
+            return False
+        if self.setting or other.setting or self.sides.inputs[0].classes != other.sides.inputs[0].classes:
+            return True
+        return agree(self.fingerprint, other.fingerprint)
+
 
 def identify(*given: Definition) -> Result:
     limited = [without_limit(definition) for definition in given]
@@ -67,12 +75,11 @@ def identify(*given: Definition) -> Result:
         require_kind(definition, "identify")
     notes = [note for _, own in limited for note in own]
     subjects, groups, matches = list(map(Subject, definitions)), list[list[int]](), list[Match]()
+    unsorted: list[Sentence] = []
     for n, subject in enumerate(subjects):
         for group in groups:
-            other = subjects[group[0]]
-            alike = other.definition.classes == subject.definition.classes
-            alike = alike and bool(other.setting or subject.setting or agree(other.fingerprint, subject.fingerprint))
-            if alike and (match := _match(n, subject, f"input {group[0] + 1}", other.definition, notes)):
+            other, name = subjects[group[0]], f"input {group[0] + 1}"
+            if subject.may_equal(other) and (match := _match(n, subject, name, other.definition, unsorted)):
                 group.append(n)
                 matches.append(match)
                 break
@@ -83,13 +90,13 @@ def identify(*given: Definition) -> Result:
     notes.append(
         say("The other entries were ruled out by a few floating-point values. The verb equiv gives a witness for each.")
     )
-    proved = bool(matches) and all(match.status is Status.PROVED for match in matches)
+    proved = bool(matches) and not unsorted and all(match.status is Status.PROVED for match in matches)
     return Result(
         Status.PROVED if proved else Status.NUMERICAL,
         tuple(definitions),
         definitions[0].classes,
-        verdict=_verdict(groups, matches),
-        notes=tuple(notes),
+        verdict=_verdict(groups, matches, is_settled=not unsorted),
+        notes=(*unsorted, *notes),
         steps=_STEPS,
         matches=tuple(matches),
         groups=tuple(tuple(n + 1 for n in group) for group in groups),
@@ -173,11 +180,12 @@ def _crossing(gap: Callable[[float], float], a: tuple[float, float], b: tuple[fl
     return Fraction(b[0]).limit_denominator(_DENOMINATOR)
 
 
-def _verdict(groups: list[list[int]], matches: list[Match]) -> Sentence:
+def _verdict(groups: list[list[int]], matches: list[Match], is_settled: bool) -> Sentence:
     if groups == [[0]]:
         count = (
             f"{len(matches)} catalog {'entry' if len(matches) == 1 else 'entries'}" if matches else "no catalog entry"
         )
         return say("It is equivalent to {}.", count)
     listed = joined([say("({})", ", ".join(str(n + 1) for n in group)) for group in groups], ", ")
-    return say("The inputs fall into {}: {}.", "one class" if len(groups) == 1 else f"{len(groups)} classes", listed)
+    count = "one class" if len(groups) == 1 else f"{'' if is_settled else 'at most '}{len(groups)} classes"
+    return say("The inputs fall into {}: {}.", count, listed)

@@ -49,9 +49,9 @@ _PLACES, _BITS = 4, 500
 _TRUTH = Symbol("#truth")
 _BEST = "predicting the true probabilities always has the least expected loss"
 _VERDICTS = {
-    True: f"strictly proper: {_BEST}, and no other prediction ties with them.",
-    False: f"proper, but not strictly: {_BEST}, but other predictions can tie with them.",
-    None: f"proper: {_BEST}. Whether it is strictly proper is left open.",
+    True: f"The rule is strictly proper: {_BEST}, and no other prediction ties with them.",
+    False: f"The rule is proper, but not strictly: {_BEST}, but other predictions can tie with them.",
+    None: f"The rule is proper: {_BEST}. Whether it is strictly proper is left open.",
 }
 
 
@@ -216,5 +216,5 @@ def _refutation(rule: Definition, p: Point, q: Point) -> Sentence:
     truthful, other = (
         x if is_plain_number(x) else say("about {}", text) for x, text in zip(exact, digits, strict=True)
     )
-    template = "not proper: when the true probabilities are {}, predicting them has the expected loss {}, "
+    template = "The rule is not proper: when the true probabilities are {}, predicting them has the expected loss {}, "
     return say(template + "but predicting {} has only {}.", p, truthful, q, other)

@@ -13,7 +13,7 @@ GRIDS = {
     2: np.array([(x, 600 - x) for x in range(1, 600)]) / 600,
     3: np.array([(x, y, 60 - x - y) for x in range(1, 60) for y in range(1, 60 - x)]) / 60,
 }
-STRICT, WEAK = "strictly proper", "proper, but not strictly"
+STRICT, WEAK = "The rule is strictly proper", "The rule is proper, but not strictly"
 
 
 def total(values):

@@ -11,6 +11,7 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, log, oo
 
 from symfdiv.convex.reading import EmptyDomain
+from symfdiv.convex.vector.closure_flats import may_be_flat
 from symfdiv.convex.vector.closure_limits import Limits, is_positive, is_singular
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.writing import Written
@@ -37,6 +38,7 @@ from symfdiv.model.conditions import (
     conjuncts,
 )
 from symfdiv.model.definition import Definition
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import (
     Abs,
     Binder,
@@ -52,6 +54,7 @@ from symfdiv.model.nodes import (
     Sorted,
     SumOver,
 )
+from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, rebuild, substitute, write_out
 
 _MAX_WRITTEN = 4
@@ -163,7 +166,9 @@ def is_implied(condition: Condition, setting: Setting) -> bool:
 
 
 def weakened(condition: Condition) -> Condition:
-    """The condition with its boundary."""
+    """The condition with its boundary. Raises `Undecided` where equality may hold on more than that."""
+    if isinstance(condition, Less | Greater | Unequal) and may_be_flat(condition.lhs - condition.rhs):
+        raise Undecided(say("the boundary of the set where {} was not found", condition))
     if isinstance(condition, Comparison):
         weak = {Less: AtMost, Greater: AtLeast}.get(type(condition), type(condition))
         return TRUE if isinstance(condition, Unequal) else weak(*condition.args)

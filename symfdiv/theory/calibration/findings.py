@@ -39,10 +39,10 @@ def verdict(definition: Definition, costs: Costs | None, failure: Failure | None
         rule = say("the largest score (class 1 if {} is positive, class 2 if it is negative)", definition.variable)
     asked = say("for {}, deciding by {}", "the given costs" if costs else "zero-one costs", rule)
     if failure is None:
-        template = "calibrated {}: whatever the class probabilities, a risk near the least forces a best decision."
-        return say(template, asked)
+        template = "The loss is calibrated {}: whatever the class probabilities, "
+        return say(template + "a risk near the least forces a best decision.", asked)
     costs = costs or Costs.zero_one(len(failure.p))
     expected, wrong, best = costs.expected(failure.p), failure.decision, costs.best(failure.p)[0]
-    template = "not calibrated {}. At the probabilities {}, class {} is a wrong decision: its expected cost is {}, "
+    template = "The loss is not calibrated {}. At the probabilities {}, class {} is a wrong decision: "
     slots = failure.p, str(wrong + 1), expected[wrong], expected[best], str(best + 1), failure.reason
-    return say(template + "against {} for class {}. Yet {}.", asked, *slots)
+    return say(template + "its expected cost is {}, against {} for class {}. Yet {}.", asked, *slots)

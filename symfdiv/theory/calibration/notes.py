@@ -21,7 +21,7 @@ from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh, substitute, write_out
 from symfdiv.theory.binary.entropy import LOSSES, entropy_of
-from symfdiv.theory.calibration.costs import Costs
+from symfdiv.theory.calibration.costs import Costs, vertices
 from symfdiv.theory.calibration.rules import shape_of, unweighted
 from symfdiv.theory.calibration.search import formula_of
 from symfdiv.theory.calibration.strictness import Shape, is_strictly_concave
@@ -43,6 +43,8 @@ def consistency(definition: Definition, p: Symbol, costs: Costs | None) -> Sente
     name, found = "cost-weighted" if costs else "zero-one", Result(Status.UNDECIDED)
     i, task = fresh("i j l", definition.symbols | {p}), "for learning a quantizer and a classifier together"
     body = 1 - MaxOver(i, Entry(p, i), TRUE, k)
+    if costs and set.intersection(*(set(costs.best(vertex)) for vertex in vertices(costs.k))):
+        return say("One decision is always best, so no quantizer matters, and it is consistent {}.", task)
     if costs:
         body = Min(*costs.expected(tuple(Entry(p, y + 1) for y in range(costs.k))))
     if not k.is_Integer or k <= _MAX_CLASSES:

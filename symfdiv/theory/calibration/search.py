@@ -156,6 +156,8 @@ def by_lines(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
 
 def _least(profile: Profile, tilt: Expr = S.Zero) -> tuple[Expr, Expr]:
     """The infimum of the function less tilt*t, and where it is approached."""
+    if set(profile.pieces + profile.values) == {oo}:
+        raise EmptyDomain
     value, at = Support(graph(profile), Symbol("#slope"), EVERYWHERE).best_at(tilt)
     return -value, at
 

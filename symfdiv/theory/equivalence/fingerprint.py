@@ -64,7 +64,7 @@ def of_entropy(pair: Pair, setting: Mapping[Symbol, Expr]) -> Fingerprint:
     heights = [midpoint((probe.at(point) or ())[0]) for point in points]
     shares = [Fraction(p - _PLACES[0]) / Fraction(_PLACES[-1] - _PLACES[0]) for p in _PLACES]
     lifts = [h - heights[0] - share * (heights[-1] - heights[0]) for h, share in zip(heights, shares, strict=True)]
-    size = max(lifts) if max(lifts) > 1e-60 * max(map(abs, heights)) else 0
+    size = max(lifts) if max(lifts) * 10**60 > max(map(abs, heights)) else 0
     return _of_heights([float(lift / size) if size else 0.0 for lift in lifts])
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Integer, S, Symbol, oo
 
+from symfdiv.convex.vector.closure import weakened
 from symfdiv.exact import indexed, normal
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
@@ -12,7 +13,7 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Atoms, Space
 from symfdiv.exact.indexed.space import KINKS
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Equal, Unequal, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Equal, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Abs, Entry, ForAll, Max, SumOver
@@ -62,12 +63,12 @@ def prove(sides: Sides) -> Result:
 def _walls(definition: Definition, space: Space) -> set[Basic | tuple[Basic, bool]]:
     """The conditions on the domain that may fail inside the ambient set, closed, in normal form."""
     found: set[Basic | tuple[Basic, bool]] = set()
-    for condition in conjuncts(And(definition.domain, definition.real)):
+    for condition in conjuncts(weakened(And(definition.domain, definition.real))):
         every = isinstance(condition, ForAll) and condition.args[2] == definition.size
         for part in conjuncts(substitute(condition.args[1], {condition.args[0]: _INDEX}) if every else condition):
             if not isinstance(part, Comparison):
                 found.add(part)
-            elif not isinstance(part, Unequal):
+            else:
                 gap = indexed.normalised(part.lhs - part.rhs if part.holds_for(1) else part.rhs - part.lhs, space)
                 if isinstance(part, Equal) or not indexed.is_nonnegative(gap, space):
                     found.add((gap, isinstance(part, Equal)))

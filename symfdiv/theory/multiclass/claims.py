@@ -96,11 +96,11 @@ class Comparison:
         sense, found = -1 if shown.kind is Kind.ENTROPY else 1, None
         ambient = write_out(ambient_set(shown, K), vectors)
         for label in self._labels(shown):
-            first, body, domain = (
-                write_out(substitute(part, {**size, **label}), vectors)
-                for part in (self.formula.total, claim.body, weakened(And(claim.domain, claim.real)))
-            )
             try:
+                first, body, domain = (
+                    write_out(substitute(part, {**size, **label}), vectors)
+                    for part in (self.formula.total, claim.body, weakened(And(claim.domain, claim.real)))
+                )
                 found = polyhedral.equality(sense * first, Cases(sense * body, domain, oo), variables, ambient)
             except Undecided:
                 return None
