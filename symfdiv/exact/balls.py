@@ -4,7 +4,6 @@ An expression is compiled once into a tree of closures. It must be real where it
 the edge of a function's domain is cut back to that domain.
 """
 
-import operator
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -159,12 +158,20 @@ def _cases(term: nodes.Cases) -> Compiled:
     return lambda scope: next(compiled(value)(scope) for value, holds in branches if holds(scope))
 
 
+def _at(entries: Any, index: Value) -> Any:
+    """An offset, as in x_{i+1}, can lead outside the vector at an index that a filter leaves out."""
+    place = int(index)
+    if not 0 < place <= len(entries):
+        raise NotReal
+    return entries[place - 1]
+
+
 def _entry(term: nodes.Entry | nodes.Sorted) -> Compiled:
     vector, index = compiled(term.args[0]), compiled(term.args[1])
     if isinstance(term, nodes.Sorted):
         entries = vector
         vector = _remembered(lambda scope: arithmetic.descending(entries(scope)), {term.args[0]})
-    return lambda scope: vector(scope)[int(index(scope)) - 1]
+    return lambda scope: _at(vector(scope), index(scope))
 
 
 def _ranked(term: nodes.Ranked) -> Compiled:
@@ -174,7 +181,7 @@ def _ranked(term: nodes.Ranked) -> Compiled:
 
 def _given(term: nodes.Given) -> Compiled:
     indices = [compiled(index) for index in term.args[2:]]
-    return lambda scope: scope(reduce(operator.getitem, (int(index(scope)) - 1 for index in indices), term.args[1]))
+    return lambda scope: scope(reduce(_at, (index(scope) for index in indices), term.args[1]))
 
 
 def _indices(scope: Scope, index: Symbol, size: Value) -> Iterator[None]:

@@ -141,3 +141,24 @@ def test_a_sum_over_some_classes_has_no_one_shift_for_every_k():
 @pytest.mark.parametrize("body", ["exp({A}) where {A} >= 1", "({A} - 1)^(3/2)"])
 def test_a_function_of_a_sum_must_be_finite_down_to_the_least_sum(body):
     assert run("conjugate", "g(x) = " + body.format(A="sum_i(x_i^2 + x_i^4)")).status == "undecided"
+
+
+@pytest.mark.parametrize("k", [None, 3])
+@pytest.mark.parametrize(
+    ("verb", "definition", "point", "expected"),
+    [
+        ("derivative", "g(x) = sum_{i < k}((x_{i+1} - x_i)^2)", "1,2,4", [-2, -2, 4]),
+        ("derivative", "g(x) = sum_{i > 1}(abs(x_i - x_{i-1}))", "1,2,4", [-1, 0, 1]),
+        ("derivative", "g(x) = max_{i < k}(x_{i+1} - x_i)", "1,2,4", [0, -1, 1]),
+        ("perspective", "g(x) = sum_{i < k}((x_{i+1} - x_i)^2)", "1,2,4,2", 2.5),
+        ("score", "H(p) = -sum_{i < k}((p_{i+1} - p_i)^2)", "1/2,1/3,1/6", [-5 / 18, 1 / 18, 7 / 18]),
+        ("score", "H(p) = sum_{i=1}^{k-1}(sqrt(p_i*p_{i+1}))", "1/6,2/3,1/6", [1, 0.5, 1]),
+    ],
+)
+def test_a_neighbouring_entry_stays_inside_its_filter(verb, definition, point, expected, k):
+    assert value(run(verb, definition, k=k), point) == pytest.approx(expected)
+
+
+def test_a_domain_can_be_tested_on_its_own_edge():
+    found = run("conjugate", "g(x) = sum_i(x_i*log(x_i/sum_j(x_j))) where x_i >= 0", k=3)
+    assert [value(found, point) for point in ("0,-1,0", "-2,-2,-2")] == [OO, 0]

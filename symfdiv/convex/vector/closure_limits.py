@@ -16,7 +16,7 @@ from symfdiv.exact import limits
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.indexed import Atoms, is_nonnegative, is_zero, known_sign, normalised
-from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.indexed.entries import has_offsets, with_entries
 from symfdiv.exact.indexed.space import KINKS, stand_in
 from symfdiv.exact.region import Region, Split, between, symbols_of
 from symfdiv.model.conditions import (
@@ -114,6 +114,7 @@ class Limits:
         if not self.setting.moves(term):
             return term
         is_lump = term.is_Add and not self.by_entries and not is_singular(term, self.setting)
+        is_lump |= isinstance(term, Cases) and any(has_offsets(term, index) for index in symbols_of(term))
         if is_lump or term.is_Symbol or (isinstance(term, Node) and not isinstance(term, KINKS)):
             self.atoms[stand_in(term)] = term
             return stand_in(term)

@@ -6,7 +6,20 @@ from sympy import Add, Basic, Expr, Mul, Symbol
 
 from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Equal
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, ProdOver, Reduction, Sorted, SumOver
+from symfdiv.model.nodes import (
+    Cases,
+    Entry,
+    ForAll,
+    Given,
+    Max,
+    MaxOver,
+    Min,
+    MinOver,
+    ProdOver,
+    Reduction,
+    Sorted,
+    SumOver,
+)
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import rebuild, substitute
 
@@ -18,6 +31,12 @@ def with_entries(term: Basic, vector: Symbol, change: Callable[[Expr], Expr]) ->
     if isinstance(term, Entry | Sorted) and term.args[0] == vector:
         return change(term)
     return rebuild(term, lambda arg: with_entries(arg, vector, change))
+
+
+def has_offsets(term: Basic, index: Symbol) -> bool:
+    """Whether it has an entry such as x_{i+1}, which may not exist at an index that a filter leaves out."""
+    places = (place for node in term.atoms(Entry, Sorted, Given) for place in node.args[1 + isinstance(node, Given) :])
+    return any(place != index and place.has(index) for place in places)
 
 
 def with_last(term: Basic, vector: Symbol, size: Expr, entry: Callable[[Expr], Expr], last: Expr) -> Basic:

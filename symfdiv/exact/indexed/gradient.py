@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from sympy import Add, Basic, Expr, Mul, S, Symbol, oo, pi
 
 from symfdiv.exact.derivative import derivative
-from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.indexed.entries import has_offsets, with_entries
 from symfdiv.exact.indexed.identity import is_zero
 from symfdiv.exact.indexed.jumps import tests, within
 from symfdiv.exact.indexed.normal import bound_as, sealed
@@ -254,10 +254,14 @@ def _coefficient(form: Expr, step: Symbol, index: Expr, size: Expr | None) -> Ex
     if form.variable in symbols_of(index):
         form = bound_as(form, fresh("j l m", form.atoms(Symbol)))
     j, body, condition, length = form.args
-    own, weight = Symbol(f"@own{len(body.atoms(Reduction))}"), Cases(1, condition, 0)
+    own = Symbol(f"@own{len(body.atoms(Reduction))}")
+
+    def filtered(term: Expr) -> Expr:
+        return Cases(term, condition, 0) if has_offsets(term, j) else Cases(1, condition, 0) * term
+
     marked = substitute(body, {Entry(step, j): Entry(own, 1)})
-    direct = substitute(weight * _coefficient(marked, own, S.One, None), {j: index})
+    direct = substitute(filtered(_coefficient(marked, own, S.One, None)), {j: index})
     if size is not None and length != size:
         direct = Cases(direct, AtMost(index, length), 0)
     rest = inner(marked)
-    return direct + (SumOver(j, weight * rest, TRUE, length) if rest != 0 else 0)
+    return direct + (SumOver(j, filtered(rest), TRUE, length) if rest != 0 else 0)

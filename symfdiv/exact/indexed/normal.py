@@ -12,6 +12,7 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, log, oo
 from symfdiv.exact import normal, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed.entries import has_offsets
 from symfdiv.exact.indexed.space import KINKS, Atoms, Space, known_sign
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.exact.smoothing import smooth
@@ -200,6 +201,8 @@ def _over_all_pairs(term: Reduction, space: Space) -> Expr | None:
     j, body, order = pairs.args[:3]
     if not isinstance(order, Comparison) or isinstance(order, Equal | Unequal) or set(order.args) != {i, j}:
         return None
+    if has_offsets(body, j):
+        return None
     diagonal = substitute(body, {j: i})
     if canonical(body, space) != canonical(substitute(body, {i: j, j: i}), space) or not _is_real(diagonal, space):
         return None
@@ -210,6 +213,8 @@ def _over_all_pairs(term: Reduction, space: Space) -> Expr | None:
 def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
     i, body, condition, size = term.args
     inner = (*ranges, (i, size))
+    if has_offsets(body, i):
+        return _sealed(term.func(i, canonical(body, space, inner), canonical(condition, space, inner), size))
     if size.is_Integer and not term.has(Entry, Sorted) and symbols_of(condition) <= {i} and not body.has(Reduction):
         return canonical(write_out(term, {}), space, ranges)
     sizes = {vector.size for vector in space.vectors if vector.symbol in symbols_of(body)}

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Expr, Symbol, oo
+from sympy import Basic, Expr, Symbol, Tuple, oo
 
 from symfdiv.convex.convexity import graph
 from symfdiv.convex.profile import Profile
@@ -15,9 +15,10 @@ from symfdiv.convex.writing import Written
 from symfdiv.exact import effort, identity, solving
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, Leaf, by_cases, leaves
+from symfdiv.exact.indexed.normal import NOT_REAL
 from symfdiv.exact.region import Split
 from symfdiv.exact.tidying import cost, tidy
-from symfdiv.model.conditions import FALSE, TRUE, And
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Root
 from symfdiv.model.result import step
@@ -101,6 +102,9 @@ def _joined(tree: Tree) -> Tree:
 
 def _serves(side: Tree, edge: Tree) -> bool:
     formula = as_cases(side, lambda leaf: leaf.outcome)
+    sides = Tuple(*(part for test in Tuple(formula).atoms(Comparison) for part in test.args))
+    if any(substitute(sides, leaf.cell.values).has(*NOT_REAL) for leaf in leaves(edge)):
+        return False
     with suppress(Undecided, NotReal):
         return all(
             identity.is_equal(
