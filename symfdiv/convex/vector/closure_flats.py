@@ -2,6 +2,7 @@
 
 from sympy import Basic, Expr, S, preorder_traversal
 
+from symfdiv.model.conditions import TRUE, Comparison
 from symfdiv.model.nodes import Abs, Cases, Entry, Extremum, MaxOver, MinOver, Sign, Sorted, SumOver
 from symfdiv.model.terms import substitute
 
@@ -10,6 +11,7 @@ _MAX_BRANCHES = 200
 
 def may_be_flat(gap: Expr) -> bool:
     """Whether some choice among the branches of its kinks and jumps leaves 0, or there are too many to try."""
+    gap = gap.replace(lambda part: isinstance(part, SumOver), _with_own_term)
     pending = [gap] if gap.has(Entry, Sorted) else []
     for _ in range(_MAX_BRANCHES):
         if not pending:
@@ -21,6 +23,16 @@ def may_be_flat(gap: Expr) -> bool:
         elif term is not gap and _is_zero(term):
             return True
     return bool(pending)
+
+
+def _with_own_term(total: SumOver) -> Expr:
+    """A count such as sum_j [a_j >= a_y] always has its term j = y. The sum then stands for the other terms."""
+    j, body, condition, size = total.args
+    test = body.args[1] if isinstance(body, Cases) and body.args[::2] == (1, 0) and condition == TRUE else None
+    if not isinstance(test, Comparison) or not test.holds_for(0) or size.is_Add:
+        return total
+    labels = {entry.args[1] for entry in test.atoms(Entry)} - {j}
+    return total + int(any(substitute(test.lhs - test.rhs, {j: label}) == 0 for label in labels))
 
 
 def _is_zero(term: Expr) -> bool:
