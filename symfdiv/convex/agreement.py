@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from symfdiv.convex.reading import typed_value
 from symfdiv.exact import effort, identity, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.region import is_infinite
-from symfdiv.model.conditions import Condition
+from symfdiv.model.conditions import Condition, Greater, Less
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Root
+from symfdiv.model.nodes import Cases, Root, Sign
 
 _EFFORT = 30000
 
@@ -52,7 +52,23 @@ def patches(
 
     found = [(leaf.cell, *leaf.outcome) for leaf in leaves(by_cases(work, variables, cell)) if leaf.outcome]
     full = min((len(part.values) for part, derived, _ in found if not is_infinite(derived)), default=0)
-    return [_patch(part, derived, value, len(part.values) > full) for part, derived, value in found]
+    result = [_patch(part, derived, value, len(part.values) > full) for part, derived, value in found]
+    for patch in result:
+        if patch.by_closure and written.body.has(Cases, Sign) and patch.cell.holds(written.domain):
+            inner = (other for other in result if not other.thin and not is_infinite(other.derived))
+            if all(_choices(written.body, patch.cell) != _choices(written.body, other.cell) for other in inner):
+                raise Undecided("the formula has a case of its own on the boundary, and no value in that case")
+    return result
+
+
+def _choices(term: Basic, cell: Cell) -> list[object]:
+    """The cases and signs that apply on a cell. A boundary is read as closed only if they are those beside it."""
+    if isinstance(term, Cases):
+        n, value = next((n, value) for n, (value, test) in enumerate(term.branches) if cell.holds(test))
+        return [n, *_choices(value, cell)]
+    if isinstance(term, Sign):
+        return [cell.holds(Greater(term.args[0], 0)), cell.holds(Less(term.args[0], 0))]
+    return [] if isinstance(term, Root) else [choice for arg in term.args for choice in _choices(arg, cell)]
 
 
 def _patch(cell: Cell, derived: Expr, written: Expr | None, thin: bool) -> Patch:

@@ -3,6 +3,8 @@
 Where two readings are natural, the run is refused and both are shown.
 """
 
+import re
+
 from symfdiv.syntax.brackets import bare, contents, is_condition, single
 from symfdiv.syntax.scanner import is_code, is_latex, is_python
 from symfdiv.syntax.sets import indicator
@@ -86,7 +88,7 @@ def _from_one(index: Tree) -> Tree:
     """Code counts from 0, and from the end with a minus sign."""
     if index.type == "NAME":
         return index
-    if not index.typed.lstrip("-").isdigit() or len(index.typed) > 9:
+    if not re.fullmatch(r"-?[0-9]{1,9}", index.typed):
         raise index.refusal("an index is a whole number")
     position, source = int(index.typed), index.place.source
     if position < 0:

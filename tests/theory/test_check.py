@@ -84,3 +84,27 @@ def test_a_claim_must_hold_for_every_value_of_a_parameter():
 )
 def test_a_printed_result_is_a_true_claim(verb, definition):
     assert run(verb, definition, check=text(run(verb, definition))).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("definition", "claim"),
+    [
+        ("logistic", "H(p) = -p*log(p) - (1 - p)*log(1 - p) + [p = 0]"),
+        ("logistic", "H(p) = -p*log(p) - (1 - p)*log(1 - p) + 1 - sign(p)"),
+        ("cross-entropy", "H(p) = -sum_i(p_i*log(p_i)) + [p_1 = 0]"),
+    ],
+)
+def test_a_jump_on_the_boundary_is_not_closed_away(definition, claim):
+    assert run("entropy", definition, k=2, check=claim).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("strict", "weak"),
+    [
+        ("sum_i(x_i^2) < 0", "sum_i(x_i^2) <= 0"),
+        ("x_1*x_2^2 > 0", "x_1*x_2^2 >= 0"),
+        ("x_i != x_1", "x_i < oo"),
+    ],
+)
+def test_a_strict_domain_is_not_always_its_weak_form_without_the_boundary(strict, weak):
+    assert run("equiv", *(f"g(x) = sum_i(x_i^2) where {domain}" for domain in (strict, weak))).status != "proved"

@@ -11,7 +11,7 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, log, oo
 
 from symfdiv.convex.reading import EmptyDomain
-from symfdiv.convex.vector.closure_flats import may_be_flat
+from symfdiv.convex.vector.closure_flats import fails_at_own_index, may_be_flat, may_only_touch
 from symfdiv.convex.vector.closure_limits import Limits, is_positive, is_singular
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
 from symfdiv.convex.writing import Written
@@ -167,7 +167,12 @@ def is_implied(condition: Condition, setting: Setting) -> bool:
 
 def weakened(condition: Condition) -> Condition:
     """The condition with its boundary. Raises `Undecided` where equality may hold on more than that."""
-    if isinstance(condition, Less | Greater | Unequal) and may_be_flat(condition.lhs - condition.rhs):
+    if isinstance(condition, Less | Greater | Unequal):
+        excess = (condition.lhs - condition.rhs) * (-1 if isinstance(condition, Less) else 1)
+        doubtful = may_be_flat(excess) or (not isinstance(condition, Unequal) and may_only_touch(excess))
+    else:
+        doubtful = isinstance(condition, ForAll) and fails_at_own_index(condition)
+    if doubtful:
         raise Undecided(say("the boundary of the set where {} was not found", condition))
     if isinstance(condition, Comparison):
         weak = {Less: AtMost, Greater: AtLeast}.get(type(condition), type(condition))

@@ -1,9 +1,9 @@
 """The closure of g > 0 is not g >= 0 if g vanishes on an open set, as max(0, x_1) does."""
 
-from sympy import Basic, Expr, S, preorder_traversal
+from sympy import Basic, Expr, Mul, S, preorder_traversal
 
 from symfdiv.model.conditions import TRUE, Comparison
-from symfdiv.model.nodes import Abs, Cases, Entry, Extremum, MaxOver, MinOver, Sign, Sorted, SumOver
+from symfdiv.model.nodes import Abs, Cases, Entry, Extremum, ForAll, MaxOver, MinOver, Sign, Sorted, SumOver
 from symfdiv.model.terms import substitute
 
 _MAX_BRANCHES = 200
@@ -23,6 +23,32 @@ def may_be_flat(gap: Expr) -> bool:
         elif term is not gap and _is_zero(term):
             return True
     return bool(pending)
+
+
+def may_only_touch(excess: Expr) -> bool:
+    """Whether excess > 0 may fail all around a zero of it, as for -sum_i x_i^2 or x_1 x_2^2."""
+    factors = [factor for factor in Mul.make_args(excess) if factor.has(Entry, Sorted)]
+    squares = [factor for factor in factors if _is_square(factor)]
+    return bool(factors) and (_is_square(-excess) or 0 < len(squares) < len(factors))
+
+
+def _is_square(term: Expr) -> bool:
+    """Evidently nonnegative, and perhaps 0."""
+    weight, rest = term.as_coeff_Mul()
+    if rest.is_Add or rest.is_Mul:
+        return bool(weight > 0) and all(map(_is_square, rest.args))
+    if isinstance(rest, SumOver | MaxOver | MinOver):
+        return bool(weight > 0) and _is_square(rest.body)
+    return bool(weight > 0 and (isinstance(rest, Abs) or (rest.is_Pow and rest.exp.is_even and rest.exp > 0)))
+
+
+def fails_at_own_index(condition: ForAll) -> bool:
+    """As x_i != x_1 for every i does."""
+    index, test, _ = condition.args
+    if not isinstance(test, Comparison) or test.holds_for(0):
+        return False
+    others = {entry.args[1] for entry in test.atoms(Entry)} - {index}
+    return any(substitute(test.lhs - test.rhs, {index: other}) == 0 for other in others)
 
 
 def _with_own_term(total: SumOver) -> Expr:
