@@ -39,7 +39,7 @@ def perspective(profile: Profile, s: Symbol) -> Written:
     domain = And(interval(x, parts[0].lo, parts[-1].hi, (True, True)), AtLeast(s, 0))
     bodies = [chain(x, parts)]
     if len(parts) > 1:
-        bodies.append(_homogeneous(written(profile).body, x, s, profile))
+        bodies.append(_homogeneous(written(profile).body, x, s))
     bodies.sort(key=cost)
     edge = Cases(at_zero.body, at_zero.domain, oo) if at_zero.domain not in domain.args else at_zero.body
     options = [*bodies, *(Cases(body, Greater(s, 0), edge) for body in bodies)]
@@ -68,13 +68,13 @@ def _scaled(profile: Profile, s: Symbol, by_limit: bool) -> list[Segment]:
     return parts
 
 
-def _homogeneous(body: Basic, x: Symbol, s: Symbol, profile: Profile) -> Expr:
+def _homogeneous(body: Basic, x: Symbol, s: Symbol) -> Expr:
     """A guess at s body(x/s) with the scale taken inside max, min and abs."""
     if body.is_Add or isinstance(body, Extremum | Abs):
-        return body.func(*(_homogeneous(arg, x, s, profile) for arg in body.args))
+        return body.func(*(_homogeneous(arg, x, s) for arg in body.args))
     weight, rest = body.as_independent(x, as_Add=False)
     if rest.is_Add or isinstance(rest, Extremum | Abs):
-        return weight * _homogeneous(rest, x, s, profile)
+        return weight * _homogeneous(rest, x, s)
     if rest.is_Pow and not rest.exp.has(x):
-        return weight * _homogeneous(rest.base, x, s, profile) ** rest.exp * s ** (1 - rest.exp)
+        return weight * _homogeneous(rest.base, x, s) ** rest.exp * s ** (1 - rest.exp)
     return s * substitute(body, {x: x / s})

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from flint import arb, fmpq
-from sympy import Basic, Expr, Rational, Symbol
+from sympy import Basic, Expr, Symbol
 
 from symfdiv.exact import identity, solving
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import Scope, precision
+from symfdiv.exact.normal import rational
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.model.errors import Undecided
@@ -34,7 +35,7 @@ class ExactScope(Scope):
         if any(len(v) > _MAX_WRITTEN for v in vectors.values()) or any(type(v) is not fmpq for v in bound.values()):
             raise Imprecise
         scalars = {symbol: value for symbol, value in self.place.items() if symbol not in vectors}
-        scalars |= {symbol: Rational(int(value.p), int(value.q)) for symbol, value in bound.items()}
+        scalars |= {symbol: rational(value) for symbol, value in bound.items()}
         exact = write_out(substitute(gap, scalars), vectors)
         try:
             in_reach = not vectors or not exact.has(Root)

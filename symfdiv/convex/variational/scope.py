@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 
 from flint import ctx, fmpq
-from sympy import Basic, Expr, Rational, S, Symbol, Tuple
+from sympy import Basic, Expr, S, Symbol, Tuple
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.convexity import graph
@@ -17,6 +17,7 @@ from symfdiv.convex.vector.problem import scalar_profile
 from symfdiv.exact.arithmetic import Value
 from symfdiv.exact.digits import ExactScope, Place
 from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.normal import rational
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, conjuncts
 from symfdiv.model.errors import Undecided
@@ -84,7 +85,7 @@ def _at_place(node: Optimum, scope: ExactScope) -> Basic:
 
             fixed = with_entries(fixed, symbol, put)
         else:
-            values[symbol] = Rational(int(value.p), int(value.q)) if isinstance(value, fmpq) else value
+            values[symbol] = rational(value) if isinstance(value, fmpq) else value
     return substitute(fixed, values)
 
 

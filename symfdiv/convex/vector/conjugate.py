@@ -1,13 +1,10 @@
 """g*(y) = sup_x <x, y> - g(x) for a vector x: by the first rule that applies, or else left as a supremum."""
 
-import pkgutil
 from dataclasses import replace
-from functools import cache
-from importlib import import_module
-from types import ModuleType
 
 from sympy import Add, Basic, S, Symbol, Tuple, expand_mul
 
+from symfdiv.convex.rulebook import by_rank
 from symfdiv.convex.vector import rules
 from symfdiv.convex.vector.closure import interior, natural_domain
 from symfdiv.convex.vector.convexity_setting import Setting, on_cell
@@ -98,7 +95,7 @@ def _plainer(term: Basic) -> Basic:
 def solved(problem: Problem) -> Conjugate | None:
     """The first formula that a rule gives. Only a question about a parameter ends the search early."""
     parameters, reduced = {span[0] for span in problem.region.spans} - {K}, None
-    for module in _rules():
+    for module in by_rank(rules):
         try:
             found: Conjugate | None = module.rule(problem)
         except Split as split:
@@ -112,9 +109,3 @@ def solved(problem: Problem) -> Conjugate | None:
                 return found
             reduced = reduced or found
     return reduced
-
-
-@cache
-def _rules() -> list[ModuleType]:
-    modules = (import_module(f"{rules.__name__}.{module.name}") for module in pkgutil.iter_modules(rules.__path__))
-    return sorted(modules, key=lambda module: module.RANK)

@@ -7,12 +7,12 @@ from itertools import chain, product
 from random import Random
 
 from flint import arb, fmpq
-from sympy import Rational
 
 from symfdiv.exact import arithmetic
 from symfdiv.exact.arithmetic import INF, Imprecise, NotReal, Value
 from symfdiv.exact.balls import PRECISIONS, Scope, precision
 from symfdiv.exact.indexed import Vector
+from symfdiv.exact.normal import rational
 from symfdiv.model.conditions import And, Condition
 from symfdiv.model.definition import Definition
 from symfdiv.model.result import Point
@@ -61,7 +61,7 @@ def samples(vector: Vector, count: int, seed: int = 0) -> Iterator[Entries]:
 
 
 def as_point(entries: Entries) -> Point:
-    return tuple(Rational(int(entry.p), int(entry.q)) for entry in entries)
+    return tuple(rational(entry) for entry in entries)
 
 
 def search(definition: Definition, closure: Condition, sense: int, vector: Vector, count: int) -> Search:

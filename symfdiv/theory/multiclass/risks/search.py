@@ -1,12 +1,10 @@
 """Try the rules in turn."""
 
-import pkgutil
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from importlib import import_module
-from types import ModuleType
+from functools import partial
 from typing import TypeVar
 
+from symfdiv.convex.rulebook import by_rank
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.region import Split, symbols_of
 from symfdiv.model.errors import Undecided
@@ -17,7 +15,7 @@ T = TypeVar("T")
 
 
 def solutions(problem: Problem) -> Iterator[Solution]:
-    for rule in _rules():
+    for rule in by_rank(rules):
         if (found := attempt(problem, partial(rule.solve, problem))) is not None:
             yield found
 
@@ -32,9 +30,3 @@ def attempt(problem: Problem, work: Callable[[], T | None]) -> T | None:
     except (Undecided, NotReal):
         pass
     return None
-
-
-@cache
-def _rules() -> list[ModuleType]:
-    modules = (import_module(f"{rules.__name__}.{module.name}") for module in pkgutil.iter_modules(rules.__path__))
-    return sorted(modules, key=lambda module: module.RANK)
