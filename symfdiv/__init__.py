@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from symfdiv.api.catalog import catalog_entries
-    from symfdiv.api.claims import verify
-    from symfdiv.api.experiments import quantize, risk
-    from symfdiv.api.exports import export
-    from symfdiv.api.fitting import fit
+    from symfdiv.api.exporting.verb import export
+    from symfdiv.api.fitting.verb import fit
     from symfdiv.api.given import Entropy, Function, Generator, Loss, MarginLoss, ScoringRule
-    from symfdiv.api.plots import plot
-    from symfdiv.api.reports import report
+    from symfdiv.api.measuring.verbs import quantize, risk
+    from symfdiv.api.plotting.verb import plot
+    from symfdiv.api.reporting.verb import report
     from symfdiv.api.result import Result
     from symfdiv.api.verbs import (
         bound,
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
         regret,
         score,
     )
+    from symfdiv.api.verifying.verb import verify
     from symfdiv.model.errors import BadInput, Undecided
     from symfdiv.model.status import Status
 
@@ -77,15 +77,15 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("Entropy", "Function", "Generator", "Loss", "MarginLoss", "ScoringRule"), "api.given"),
     **dict.fromkeys(("BadInput", "Undecided"), "model.errors"),
-    **dict.fromkeys(("quantize", "risk"), "api.experiments"),
+    **dict.fromkeys(("quantize", "risk"), "api.measuring.verbs"),
     "Result": "api.result",
     "Status": "model.status",
     "catalog_entries": "api.catalog",
-    "export": "api.exports",
-    "fit": "api.fitting",
-    "plot": "api.plots",
-    "report": "api.reports",
-    "verify": "api.claims",
+    "export": "api.exporting.verb",
+    "fit": "api.fitting.verb",
+    "plot": "api.plotting.verb",
+    "report": "api.reporting.verb",
+    "verify": "api.verifying.verb",
 }
 """Where each name is, other than in `api.verbs`. It is imported when it is first used."""
 

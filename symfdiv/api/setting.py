@@ -6,7 +6,7 @@ from sympy import Expr, Symbol
 
 from symfdiv.api.derive import Announce, read_operands, theory
 from symfdiv.api.request import Operand, Request
-from symfdiv.experiments.numerals import MAX_SLACK, counted
+from symfdiv.experiments.reading.numerals import MAX_SLACK, counted
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K

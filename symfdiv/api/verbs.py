@@ -12,7 +12,7 @@ from symfdiv.model.status import Status
 from symfdiv.render.markup import Format, undecided
 
 if TYPE_CHECKING:
-    from symfdiv.api.experiments import Divergence
+    from symfdiv.api.measuring.verbs import Divergence
 
 Input = str | Given | Result
 Prior = str | Sequence[Any] | None
@@ -129,7 +129,7 @@ def divergence(
     """
     if between is None:
         return _ask("divergence", [definition], options, prior=prior, joint=joint)
-    from symfdiv.api.experiments import divergence_between
+    from symfdiv.api.measuring.verbs import divergence_between
 
     return divergence_between(definition, between, prior=prior, joint=joint, **options)
 

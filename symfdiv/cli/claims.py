@@ -14,7 +14,7 @@ from symfdiv.cli.terminal import emit, refusing
 from symfdiv.render.markup import Format
 
 if TYPE_CHECKING:
-    from symfdiv.api.claims import Outcome
+    from symfdiv.api.verifying.verb import Outcome
 
 Paths = Annotated[
     list[str], typer.Argument(metavar="PATH", help="Claim files, or folders of them.", show_default=False)
@@ -39,7 +39,7 @@ def verify(
     result (is), the verb's options, and expect = "proved" or "refuted". The exit code is 0 if every claim has its
     expected status; 1 if one has the opposite, else 2 if one is bad input, else 3.
     """
-    from symfdiv.api import claims
+    from symfdiv.api.verifying import verb as claims
     from symfdiv.render.checklist import one_line
 
     done: list[Outcome] = []

@@ -46,8 +46,8 @@ def epilog(verb: str, example: str) -> str:
 
 def _value_of(request: Request, between: list[str]) -> object:
     """The task for `divergence --between`."""
-    from symfdiv.api.experiments import Between
-    from symfdiv.experiments.sheets import read_text
+    from symfdiv.api.measuring.verbs import Between
+    from symfdiv.experiments.reading.sheets import read_text
 
     if request.at or request.check is not None or request.names is not None:
         raise BadInput(
@@ -82,7 +82,7 @@ def command(example: str, question: bool = False, doubt: bool = True) -> Callabl
                 with waiting() as watcher:
                     ask = partial(worker.run, timeout=timeout, watcher=watcher)
                     if between:
-                        status, text = ask("table_jobs.page", _value_of(request, between), format, steps)
+                        status, text = ask("measuring.jobs.page", _value_of(request, between), format, steps)
                     elif table is not None:
                         from symfdiv.api.files import write_file
 

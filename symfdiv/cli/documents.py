@@ -37,8 +37,8 @@ def report(
 
     The exit code is 0 even if some parts are undecided, and 3 if all are. For claim files it is that of verify.
     """
-    from symfdiv.api.report_runs import Runner
-    from symfdiv.api.reports import PART_TIMEOUT, make, medium_of
+    from symfdiv.api.reporting.runs import Runner
+    from symfdiv.api.reporting.verb import PART_TIMEOUT, make, medium_of
 
     with refusing(Format.JSON if format == Format.JSON else Format.TEXT):
         medium_of(output, format, fragment)

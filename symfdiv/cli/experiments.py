@@ -12,7 +12,7 @@ from symfdiv.cli.terminal import EXIT, emit, refusing, source, waiting
 from symfdiv.render.markup import Format
 
 if TYPE_CHECKING:
-    from symfdiv.api.experiments import Task
+    from symfdiv.api.measuring.verbs import Task
 
 Table = Annotated[
     str,
@@ -48,7 +48,7 @@ Seed = Annotated[int, Option("--seed", metavar="N", help="The seed of a local se
 
 def _answer(task: "Task", format: Format, steps: bool, timeout: float) -> None:
     with waiting() as watcher:
-        status, text = worker.run("table_jobs.page", task, format, steps, timeout=timeout, watcher=watcher)
+        status, text = worker.run("measuring.jobs.page", task, format, steps, timeout=timeout, watcher=watcher)
     emit(text)
     raise Exit(EXIT[status])
 
@@ -69,8 +69,8 @@ def risk(
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """The risk of a quantizer or a kernel on a table. Also its information, and the decision in each cell."""
-    from symfdiv.api.experiments import Risk
-    from symfdiv.experiments.sheets import read_sheet, read_text
+    from symfdiv.api.measuring.verbs import Risk
+    from symfdiv.experiments.reading.sheets import read_sheet, read_text
 
     with refusing(format):
         task = Risk(
@@ -104,8 +104,8 @@ def quantize(
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """The quantizer of least risk for a table."""
-    from symfdiv.api.experiments import Quantize
-    from symfdiv.experiments.sheets import read_sheet
+    from symfdiv.api.measuring.verbs import Quantize
+    from symfdiv.experiments.reading.sheets import read_sheet
 
     with refusing(format):
         task = Quantize(

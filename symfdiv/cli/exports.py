@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from symfdiv.api.exports import TARGETS, exported
+from symfdiv.api.exporting.verb import TARGETS, exported
 from symfdiv.api.request import DEFAULT_TIMEOUT
 from symfdiv.cli import options
 from symfdiv.cli.command import app, epilog

@@ -45,8 +45,8 @@ def fit(
     timeout: options.Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """Learn a quantizer from labelled data. It finds each sensor's thresholds, and the rule that fuses them."""
-    from symfdiv.api.fitting import Task, fitted
-    from symfdiv.experiments.sheets import read_sheet
+    from symfdiv.api.fitting.verb import Task, fitted
+    from symfdiv.experiments.reading.sheets import read_sheet
     from symfdiv.render.fitted import rendered
 
     with refusing(format):

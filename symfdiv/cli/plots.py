@@ -39,7 +39,7 @@ def plot(
     timeout: options.Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """Draw the loss, entropy, generator and conjugate."""
-    from symfdiv.api.plots import Order, Plot, format_of, panel_names, sketched
+    from symfdiv.api.plotting.verb import Order, Plot, format_of, panel_names, sketched
     from symfdiv.render.plots.summary import summary
 
     with refusing(format):

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from symfdiv.experiments.assessment import Assessment, Division
-from symfdiv.experiments.figures import Figure
-from symfdiv.experiments.numerals import counted
+from symfdiv.experiments.quantizers.assessment import Assessment, Division
+from symfdiv.experiments.quantizers.figures import Figure
+from symfdiv.experiments.reading.numerals import counted
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.render.data import as_json
 from symfdiv.render.markup import Format, Row, escape, page

@@ -9,7 +9,7 @@ import pytest
 import sympy
 
 import symfdiv
-from symfdiv.api import plots
+from symfdiv.api.plotting import verb as plots
 
 
 def command(*words, folder):

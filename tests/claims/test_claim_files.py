@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from symfdiv.api import claim_files
-from symfdiv.api.claim_files import read_claim_file
 from symfdiv.api.derive import _VERBS
+from symfdiv.api.verifying import claim_files
+from symfdiv.api.verifying.claim_files import read_claim_file
 from symfdiv.model.errors import BadInput
 
 ENTROPY = 'ask = "entropy"\nof = "hinge"\nis = "H(p) = 0"\n'
@@ -115,5 +115,5 @@ def test_every_verb_can_be_asked():
 
 
 def test_reading_imports_no_sympy():
-    code = "import sys, symfdiv.api.claims, symfdiv.api.catalog; print('sympy' in sys.modules)"
+    code = "import sys, symfdiv.api.verifying.verb, symfdiv.api.catalog; print('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

@@ -11,7 +11,7 @@ import pytest
 from render.typeset import typeset
 
 import symfdiv
-from symfdiv.api.claim_files import read_claim_file
+from symfdiv.api.verifying.claim_files import read_claim_file
 
 HERE = Path(__file__).parent
 DERIVATIONS = sorted((HERE.parents[1] / "derivations").glob("*.toml"))

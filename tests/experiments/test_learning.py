@@ -7,8 +7,8 @@ import pytest
 from scipy.special import xlogy
 from scipy.stats import binom, norm
 
-from symfdiv.experiments.fusion import rule_of
-from symfdiv.experiments.learning import learn
+from symfdiv.experiments.detection.fusion import rule_of
+from symfdiv.experiments.detection.learning import learn
 from symfdiv.experiments.masses import Costs
 
 

@@ -7,9 +7,9 @@ import pytest
 from derived import run
 from scipy.special import entr, rel_entr
 
-from symfdiv.experiments import runs
 from symfdiv.experiments.masses import Costs, cell_masses, homogeneous
-from symfdiv.experiments.search import best_quantizer
+from symfdiv.experiments.quantizers import runs
+from symfdiv.experiments.quantizers.search import best_quantizer
 from symfdiv.model.errors import BadInput
 
 RISKS = {

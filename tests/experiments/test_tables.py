@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from symfdiv.experiments.sheets import read_sheet, sheet_of
-from symfdiv.experiments.tables import kernel_of, table_of
+from symfdiv.experiments.reading.sheets import read_sheet, sheet_of
+from symfdiv.experiments.reading.tables import kernel_of, table_of
 from symfdiv.model.errors import BadInput
 
 ENTRIES = [[0.5, 1200], [0.25, 3], [7, 0]]

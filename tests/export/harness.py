@@ -11,8 +11,8 @@ from derived import run
 from export.oracle import Oracle, OutOfReach
 from mpmath import mpf
 
-from symfdiv.api.export_plans import plan
-from symfdiv.api.exports import Export
+from symfdiv.api.exporting.jobs import plan
+from symfdiv.api.exporting.verb import Export
 from symfdiv.api.request import Request
 from symfdiv.catalog import resolve
 from symfdiv.model.conditions import Equal

@@ -13,7 +13,7 @@ import pytest
 from export.harness import loaded, planned
 
 import symfdiv
-from symfdiv.api.export_checks import check
+from symfdiv.api.exporting.checks import check
 from symfdiv.catalog import resolve
 from symfdiv.catalog.entries import entries
 from symfdiv.render.code.libraries import LIBRARIES

@@ -13,7 +13,8 @@ import pytest
 from render.typeset import compiled, typeset
 
 import symfdiv
-from symfdiv.api import report_runs, reports
+from symfdiv.api.reporting import runs as report_runs
+from symfdiv.api.reporting import verb as reports
 from symfdiv.catalog.entries import names
 from symfdiv.render.markup import Format, escape
 

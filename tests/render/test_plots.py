@@ -10,8 +10,8 @@ import pytest
 from derived import run
 from scipy.special import entr, xlogy
 
-from symfdiv.api import sketches
-from symfdiv.api.plots import Order, merged
+from symfdiv.api.plotting import jobs as sketches
+from symfdiv.api.plotting.verb import Order, merged
 from symfdiv.api.request import Request
 from symfdiv.catalog import resolve
 from symfdiv.model.errors import BadInput

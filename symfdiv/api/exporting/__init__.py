@@ -1,0 +1,1 @@
+"""`export`: a definition as a module of code."""

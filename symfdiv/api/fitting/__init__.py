@@ -1,0 +1,1 @@
+"""`fit`: a quantizer learned from labelled data."""

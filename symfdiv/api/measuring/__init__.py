@@ -1,0 +1,1 @@
+"""`risk`, `quantize` and `divergence --between`: the verbs that measure given distributions."""

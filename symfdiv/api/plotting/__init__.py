@@ -1,0 +1,1 @@
+"""`plot`: the curves of definitions."""

@@ -1,0 +1,1 @@
+"""`report`: fact sheets and comparisons."""

@@ -1,0 +1,1 @@
+"""`verify`: claim files and their outcomes."""

@@ -1,0 +1,1 @@
+"""Decentralized detection: learning the sensors' thresholds and the rule that fuses them."""

@@ -1,0 +1,1 @@
+"""Divergences between lists of formulas and between densities."""
