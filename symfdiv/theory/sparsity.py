@@ -16,7 +16,7 @@ from sympy import Add, Basic, Expr, S, exp, oo
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.trees import Tree, as_cases
 from symfdiv.convex.vector.attempts import attempt
-from symfdiv.convex.vector.convexity_setting import on_cell
+from symfdiv.convex.vector.setting import on_cell
 from symfdiv.exact import identity, limits, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, Fork, Leaf

@@ -11,10 +11,10 @@ from symfdiv.convex.rulebook import by_rank
 from symfdiv.convex.vector import rules
 from symfdiv.convex.vector.attempts import attempt
 from symfdiv.convex.vector.closure import interior
-from symfdiv.convex.vector.convexity_setting import Setting, names_of, real_on_cell
 from symfdiv.convex.vector.domains import is_dense, natural_domain
 from symfdiv.convex.vector.optimiser import LEAST_NORM, at_optimiser
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, simplex
+from symfdiv.convex.vector.setting import Setting, names_of, real_on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.jumps import tests

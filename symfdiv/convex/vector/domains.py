@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Integer, S, Symbol, log, oo
 
-from symfdiv.convex.vector.convexity_search import as_point, samples
-from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.convex.vector.samples import as_point, samples
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact.indexed import Space, is_nonnegative, is_zero, known_sign, normalised
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.normal import canonical
@@ -114,7 +114,7 @@ def convex_domain(condition: Condition, setting: Setting) -> Setting | None:
 
 
 def _is_convex_set(condition: Condition, setting: Setting) -> bool:
-    from symfdiv.convex.vector.convexity_rules import euclidean_norm, has_convex_level
+    from symfdiv.convex.vector.curvature import euclidean_norm, has_convex_level
 
     if isinstance(condition, ForAll):
         return all(_is_convex_set(part, setting.under(condition)) for part in conjuncts(condition.args[1]))
@@ -165,7 +165,7 @@ def _is_dense(stated: Condition, setting: Setting) -> bool:
 
 def _is_thin(condition: Basic, setting: Setting) -> bool:
     """Whether each strict comparison that holds at one end of a segment is tied at isolated points of it only."""
-    from symfdiv.convex.vector.convexity_rules import has_convex_level
+    from symfdiv.convex.vector.curvature import has_convex_level
 
     if not isinstance(condition, Comparison):
         inner = setting.under(condition) if isinstance(condition, ForAll) else setting

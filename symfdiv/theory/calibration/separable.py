@@ -9,8 +9,8 @@ from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import profile_of
 from symfdiv.convex.slopes import slopes
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.convexity_rules import shaped
-from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.convex.vector.curvature import shaped
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import charts, indexed, signs
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Space

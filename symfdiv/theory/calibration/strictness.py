@@ -9,8 +9,8 @@ from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.polyhedral import is_piecewise_linear
 from symfdiv.convex.profile import Profile, interval
 from symfdiv.convex.reading import UNIT, EmptyDomain, profile_of
-from symfdiv.convex.vector.convexity_rules import shaped
-from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.convex.vector.curvature import shaped
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import identity, indexed, signs
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite, symbols_of

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, S, Symbol, oo
 
-from symfdiv.convex.vector.convexity_setting import Setting
 from symfdiv.convex.vector.domains import closed_domain
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import indexed, normal
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves

@@ -8,9 +8,9 @@ from sympy import Expr, Symbol, Tuple, ceiling, floor, oo
 
 from symfdiv.convex.vector import conjugate as rules
 from symfdiv.convex.vector.closure import without_indicator
-from symfdiv.convex.vector.convexity_setting import Setting, names_of, on_cell
 from symfdiv.convex.vector.domains import natural_domain
 from symfdiv.convex.vector.problem import Conjugate
+from symfdiv.convex.vector.setting import Setting, names_of, on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries

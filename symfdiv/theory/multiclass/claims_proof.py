@@ -8,10 +8,9 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Pow, S, log, oo
 
-from symfdiv.convex.vector.closure import without_indicator, without_limits
-from symfdiv.convex.vector.closure_limits import is_singular
-from symfdiv.convex.vector.convexity_setting import Setting, on_cell
+from symfdiv.convex.vector.closure import is_singular, without_indicator, without_limits
 from symfdiv.convex.vector.domains import is_dense, is_implied, natural_domain, weak_form
+from symfdiv.convex.vector.setting import Setting, on_cell
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_zero
 from symfdiv.exact.indexed.entries import with_entries

@@ -13,7 +13,7 @@ from itertools import product
 from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, Tuple, exp, factorial, log, oo
 
 from symfdiv.convex.trees import as_cases
-from symfdiv.convex.vector.convexity_setting import on_cell
+from symfdiv.convex.vector.setting import on_cell
 from symfdiv.exact import limits, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves

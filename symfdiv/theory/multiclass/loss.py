@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Integer, S, Symbol, oo
 
-from symfdiv.convex.vector.convexity_setting import names_of, on_cell
 from symfdiv.convex.vector.problem import Conjugate, plus
+from symfdiv.convex.vector.setting import names_of, on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import by_index

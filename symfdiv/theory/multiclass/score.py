@@ -6,7 +6,7 @@ from sympy import Add, Basic, Expr, S, Symbol, oo
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.vector.closure import closed
-from symfdiv.convex.vector.convexity_setting import names_of
+from symfdiv.convex.vector.setting import names_of
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, tidy

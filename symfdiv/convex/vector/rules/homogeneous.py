@@ -10,7 +10,6 @@ from sympy import Add, Basic, Expr, S, Symbol, Tuple, oo
 
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.convexity_setting import Setting
 from symfdiv.convex.vector.domains import convex_domain, weak_form
 from symfdiv.convex.vector.problem import (
     Conjugate,
@@ -23,6 +22,7 @@ from symfdiv.convex.vector.problem import (
     part_of,
     without_sum,
 )
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.convex.writing import Written
 from symfdiv.exact.indexed import Space, Vector, normalised, tidy
 from symfdiv.exact.indexed.entries import with_entries, with_last

@@ -11,7 +11,7 @@ from symfdiv.convex.peaks import Peak
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.outer import outer
+from symfdiv.convex.vector.entrywise.outer import outer
 from symfdiv.convex.vector.problem import Conjugate, Problem, changed, has_ties
 from symfdiv.convex.writing import Written, total_of, written
 from symfdiv.exact import signs

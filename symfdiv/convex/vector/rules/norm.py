@@ -15,9 +15,9 @@ from symfdiv.convex.peaks import Peak
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.outer import Outer, is_monotone, outer
+from symfdiv.convex.vector.entrywise.outer import Outer, is_monotone, outer
+from symfdiv.convex.vector.entrywise.threshold import is_continuous
 from symfdiv.convex.vector.problem import Conjugate, Problem, changed, exactly, has_ties
-from symfdiv.convex.vector.threshold import is_continuous
 from symfdiv.convex.writing import Written, total_of, written
 from symfdiv.exact import limits, signs, solving
 from symfdiv.exact.cells import Cell

@@ -6,8 +6,8 @@ conjugate compares the sum of the m largest entries of y with W_m.
 
 from sympy import Add, Expr, S, Symbol
 
-from symfdiv.convex.vector.convexity_setting import Setting
 from symfdiv.convex.vector.problem import Conjugate, Problem, budget, exactly, sorted_conditions, summands
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed import Space, Vector
@@ -93,7 +93,7 @@ def _of_pairs(node: SumOver, problem: Problem, m: Symbol) -> Expr | None:
 
 def _uniform(problem: Problem, value: MaxOver) -> Written | None:
     """For a convex function, the best point of least norm is uniform on as many of the top scores as can be."""
-    from symfdiv.convex.vector.convexity_rules import shaped
+    from symfdiv.convex.vector.curvature import shaped
 
     space = Space((Vector.simplex(problem.x, problem.size),), problem.region)
     if problem.index is None or shaped(problem.body, 1, Setting(frozenset({problem.x}), space)) is None:

@@ -8,9 +8,9 @@ from sympy import Expr, S, oo
 from symfdiv.convex.convexity import graph, is_convex_profile
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.outer import outer
+from symfdiv.convex.vector.entrywise.outer import outer
+from symfdiv.convex.vector.entrywise.threshold import is_continuous
 from symfdiv.convex.vector.problem import Conjugate, Problem, scalar_profile
-from symfdiv.convex.vector.threshold import is_continuous
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import limits, signs
 from symfdiv.exact.cells import Cell

@@ -9,7 +9,7 @@ from dataclasses import replace
 from sympy import Basic, Expr, S, Symbol, Tuple
 
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.family import shared
+from symfdiv.convex.vector.entrywise.family import shared
 from symfdiv.convex.vector.problem import Conjugate, Problem, changed, per_entry, plus
 from symfdiv.exact import signs
 from symfdiv.exact.indexed.entries import with_entries

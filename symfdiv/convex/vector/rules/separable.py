@@ -13,8 +13,9 @@ from symfdiv.convex.convexity import graph, is_convex_profile
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.family import Family, each, shared
-from symfdiv.convex.vector.kinks import least_at_kinks, shortest_at_kinks
+from symfdiv.convex.vector.entrywise.family import Family, each, shared
+from symfdiv.convex.vector.entrywise.kinks import least_at_kinks, shortest_at_kinks
+from symfdiv.convex.vector.entrywise.threshold import Growth, growth, is_continuous, spelling, threshold, without_cases
 from symfdiv.convex.vector.problem import (
     Conjugate,
     Problem,
@@ -28,7 +29,6 @@ from symfdiv.convex.vector.problem import (
     summands,
     without_sum,
 )
-from symfdiv.convex.vector.threshold import Growth, growth, is_continuous, spelling, threshold, without_cases
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import signs
 from symfdiv.exact.arithmetic import NotReal

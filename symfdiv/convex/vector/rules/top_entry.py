@@ -10,9 +10,9 @@ from symfdiv.convex.convexity import graph
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import HALF_LINE
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.outer import Outer, is_monotone, outer
+from symfdiv.convex.vector.entrywise.outer import Outer, is_monotone, outer
+from symfdiv.convex.vector.entrywise.threshold import hinge
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, scalar_profile
-from symfdiv.convex.vector.threshold import hinge
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import signs
 from symfdiv.exact.derivative import derivative

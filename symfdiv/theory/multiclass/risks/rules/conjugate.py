@@ -3,8 +3,8 @@
 from sympy import Add, Basic, Mul, S, exp, log
 
 from symfdiv.convex.vector.conjugate import conjugate
-from symfdiv.convex.vector.convexity_setting import Setting
 from symfdiv.convex.vector.domains import holds_inside, natural_domain
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.entries import with_entries

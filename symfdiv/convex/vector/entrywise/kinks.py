@@ -7,7 +7,7 @@ from sympy import Expr, Symbol, oo
 from symfdiv.convex.curve import Spot
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.family import Family, each
+from symfdiv.convex.vector.entrywise.family import Family, each
 from symfdiv.convex.vector.problem import exactly
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact.derivative import derivative

@@ -12,7 +12,7 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, factor_terms, log, oo
 from symfdiv.convex.curve import LINE
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.segments import segments
-from symfdiv.convex.vector.family import NEGATED, Family, each
+from symfdiv.convex.vector.entrywise.family import NEGATED, Family, each
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, limits, normal
 from symfdiv.exact.derivative import derivative

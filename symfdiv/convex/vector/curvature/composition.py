@@ -14,9 +14,9 @@ from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.profile import interval
 from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.vector.attempts import attempt
-from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
-from symfdiv.convex.vector.convexity_peeling import Peeled, section_of, without_form, without_ranks
-from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.convex.vector.curvature.hessian import has_convex_hessian
+from symfdiv.convex.vector.curvature.peeling import Peeled, section_of, without_form, without_ranks
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative

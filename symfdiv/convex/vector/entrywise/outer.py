@@ -6,7 +6,7 @@ from sympy import Basic, Expr, Symbol, Tuple, oo
 
 from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.profile import Profile
-from symfdiv.convex.vector.family import Family, shared
+from symfdiv.convex.vector.entrywise.family import Family, shared
 from symfdiv.convex.vector.problem import Problem, budget, per_entry, scalar_profile, sorted_conditions, without_sum
 from symfdiv.exact import limits, signs
 from symfdiv.exact.derivative import derivative

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from sympy import Add, Expr, Mul, Poly, S, Symbol, oo
 
-from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
-from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.convex.vector.curvature.hessian import has_convex_hessian
 from symfdiv.convex.vector.problem import summands
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Space, is_zero, known_sign
 from symfdiv.exact.indexed.entries import with_entries

@@ -9,11 +9,10 @@ from sympy import Add, Basic, Expr, Integer, S, Symbol
 from symfdiv.convex import convexity, polyhedral
 from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.vector.closure import without_indicator, without_limits
-from symfdiv.convex.vector.convexity_hessian import has_convex_hessian
-from symfdiv.convex.vector.convexity_rules import shaped
-from symfdiv.convex.vector.convexity_search import search
-from symfdiv.convex.vector.convexity_setting import Setting, on_cell
+from symfdiv.convex.vector.convexity.search import search
+from symfdiv.convex.vector.curvature import has_convex_hessian, shaped
 from symfdiv.convex.vector.domains import convex_domain, weak_form
+from symfdiv.convex.vector.setting import Setting, on_cell
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import decimals

@@ -10,16 +10,15 @@ from random import Random
 from flint import arb, fmpq
 from sympy import Expr
 
+from symfdiv.convex.vector.samples import Entries, as_point, samples
 from symfdiv.exact import arithmetic
 from symfdiv.exact.arithmetic import INF, Imprecise, NotReal, Value
 from symfdiv.exact.balls import PRECISIONS, Scope, precision
 from symfdiv.exact.indexed import Vector
-from symfdiv.exact.normal import rational
 from symfdiv.model.conditions import And, Condition, Equal, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.result import Point
 
-Entries = list[fmpq]
 _CORNERS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 _GRIDS = (1, 2, 4, 10, 20, 50, 100, 1000, 10000)
 _MAX_HESSIAN, _HESSIANS = 6, 15
@@ -32,38 +31,6 @@ class Search:
     points: tuple[Point, ...] = ()
     """The ends of a chord, with its midpoint between them."""
     leaves_domain: bool = False
-
-
-def samples(vector: Vector, count: int, seed: int = 0) -> Iterator[Entries]:
-    """Simple points first; then some near faces, with ties, and of every scale. Not all are inside the bounds."""
-    random, size = Random(seed), int(vector.size)
-    lo, hi, total = (
-        fmpq(end.p, end.q) if end is not None and end.is_Rational else None
-        for end in (vector.lo, vector.hi, vector.total)
-    )
-    for n in range(count):
-        spread = (1, 1, 2, 3)[n % 4] if n > 8 else 1
-        entries = [fmpq(random.randint(1, 4 if n < 8 else 9)) ** spread for _ in range(size)]
-        if n % 5 == 4:
-            entries = [
-                entries[0] * random.choice((3, 30, 300)) * size,
-                *(entries[-1:] * (size - 1) if n % 2 else entries[1:]),
-            ]
-            random.shuffle(entries)
-        if lo is not None and total is not None:
-            yield [lo + (total - size * lo) * entry / sum(entries) for entry in entries]
-            continue
-        scale = fmpq(*random.choice(((1, 1), (1, 2), (1, 10), (1, 10 * size), (1, 1000)))) if n > 3 else 1
-        entries = [entry * scale * (random.choice((1, -1)) if lo is None and n % 3 else 1) for entry in entries]
-        if lo is not None and hi is not None:
-            entries = [lo + (hi - lo) * entry / (1 + entry) for entry in entries]
-        elif lo is not None or hi is not None:
-            entries = [lo + entry if lo is not None else hi - abs(entry) for entry in entries]
-        yield entries if total is None else [entry + (total - sum(entries)) / size for entry in entries]
-
-
-def as_point(entries: Entries) -> Point:
-    return tuple(rational(entry) for entry in entries)
 
 
 def search(definition: Definition, closure: Condition, sense: int, vector: Vector, count: int) -> Search:

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, log, oo
 
-from symfdiv.convex.vector.closure_limits import Limits, is_positive, is_singular
-from symfdiv.convex.vector.convexity_setting import Setting, real_on_cell
+from symfdiv.convex.vector.closure.limits import Limits, is_positive, is_singular
 from symfdiv.convex.vector.domains import is_dense, natural_domain, weak_form
+from symfdiv.convex.vector.setting import Setting, real_on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_nonnegative, known_sign, normalised

@@ -14,7 +14,7 @@ import sympy
 from sympy import Basic, Expr, Mul, S, Symbol, log, oo
 
 from symfdiv.convex.profile import interval
-from symfdiv.convex.vector.convexity_setting import Setting
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import effort, limits
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves

@@ -1,0 +1,1 @@
+"""What the rules share for functions that have one term for each entry."""
