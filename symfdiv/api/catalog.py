@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from symfdiv.api import worker
 from symfdiv.api.request import DEFAULT_TIMEOUT, checked_format
+from symfdiv.api.shown import Shown
 from symfdiv.catalog.entries import Entry, entries, find, suggestion
 from symfdiv.model.errors import BadInput
 from symfdiv.render import cards
@@ -23,8 +24,8 @@ _GROUPS = {
 
 
 @dataclass(frozen=True, repr=False)
-class Catalog:
-    """Some entries, in the catalog's order. `print` shows them, and a notebook typesets them."""
+class Catalog(Shown):
+    """Some entries, in the catalog's order."""
 
     entries: tuple[Card, ...]
     timeout: float = DEFAULT_TIMEOUT
@@ -48,12 +49,6 @@ class Catalog:
 
     def __len__(self) -> int:
         return len(self.entries)
-
-    def __repr__(self) -> str:
-        return self.render()
-
-    def _repr_markdown_(self) -> str:
-        return self.render(Format.MARKDOWN)
 
 
 def catalog_entries(name: str | None = None, *, k: int | None = None, timeout: float = DEFAULT_TIMEOUT) -> Catalog:

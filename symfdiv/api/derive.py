@@ -18,33 +18,37 @@ from symfdiv.model.status import Status
 from symfdiv.render.report import Value
 from symfdiv.render.text import definition_text
 from symfdiv.syntax import from_sympy, read_claim, read_definition, read_matrix, read_names, read_point, read_prior
+from symfdiv.theory.reading import textbook
+from symfdiv.theory.values import values_at
 
 Announce = Callable[[str], None]
 
-# Each verb's module in `symfdiv.theory`, which is imported only when it is used, and what the verb does.
+# Each verb's module, and what the verb does.
 _VERBS = {
-    "conjugate": ("calculus", "deriving the conjugate of"),
-    "derivative": ("calculus", "differentiating"),
-    "perspective": ("calculus", "deriving the perspective of"),
-    "entropy": ("entropy", "deriving the entropy of"),
-    "loss": ("loss", "deriving the loss of"),
-    "predict": ("loss", "deriving the prediction of"),
-    "score": ("score", "deriving the scoring rule of"),
-    "link": ("link", "deriving the link of"),
-    "divergence": ("divergence", "deriving the generator of"),
-    "margin": ("margin", "deriving a margin loss for"),
-    "regret": ("regret", "deriving the psi-transform of"),
-    "equiv": ("equivalence", "comparing"),
-    "calibrated": ("calibration", "deciding the calibration of"),
-    "proper": ("proper", "deciding the properness of"),
-    "bound": ("bound", "comparing the divergences of"),
-    "identify": ("identify", "searching the catalog for"),
+    "conjugate": ("theory.calculus", "deriving the conjugate of"),
+    "derivative": ("theory.calculus", "differentiating"),
+    "perspective": ("theory.calculus", "deriving the perspective of"),
+    "entropy": ("theory.entropy", "deriving the entropy of"),
+    "loss": ("theory.loss", "deriving the loss of"),
+    "predict": ("theory.loss", "deriving the prediction of"),
+    "score": ("theory.score", "deriving the scoring rule of"),
+    "link": ("theory.link", "deriving the link of"),
+    "divergence": ("theory.divergence", "deriving the generator of"),
+    "margin": ("theory.margin", "deriving a margin loss for"),
+    "regret": ("theory.regret", "deriving the psi-transform of"),
+    "equiv": ("theory.equivalence", "comparing"),
+    "calibrated": ("theory.calibration", "deciding the calibration of"),
+    "proper": ("theory.proper", "deciding the properness of"),
+    "bound": ("theory.bound", "comparing the divergences of"),
+    "identify": ("api.identify", "searching the catalog for"),
 }
+_TEXTBOOK = ("conjugate", "derivative", "perspective")
+"""The verbs to which `f(x)` is a plain function, and not a generator."""
 
 
-def theory(module: str, function: str) -> Any:
-    layer = "api" if module == "identify" else "theory"  # it needs the catalog, which the theory does not see
-    return getattr(import_module(f"symfdiv.{layer}.{module}"), function)
+def verb_function(verb: str) -> Callable[..., Result]:
+    """The function that derives a verb's result. Its module is imported now, so a command loads only what it uses."""
+    return getattr(import_module(f"symfdiv.{_VERBS[verb][0]}"), verb)
 
 
 def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
@@ -52,28 +56,32 @@ def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
     definitions = read_operands(request, multiclass=len(options.get("costs") or ()) > 2)
     names = {} if request.names is None else read_names(request.names)
     points = [read_point(text) for text in request.at]
-    module, activity = _VERBS[request.verb]
+    _, activity = _VERBS[request.verb]
     subject = " and ".join(textwrap.shorten(definition_text(d), 200, placeholder=" ...") for d in definitions)
     announce(f"{activity} {subject}")
     result = Result(Status.UNDECIDED, tuple(definitions), definitions[0].classes)
     try:
-        if module == "calculus" and request.kind is None and isinstance(request.operands[0], str):
-            definitions = [theory("reading", "textbook")(definitions[0])]
+        if request.verb in _TEXTBOOK and request.kind is None and isinstance(request.operands[0], str):
+            definitions = [textbook(definitions[0])]
             result = replace(result, inputs=tuple(definitions), classes=definitions[0].classes)
-        result = theory(module, request.verb)(*definitions, **options)
+        result = verb_function(request.verb)(*definitions, **options)
         if result.formula and request.check is not None:
+            from symfdiv.theory.check import check
+
             announce(f"checking the claim, after {activity} {subject}")
             claim = read_claim(_text(request.check), result.formula.shown, definitions[0].classes)
-            result = theory("check", "check")(result, claim)
+            result = check(result, claim)
     except Undecided as blocked:
         result = replace(result, status=Status.UNDECIDED, verdict=blocked.reason)
     result = renamed(result, names)
     values = []
-    for text, (point, setting) in zip(request.at, points, strict=True) if result.formula else ():
+    for text, (point, setting) in zip(request.at, points, strict=True):
+        if result.formula is None:
+            break
         where = textwrap.shorten(text.replace(",", ", "), 60, placeholder=" ...")
         announce(f"evaluating the result at {where}")
         try:
-            values.append(Value(text, theory("values", "values_at")(result.formula, point, setting, request.digits)))
+            values.append(Value(text, values_at(result.formula, point, setting, request.digits)))
         except Undecided as blocked:
             values.append(Value(text, None))
             result = replace(result, status=Status.UNDECIDED, verdict=say("no value at {}: {}", where, blocked.reason))
@@ -86,8 +94,7 @@ def read_operands(request: Request, multiclass: bool) -> list[Definition]:
     if request.kind is not None and request.kind not in list(Kind):
         raise BadInput(say("unknown kind '{}'", request.kind), hint=f"the kinds are {', '.join(Kind)}")
     kind = None if request.kind is None else Kind(request.kind)
-    textbook = request.verb in ("conjugate", "derivative", "perspective")
-    definitions = [_read(operand, request.k, kind, textbook=textbook) for operand in request.operands]
+    definitions = [_read(operand, request.k, kind, textbook=request.verb in _TEXTBOOK) for operand in request.operands]
     if multiclass or (len(definitions) > 1 and any(d.classes not in (None, 2) for d in definitions)):
         return [
             _read(operand, request.k, kind, multiclass=True) if definition.classes == 2 else definition

@@ -66,7 +66,8 @@ class Subject:
             return False
         if self.setting or other.setting or self.sides.inputs[0].classes != other.sides.inputs[0].classes:
             return True
-        return agree(self.fingerprint, other.fingerprint)
+        # A curvature may be too slight to show beside an affine term.
+        return agree(self.fingerprint, other.fingerprint) or not (any(self.fingerprint) and any(other.fingerprint))
 
 
 def identify(*given: Definition) -> Result:

@@ -2,9 +2,10 @@
 
 import pickle
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
-from symfdiv.api.derive import Announce, derive, theory
+from symfdiv.api.derive import Announce, derive
 from symfdiv.api.request import Held, Request, StepText
 from symfdiv.model.errors import BadInput
 from symfdiv.model.result import Result
@@ -14,8 +15,11 @@ from symfdiv.render.markup import Format
 from symfdiv.render.plain import MAX_PIECES, sympy_object, variables, written_out
 from symfdiv.render.report import Value, prose_for, report
 from symfdiv.syntax import read_point
+from symfdiv.theory.values import values_at
 
-__all__ = ["Announce", "evaluate", "hold", "page", "render", "to_sympy"]
+
+def load(announce: Announce, module: str) -> None:
+    import_module(f"symfdiv.api.{module}")
 
 
 def rendered(result: Result, values: Sequence[Value], format: Format, steps: bool) -> str:
@@ -54,7 +58,7 @@ def render(announce: Announce, derived: bytes, format: Format, steps: bool) -> s
 
 def evaluate(announce: Announce, derived: bytes, at: str, digits: int) -> str | list[str]:
     announce("evaluating the result")
-    return theory("values", "values_at")(pickle.loads(derived).formula, *read_point(at), digits)
+    return values_at(pickle.loads(derived).formula, *read_point(at), digits)
 
 
 def to_sympy(announce: Announce, derived: bytes) -> tuple[Any, list[Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from symfdiv.api.given import Given
@@ -18,6 +19,11 @@ def checked_digits(digits: int) -> int:
     if not 1 <= digits <= MAX_DIGITS:
         raise BadInput(f"the number of digits must be from 1 to {MAX_DIGITS}, not {digits}")
     return digits
+
+
+def require_whole(what: str, number: object, least: int) -> None:
+    if not isinstance(number, Integral) or number < least:
+        raise BadInput(f"the {what} must be a whole number of at least {least}, not {number}")
 
 
 def checked_format(format: str) -> Format:

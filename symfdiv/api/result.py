@@ -2,13 +2,14 @@
 
 import os
 import pickle
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping
 from decimal import Decimal
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symfdiv.api import worker
+from symfdiv.api.arguments import point_text, shares_text
+from symfdiv.api.files import FileName, write_file
 from symfdiv.api.request import Held, Printed, StepText, checked_digits, checked_format
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.status import Status
@@ -18,40 +19,6 @@ if TYPE_CHECKING:
     from symfdiv.model import result as model
 
 _FLOAT_DIGITS = 17
-_ROUNDED = 2e-7
-"""The relative error of a sum of floats in single precision."""
-
-
-def _in_order(value: Any) -> Any:
-    if isinstance(value, Mapping | Set):
-        raise BadInput(f"a {type(value).__name__} is no list of numbers", hint="list them in the order of the classes")
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def point_text(value: Any) -> str:
-    """Numbers, or sequences of them, as a user would type them. A float is the decimal that it prints as."""
-    value = _in_order(value)
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(map(point_text, value))
-    return {"inf": "oo", "-inf": "-oo", "E": "e"}.get(str(value), str(value))
-
-
-def matrix_text(rows: Any) -> str | None:
-    if rows is None or isinstance(rows, str):
-        return rows
-    rows = _in_order(rows.to_numpy() if hasattr(rows, "to_numpy") else rows)
-    return f"[{','.join(f'[{point_text(row)}]' for row in rows)}]"
-
-
-def shares_text(shares: Any) -> str:
-    """Floats such as 1/3 and 2/3 miss the sum 1. They stand for the simple fractions nearby, or else are scaled."""
-    weights = _in_order(shares)
-    if isinstance(weights, list | tuple) and all(isinstance(w, int | float) and 0 <= w <= 1 for w in weights):
-        printed, simple = [Fraction(str(w)) for w in weights], [Fraction(w).limit_denominator(1000) for w in weights]
-        if 0 < abs(float(sum(printed) - 1)) < _ROUNDED and len(weights) > 1:
-            near = simple if all(abs(a - b) <= _ROUNDED * b for a, b in zip(simple, printed, strict=True)) else printed
-            return point_text(weight / sum(near) for weight in near)
-    return point_text(weights)
 
 
 class Result:
@@ -150,10 +117,8 @@ class Result:
             return undecided(str(self.verdict), checked_format(format))
         return worker.run("render", self._held.derived, checked_format(format), steps, timeout=self._timeout)
 
-    def save_witness(self, file: "str | os.PathLike[str]") -> list[str]:
+    def save_witness(self, file: FileName) -> list[str]:
         """Write the experiment of a refuted `equiv` as a table, and give the `risk` commands that replay it."""
-        from symfdiv.api.files import write_file
-
         table, commands = worker.run("witnesses.saved", self._held.derived, os.fspath(file), timeout=self._timeout)
         write_file(file, table)
         return commands

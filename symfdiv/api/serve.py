@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import Any, BinaryIO
 
 from symfdiv.api import jobs
+from symfdiv.api.derive import Announce
 from symfdiv.api.worker import DEBUG_HINT
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.render.prose import Prose, spelt_out
@@ -30,13 +31,13 @@ def _receive(requests: "queue.SimpleQueue[tuple[float, bytes]]") -> None:
         os._exit(0)
 
 
-def _outcome(job: bytes, announce: jobs.Announce) -> tuple[str, bytes]:
+def _outcome(job: bytes, announce: Announce) -> tuple[str, bytes]:
     try:
         try:
             announce("reading the input")
             name, arguments = pickle.loads(job)
             module, _, function = name.rpartition(".")
-            work = getattr(import_module(f"symfdiv.api.{module or 'jobs'}"), function)
+            work = getattr(import_module(f"symfdiv.api.{module}") if module else jobs, function)
             return "value", pickle.dumps(work(announce, *arguments))
         except BadInput as error:
             return "error", pickle.dumps(spelt_out(error))

@@ -4,8 +4,9 @@ from fractions import Fraction
 
 from sympy import Expr, Symbol
 
-from symfdiv.api.derive import Announce, read_operands, theory
+from symfdiv.api.derive import Announce, read_operands, verb_function
 from symfdiv.api.request import Operand, Request
+from symfdiv.experiments.masses import Matrix
 from symfdiv.experiments.reading.numerals import MAX_SLACK, counted
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
@@ -13,8 +14,7 @@ from symfdiv.model.nodes import K
 from symfdiv.model.result import Form, Formula, Result
 from symfdiv.model.sentence import say
 from symfdiv.syntax import read_matrix, read_prior
-
-Matrix = tuple[tuple[Fraction, ...], ...]
+from symfdiv.theory.reading import require_kind
 
 
 def definition_at(operand: Operand, k: int, kind: str | None, data: str) -> Definition:
@@ -32,14 +32,16 @@ def definition_at(operand: Operand, k: int, kind: str | None, data: str) -> Defi
 
 def entropy_for(announce: Announce, definition: Definition, verb: str) -> Result:
     """The definition's entropy, as a result whose `formula` has no parameters left."""
-    theory("reading", "require_kind")(definition, verb)
+    require_kind(definition, verb)
     if free := free_parameters(definition):
         hint = say("give it one, as in `where {} = 3/2`, or in brackets after a catalog name", free[0])
         raise BadInput(say("{} has no value", free[0]), hint=hint)
     announce("deriving the entropy")
-    result: Result = theory("entropy", "entropy")(definition)
+    result = verb_function("entropy")(definition)
     if formula_of(result).form is Form.IMPLICIT:  # with two classes, one root may serve in place of nested ones
-        return theory("equivalence.sides", "entropy_of")(definition)
+        from symfdiv.theory.equivalence.sides import entropy_of
+
+        return entropy_of(definition)
     return result
 
 

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from symfdiv.api import worker
+from symfdiv.api.arguments import matrix_text, shares_text
 from symfdiv.api.given import Given
 from symfdiv.api.request import DEFAULT_TIMEOUT, Held, Operand, Request
-from symfdiv.api.result import Result, matrix_text, shares_text
+from symfdiv.api.result import Result
 from symfdiv.model.errors import Undecided
 from symfdiv.model.status import Status
 from symfdiv.render.markup import Format, undecided
 
 if TYPE_CHECKING:
-    from symfdiv.api.measuring.verbs import Divergence
+    from symfdiv.api.measuring.results import Divergence
 
 Input = str | Given | Result
 Prior = str | Sequence[Any] | None

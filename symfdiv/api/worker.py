@@ -19,6 +19,7 @@ from symfdiv.model.errors import BadInput, Undecided
 
 _START = "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; from symfdiv.api.serve import serve; serve()"
 DEBUG_HINT = "SYMFDIV_DEBUG=1 shows the traceback"
+_START_LIMIT = 120.0
 _TICK = 0.1
 """Seconds between looks at the clock. Windows delivers Ctrl-C only between waits."""
 
@@ -103,13 +104,22 @@ def _take() -> _Worker:
     return _Worker()
 
 
+def require_time(timeout: float) -> None:
+    if not timeout > 0:
+        raise BadInput(f"the time limit must be a positive number of seconds, not {timeout}")
+
+
+def prepare(module: str, watcher: Watcher | None = None) -> None:
+    """Wait for a worker that has imported this module of jobs, so that starting is no part of the next job's time."""
+    run("load", module, timeout=_START_LIMIT, watcher=watcher)
+
+
 def run(job: str, *arguments: Any, timeout: float, watcher: Watcher | None = None) -> Any:
     """Call a function of `symfdiv.api.jobs`, or a `module.function` of this package. It is given `announce` first.
 
     Raises `BadInput` or `Undecided`.
     """
-    if not timeout > 0:
-        raise BadInput(f"the time limit must be a positive number of seconds, not {timeout}")
+    require_time(timeout)
     message = pickle.dumps((job, arguments))
     worker = _take()
     try:

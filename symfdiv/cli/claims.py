@@ -39,7 +39,7 @@ def verify(
     result (is), the verb's options, and expect = "proved" or "refuted". The exit code is 0 if every claim has its
     expected status; 1 if one has the opposite, else 2 if one is bad input, else 3.
     """
-    from symfdiv.api.verifying import verb as claims
+    from symfdiv.api.verifying.verb import ERROR, Verification, outcomes, written
     from symfdiv.render.checklist import one_line
 
     done: list[Outcome] = []
@@ -49,20 +49,20 @@ def verify(
             done.append(outcome)
             yield outcome
 
-    with refusing(format), closing(claims.outcomes(paths, jobs, None, timeout)) as running:
-        for part in claims.written(recorded(), format, steps):
+    with refusing(format), closing(outcomes(paths, jobs, None, timeout)) as running:
+        for part in written(recorded(), format, steps):
             emit(part)
-    for bad in (outcome for outcome in done if outcome.status == claims.ERROR):
+    for bad in (outcome for outcome in done if outcome.status == ERROR):
         place = "" if bad.name == bad.file else one_line(f"{bad.file}, in '{bad.name}': ") + " "
         print(f"error: {place}{bad.reason}", file=sys.stderr)
-    raise typer.Exit(claims.Verification(tuple(done)).exit_code)
+    raise typer.Exit(Verification(tuple(done)).exit_code)
 
 
 Name = Annotated[
     str | None,
     typer.Argument(
         help="An entry, perhaps with values; or entropies, margins, losses, scores or generators.",
-        autocompletion=options._catalog,
+        autocompletion=options.catalog_names,
         show_default=False,
     ),
 ]

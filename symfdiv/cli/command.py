@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,8 +11,7 @@ import typer
 from symfdiv.api import worker
 from symfdiv.api.request import DEFAULT_DIGITS, DEFAULT_TIMEOUT, Request
 from symfdiv.cli import options
-from symfdiv.cli.terminal import EXIT, emit, refusing, source, waiting
-from symfdiv.model.errors import BadInput
+from symfdiv.cli.terminal import EXIT, emit, files_among, refusing, source, waiting
 from symfdiv.model.status import Status
 from symfdiv.render.markup import Format
 
@@ -44,22 +44,34 @@ def epilog(verb: str, example: str) -> str:
     return f"\b\nExample:\n  symfdiv {verb} {example}"
 
 
-def _value_of(request: Request, between: list[str]) -> object:
-    """The task for `divergence --between`."""
-    from symfdiv.api.measuring.verbs import Between
-    from symfdiv.experiments.reading.sheets import read_text
+@dataclass(frozen=True)
+class Call:
+    """One use of a verb."""
 
-    if request.at or request.check is not None or request.names is not None:
-        raise BadInput(
-            "--between gives a value, so --at, --check and --names do not apply",
-            hint="give parameters their values after `where`",
-        )
-    distributions = [read_text(word[1:]) if word.startswith("@") else word.strip() for word in between]
-    shared: dict[str, Any] = {"k": request.k, "kind": request.kind, "digits": request.digits, **request.options}
-    return Between(definition=request.operands[0], distributions=distributions, **shared)
+    request: Request
+    format: Format
+    steps: bool
+    run: Callable[..., Any]
+    """`worker.run`, with this call's time limit and spinner."""
+    files: list[str]
+    """Those that the operands came from."""
+
+    def without(self, option: str) -> tuple["Call", Any]:
+        """The call less an option that the theory does not take, and that option's value."""
+        rest = {name: value for name, value in self.request.options.items() if name != option}
+        return replace(self, request=replace(self.request, options=rest)), self.request.options[option]
 
 
-def command(example: str, question: bool = False, doubt: bool = True) -> Callable[[Callable[..., None]], None]:
+Answer = Callable[[Call], tuple[Status, str]]
+
+
+def page(call: Call) -> tuple[Status, str]:
+    return call.run("page", call.request, call.format, call.steps)
+
+
+def command(
+    example: str, question: bool = False, doubt: bool = True, answer: Answer = page
+) -> Callable[[Callable[..., None]], None]:
     """Register a verb. Parameters without a default are its operands, and the others go to its theory function.
 
     A `question` gives no formula. With `doubt`, its numerical answer exits as an undecided one does.
@@ -69,28 +81,16 @@ def command(example: str, question: bool = False, doubt: bool = True) -> Callabl
         verb, own = declared.__name__, inspect.signature(declared).parameters.values()
 
         def run(format: Format, steps: bool, timeout: float, **given: Any) -> None:
-            with refusing(format):
-                typed = [given.pop(p.name) for p in own if p.default is p.empty]
-                operands = [source(word) for words in typed for word in ([words] if isinstance(words, str) else words)]
-                given = {
-                    name: source(v) if name in ("check", "g") and v is not None else v for name, v in given.items()
-                }
-                own_options = {p.name: given.pop(p.name) for p in own if p.default is not p.empty}
+            typed = [given.pop(p.name) for p in own if p.default is p.empty]
+            words = [word for part in typed for word in ([part] if isinstance(part, str) else part)]
+            with refusing(format), waiting() as watcher:
+                operands = list(map(source, words))
+                given |= {name: source(given[name]) for name in ("check", "g") if given.get(name) is not None}
                 given["at"] = [point.strip() for point in given.get("at") or ()]
-                between, table = own_options.pop("between", None), own_options.pop("save_witness", None)
+                own_options = {p.name: given.pop(p.name) for p in own if p.default is not p.empty}
                 request = Request(verb, operands, own_options, **given)
-                with waiting() as watcher:
-                    ask = partial(worker.run, timeout=timeout, watcher=watcher)
-                    if between:
-                        status, text = ask("measuring.jobs.page", _value_of(request, between), format, steps)
-                    elif table is not None:
-                        from symfdiv.api.files import write_file
-
-                        status, text, content = ask("witnesses.page", request, format, steps, table.strip())
-                        if content is not None:
-                            write_file(table.strip(), content, [word[1:] for word in typed if word.startswith("@")])
-                    else:
-                        status, text = ask("page", request, format, steps)
+                limited = partial(worker.run, timeout=timeout, watcher=watcher)
+                status, text = answer(Call(request, format, steps, limited, files_among(words)))
             emit(text)
             asked = doubt if question else given["check"] is not None
             raise typer.Exit(EXIT[Status.UNDECIDED if asked and status is Status.NUMERICAL else status])

@@ -9,12 +9,12 @@ from typer import Argument, Option
 from symfdiv.api.request import Request
 from symfdiv.cli import options
 from symfdiv.cli.command import app, epilog
-from symfdiv.cli.terminal import emit, refusing, source, waiting
+from symfdiv.cli.terminal import emit, files_among, refusing, source, waiting
 from symfdiv.render.markup import Format
 
 _INPUTS = "Catalog names, definitions or @FILE; or claim files, or folders of them."
 _FORMATS = "text, latex, markdown, html or json; by default, that of the file's name."
-Inputs = Annotated[list[str], Argument(help=_INPUTS, autocompletion=options._catalog, show_default=False)]
+Inputs = Annotated[list[str], Argument(help=_INPUTS, autocompletion=options.catalog_names, show_default=False)]
 Output = Annotated[str | None, Option("-o", "--output", metavar="FILE", help="A .tex, .md, .html, .pdf or .json file.")]
 Limit = Annotated[float | None, Option("--timeout", metavar="SECONDS", help="The limit of each part; 15 by default.")]
 
@@ -43,10 +43,9 @@ def report(
     with refusing(Format.JSON if format == Format.JSON else Format.TEXT):
         medium_of(output, format, fragment)
         request = Request("report", [source(word) for word in definitions], k=k, kind=kind, names=names)
-        files = [word[1:] for word in definitions if word.startswith("@")]
         with waiting() as watcher:
             runner = Runner(PART_TIMEOUT if timeout is None else timeout, watcher)
-            made = make(request, runner, title, files)
+            made = make(request, runner, title, files_among(definitions))
             if output is not None:
                 made.save(output, format, fragment=fragment, steps=steps, figures=figures)
             text = made.render(format, fragment=fragment, steps=steps, figures=figures) if output is None else None

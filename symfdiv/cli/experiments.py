@@ -1,6 +1,8 @@
 """The commands that work on a table of outcomes by classes."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
@@ -12,7 +14,7 @@ from symfdiv.cli.terminal import EXIT, emit, refusing, source, waiting
 from symfdiv.render.markup import Format
 
 if TYPE_CHECKING:
-    from symfdiv.api.measuring.verbs import Task
+    from symfdiv.api.measuring.tasks import Task
 
 Table = Annotated[
     str,
@@ -46,8 +48,13 @@ Ordered = Annotated[bool, Option("--ordered", help="Cells are runs of rows.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The seed of a local search.")]
 
 
-def _answer(task: "Task", format: Format, steps: bool, timeout: float) -> None:
-    with waiting() as watcher:
+def _answer(
+    make: "Callable[..., Task]", definition: str, table: str, format: Format, steps: bool, timeout: float, **own: Any
+) -> None:
+    from symfdiv.experiments.reading.delimited import read_sheet
+
+    with refusing(format), waiting() as watcher:
+        task = make(definition=source(definition), table=read_sheet(table.strip()), **own)
         status, text = worker.run("measuring.jobs.page", task, format, steps, timeout=timeout, watcher=watcher)
     emit(text)
     raise Exit(EXIT[status])
@@ -69,22 +76,13 @@ def risk(
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """The risk of a quantizer or a kernel on a table. Also its information, and the decision in each cell."""
-    from symfdiv.api.measuring.verbs import Risk
-    from symfdiv.experiments.reading.sheets import read_sheet, read_text
+    from symfdiv.api.measuring.tasks import Risk
+    from symfdiv.experiments.reading.delimited import read_sheet, read_text
 
     with refusing(format):
-        task = Risk(
-            definition=source(definition),
-            table=read_sheet(table.strip()),
-            quantizer=read_text(quantizer[1:]) if quantizer and quantizer.startswith("@") else quantizer,
-            kernel=None if kernel is None else read_sheet(kernel.strip()),
-            prior=prior,
-            costs=costs,
-            digits=digits,
-            k=k,
-            kind=kind,
-        )
-        _answer(task, format, steps, timeout)
+        labels = read_text(quantizer[1:]) if quantizer and quantizer.startswith("@") else quantizer
+        make = partial(Risk, quantizer=labels, kernel=None if kernel is None else read_sheet(kernel.strip()))
+    _answer(make, definition, table, format, steps, timeout, prior=prior, costs=costs, digits=digits, k=k, kind=kind)
 
 
 @app.command(epilog=epilog("quantize", "hinge --table counts.csv --cells 2"))
@@ -104,20 +102,7 @@ def quantize(
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """The quantizer of least risk for a table."""
-    from symfdiv.api.measuring.verbs import Quantize
-    from symfdiv.experiments.reading.sheets import read_sheet
+    from symfdiv.api.measuring.tasks import Quantize
 
-    with refusing(format):
-        task = Quantize(
-            definition=source(definition),
-            table=read_sheet(table.strip()),
-            cells=cells,
-            ordered=ordered,
-            prior=prior,
-            costs=costs,
-            seed=seed,
-            digits=digits,
-            k=k,
-            kind=kind,
-        )
-        _answer(task, format, steps, timeout)
+    make = partial(Quantize, cells=cells, ordered=ordered, seed=seed)
+    _answer(make, definition, table, format, steps, timeout, prior=prior, costs=costs, digits=digits, k=k, kind=kind)

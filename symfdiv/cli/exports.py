@@ -10,7 +10,7 @@ from symfdiv.api.exporting.verb import TARGETS, exported
 from symfdiv.api.request import DEFAULT_TIMEOUT
 from symfdiv.cli import options
 from symfdiv.cli.command import app, epilog
-from symfdiv.cli.terminal import emit, refusing, source, waiting
+from symfdiv.cli.terminal import emit, files_among, refusing, source, waiting
 from symfdiv.model.status import Status
 from symfdiv.render.markup import Format
 
@@ -30,8 +30,7 @@ def export(
     """Write the functions as NumPy, PyTorch or JAX code."""
     output = None if output == "-" else output
     with refusing(format), waiting() as watcher:
-        inputs = [definition[1:]] * definition.startswith("@")
-        found = exported(source(definition), to, output, k, kind, timeout, watcher, inputs)
+        found = exported(source(definition), to, output, k, kind, timeout, watcher, files_among([definition]))
     if format is Format.JSON:
         fields = {"library": found.library, "functions": found.functions, "left_out": found.left_out, "file": output}
         emit(json.dumps({"status": Status.PROVED, **fields, "source": found.source}))

@@ -46,7 +46,7 @@ def fit(
 ) -> None:
     """Learn a quantizer from labelled data. It finds each sensor's thresholds, and the rule that fuses them."""
     from symfdiv.api.fitting.verb import Task, fitted
-    from symfdiv.experiments.reading.sheets import read_sheet
+    from symfdiv.experiments.reading.delimited import read_sheet
     from symfdiv.render.fitted import rendered
 
     with refusing(format):

@@ -9,15 +9,15 @@ from symfdiv.render.markup import Format
 KINDS = ("entropy", "regulariser", "loss", "score", "margin", "generator", "plain")
 
 
-def _catalog(incomplete: str) -> list[str]:
+def catalog_names(incomplete: str) -> list[str]:
     from symfdiv.catalog.entries import names
 
     return [name for name in names() if name.startswith(incomplete)]
 
 
 _OPERAND = "A catalog name, a definition, @FILE, or - for standard input."
-Operand = Annotated[str, Argument(help=_OPERAND, autocompletion=_catalog, show_default=False)]
-Operands = Annotated[list[str], Argument(help=_OPERAND, autocompletion=_catalog, show_default=False)]
+Operand = Annotated[str, Argument(help=_OPERAND, autocompletion=catalog_names, show_default=False)]
+Operands = Annotated[list[str], Argument(help=_OPERAND, autocompletion=catalog_names, show_default=False)]
 
 Classes = Annotated[int | None, Option("-k", metavar="N", help="The number of classes; symbolic if left out.")]
 As = Annotated[

@@ -10,7 +10,7 @@ from typer import Option
 from symfdiv.api.request import DEFAULT_TIMEOUT, Request
 from symfdiv.cli import options
 from symfdiv.cli.command import app, epilog
-from symfdiv.cli.terminal import EXIT, emit, refusing, source, waiting
+from symfdiv.cli.terminal import EXIT, emit, files_among, refusing, source, waiting
 from symfdiv.model.status import Status
 from symfdiv.render.markup import Format
 
@@ -51,6 +51,6 @@ def plot(
         order = Order(request, vary or (), shapes, panel_names(panels), ranges or (), names, prior, joint)
         with waiting() as watcher:
             sketch = sketched(order, timeout, watcher)
-        Plot(sketch).save(output, [word[1:] for word in (*definitions, *(g or ())) if word.startswith("@")])
+        Plot(sketch).save(output, files_among([*definitions, *(g or ())]))
     emit(summary(sketch, output, is_table, format, steps))
     raise typer.Exit(0 if sketch.complete else EXIT[Status.UNDECIDED])

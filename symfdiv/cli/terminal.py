@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -54,6 +54,11 @@ def source(word: str) -> str:
         cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
         raise BadInput(f"cannot read {word[1:] or 'standard input'}: {cause}") from None
     return text if len(text) > MAX_TEXT_LENGTH else text.strip()
+
+
+def files_among(words: Iterable[str]) -> list[str]:
+    """The files that `source` reads for these words. An output must not replace one."""
+    return [word[1:] for word in words if word.startswith("@")]
 
 
 @contextmanager

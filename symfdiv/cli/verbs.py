@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from symfdiv.cli.command import app, command
+from symfdiv.cli.command import Call, app, command, page
 from symfdiv.cli.options import Between, Costs, Inverse, Joint, Operand, Operands, Prior, SaveWitness, Shape, Shift
-
-__all__ = ["app"]
+from symfdiv.model.errors import BadInput
+from symfdiv.model.status import Status
 
 
 def _print_version(asked: bool) -> None:
@@ -70,7 +70,31 @@ def link(definition: Operand) -> None:
     """The best score of a loss at given class probabilities."""
 
 
-@command('"phi(t) = exp(-t)" --joint')
+def _generator_or_value(call: Call) -> tuple[Status, str]:
+    call, between = call.without("between")
+    if not between:
+        return page(call)
+    from symfdiv.api.measuring import tasks
+    from symfdiv.experiments.reading.delimited import read_text
+
+    request = call.request
+    if request.at or request.check is not None or request.names is not None:
+        raise BadInput(
+            "--between gives a value, so --at, --check and --names do not apply",
+            hint="give parameters their values after `where`",
+        )
+    task = tasks.Between(
+        definition=request.operands[0],
+        distributions=[read_text(word[1:]) if word.startswith("@") else word.strip() for word in between],
+        k=request.k,
+        kind=request.kind,
+        digits=request.digits,
+        **request.options,
+    )
+    return call.run("measuring.jobs.page", task, call.format, call.steps)
+
+
+@command('"phi(t) = exp(-t)" --joint', answer=_generator_or_value)
 def divergence(definition: Operand, prior: Prior = None, joint: Joint = False, between: Between = None) -> None:
     """The generator of the induced f-divergence, or its value. The prior is uniform by default."""
 
@@ -85,7 +109,19 @@ def regret(definition: Operand) -> None:
     """The psi-transform of a margin loss. It bounds the zero-one regret."""
 
 
-@command("hinge zero-one", question=True)
+def _saving_witness(call: Call) -> tuple[Status, str]:
+    call, name = call.without("save_witness")
+    if name is None:
+        return page(call)
+    from symfdiv.api.files import write_file
+
+    status, text, table = call.run("witnesses.page", call.request, call.format, call.steps, name.strip())
+    if table is not None:
+        write_file(name.strip(), table, call.files)
+    return status, text
+
+
+@command("hinge zero-one", question=True, answer=_saving_witness)
 def equiv(first: Operand, second: Operand, prior: Prior = None, save_witness: SaveWitness = None) -> None:
     """Whether first = c*second + <a, .> + b with c > 0. If not, an experiment shows it."""
 

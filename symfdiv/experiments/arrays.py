@@ -14,7 +14,8 @@ import sympy
 from numpy.typing import ArrayLike
 from sympy import Basic, Integer, Rational, Symbol
 
-from symfdiv.experiments.roots import Array, roots
+from symfdiv.experiments.floats import Floats
+from symfdiv.experiments.roots import roots
 from symfdiv.model import nodes
 from symfdiv.model.conditions import And, Comparison, Or
 from symfdiv.model.errors import BadInput
@@ -27,13 +28,13 @@ _BLOCK = 1 << 15
 """Entries in one pass, so that the temporaries stay in the cache."""
 
 
-def on_arrays(formula: Formula) -> Callable[[ArrayLike], Array]:
+def on_arrays(formula: Formula) -> Callable[[ArrayLike], Floats]:
     """Rows of coordinates, in the order of `--at`, give a value each: a row of them, if each class has one."""
     shown = formula.shown
     for symbol in sorted(formula.total.free_symbols & set(shown.parameters), key=str):
         raise BadInput(say("the parameter {} needs a value", symbol), hint=say("add `where {} = 2`", symbol))
 
-    def evaluate(points: ArrayLike) -> Array:
+    def evaluate(points: ArrayLike) -> Floats:
         given = np.asarray(points, dtype=float)
         rows = given[:, None] if given.ndim == 1 else given
         blocks = np.array_split(rows, 1 + rows.size // _BLOCK)
@@ -42,7 +43,7 @@ def on_arrays(formula: Formula) -> Callable[[ArrayLike], Array]:
     return evaluate
 
 
-def _values(formula: Formula, rows: Array) -> Array:
+def _values(formula: Formula, rows: Floats) -> Floats:
     shown, columns = formula.shown, np.ascontiguousarray(rows.T)
     first, *scalars = shown.arguments
     length = len(columns) - len(scalars)
@@ -64,7 +65,7 @@ def _values(formula: Formula, rows: Array) -> Array:
     return values
 
 
-def _rigorous(formula: Formula, row: Array, length: int) -> Array:
+def _rigorous(formula: Formula, row: Floats, length: int) -> Floats:
     point = [Rational(repr(float(entry))) for entry in row]
     if formula.shown.arguments[0].probability and length > 1:
         total = sum(point[:length], Integer(0))
@@ -123,7 +124,7 @@ class _Scope:
         """An offset, as in x_{i+1}, can lead outside the vector at an index that a filter leaves out."""
         return np.clip(self(index), 1, size).astype(int) - 1
 
-    def _pick(self, entries: Array, index: Basic) -> Any:
+    def _pick(self, entries: Floats, index: Basic) -> Any:
         position = self._position(index, len(entries))
         return entries[position[..., 0] if position.ndim else position]
 

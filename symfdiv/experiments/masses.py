@@ -1,22 +1,22 @@
 """The risk of a cell from its masses under each class: the homogeneous entropy H~(m) = (sum m) H(m / sum m)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
-from sympy import Add, Basic, Integer, Symbol
+from sympy import Add, Basic, Integer, Rational, Symbol
 
 from symfdiv.experiments.arrays import on_arrays
+from symfdiv.experiments.floats import Floats, Indices
 from symfdiv.model.conditions import Comparison
-from symfdiv.model.definition import Argument
+from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Entry
+from symfdiv.model.nodes import Entry, Min
 from symfdiv.model.result import Form, Formula
 from symfdiv.model.terms import rebuild, substitute
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+Matrix = Sequence[Sequence[Fraction]]
 CellRisk = Callable[[Floats], Floats]
 """Masses of shape (cells, k) -> risks of shape (cells,). It is concave and homogeneous, so 0 for an empty cell."""
 
@@ -80,6 +80,14 @@ class Costs:
     def decisions(self, masses: Floats) -> Indices:
         """The first best decision in each cell."""
         return (masses @ self.matrix).argmin(axis=1)
+
+
+def cost_entropy(costs: Matrix) -> Formula:
+    """min_j <p, c_j>, over the columns of the costs."""
+    p, k = Symbol("p"), Integer(len(costs))
+    forms = (Add(*(Rational(c) * Entry(p, y) for y, c in enumerate(column, 1))) for column in zip(*costs, strict=True))
+    body = Min(*forms)
+    return Formula(Definition(Kind.ENTROPY, "H", (Argument(p, k, True),), body, classes=k), body)
 
 
 def cell_masses(masses: Floats, labels: Indices, cells: int) -> Floats:

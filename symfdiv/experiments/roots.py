@@ -6,22 +6,22 @@ The method is Chandrupatla's (1997): inverse quadratic interpolation where it is
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
-Gap = Callable[[Array], Array]
+from symfdiv.experiments.floats import Floats
+
+Gap = Callable[[Floats], Floats]
 _EPSILON = np.finfo(float).eps
 _TINY = np.finfo(float).tiny
 _MAX_STEPS = 200
 
 
-def roots(gap: Gap, lo: Array, hi: Array) -> Array:
+def roots(gap: Gap, lo: Floats, hi: Floats) -> Floats:
     """NaN where no change of sign was found."""
     with np.errstate(all="ignore"):
         return _narrow(gap, *_bracket(gap, lo, hi))
 
 
-def _bracket(gap: Gap, lo: Array, hi: Array) -> tuple[Array, Array, Array, Array]:
+def _bracket(gap: Gap, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """Two points and the gaps there, found by approaching each end ever faster."""
     above, below = lo + 1 + abs(lo) * 1e-6, hi - 1 - abs(hi) * 1e-6
     start = np.where(np.isinf(lo), np.where(np.isinf(hi), 0, below), np.where(np.isinf(hi), above, (lo + hi) / 2))
@@ -42,7 +42,7 @@ def _bracket(gap: Gap, lo: Array, hi: Array) -> tuple[Array, Array, Array, Array
     return a, gap_a, b, gap_b
 
 
-def _narrow(gap: Gap, a: Array, gap_a: Array, b: Array, gap_b: Array) -> Array:
+def _narrow(gap: Gap, a: Floats, gap_a: Floats, b: Floats, gap_b: Floats) -> Floats:
     """`a` is the newest point, `b` has the other sign, and `c` is the point that was dropped."""
     root, running = np.where(gap_b == 0, b, np.nan), ~np.isnan(b) & (gap_b != 0)
     point = (a + b) / 2
@@ -65,7 +65,7 @@ def _narrow(gap: Gap, a: Array, gap_a: Array, b: Array, gap_b: Array) -> Array:
     return root
 
 
-def _middle_in_scale(a: Array, b: Array) -> Array:
+def _middle_in_scale(a: Floats, b: Floats) -> Floats:
     """Halves the number of floats between two points, however different their sizes."""
     geometric = np.sign(a + b) * np.sqrt(np.maximum(abs(a), _TINY)) * np.sqrt(np.maximum(abs(b), _TINY))
     wide = np.maximum(abs(a), abs(b)) > 4 * np.minimum(abs(a), abs(b))

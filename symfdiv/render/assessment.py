@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from symfdiv.experiments.quantizers.assessment import Assessment, Division
-from symfdiv.experiments.quantizers.figures import Figure
+from symfdiv.experiments.assessment import Assessment, Division
+from symfdiv.experiments.figures import Figure
 from symfdiv.experiments.reading.numerals import counted
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.render.data import as_json

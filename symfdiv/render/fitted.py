@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symfdiv.experiments.detection.rules import Condition, Floats, Rule, Vote
+from symfdiv.experiments.detection.rules import Condition, Rule, Vote
 from symfdiv.experiments.detection.samples import Sample
+from symfdiv.experiments.floats import Floats
 from symfdiv.experiments.reading.sheets import listed
 from symfdiv.model.status import Status
 from symfdiv.render.markup import Format, Row, escape, page, record

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from symfdiv.experiments.reading.sheets import read_sheet, sheet_of
+from symfdiv.experiments.reading.delimited import read_sheet
+from symfdiv.experiments.reading.frames import sheet_of
 from symfdiv.experiments.reading.tables import kernel_of, table_of
 from symfdiv.model.errors import BadInput
 

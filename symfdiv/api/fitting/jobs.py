@@ -6,13 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from symfdiv.api.derive import Announce, theory
+from symfdiv.api.derive import Announce, verb_function
 from symfdiv.api.fitting.verb import Task
-from symfdiv.api.setting import Matrix, definition_at, entropy_for, formula_of, numeric_costs
+from symfdiv.api.setting import definition_at, entropy_for, formula_of, numeric_costs
 from symfdiv.experiments.detection.fusion import rule_of
 from symfdiv.experiments.detection.learning import learn
 from symfdiv.experiments.detection.samples import Sample
-from symfdiv.experiments.masses import CellRisk, Costs, homogeneous
+from symfdiv.experiments.masses import CellRisk, Costs, cost_entropy, homogeneous
 from symfdiv.experiments.reading.sheets import listed
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
@@ -78,15 +78,8 @@ def _answer(definition: Definition, matrix: str | None, k: int, question: str) -
     """Remembered, since one loss is often fitted to many samples."""
     costs = None if matrix is None else numeric_costs(matrix, k)
     if question == "equiv":
-        return theory("equivalence", "equiv")(definition, _task_entropy(costs, k)).status
+        task = cost_entropy(costs).shown if costs else read_definition("H(p) = 1 - max_i(p_i)", k=k)
+        return verb_function("equiv")(definition, task).status
     if costs and len(costs[0]) > k:
         return None
-    return theory("calibration", "calibrated")(definition, read_matrix(matrix) if matrix else None).status
-
-
-def _task_entropy(costs: Matrix | None, k: int) -> Definition:
-    """The expected cost of the best decision."""
-    if costs is None:
-        return read_definition("H(p) = 1 - max_i(p_i)", k=k)
-    terms = (" + ".join(f"({cost})*p_{y}" for y, cost in enumerate(column, 1)) for column in zip(*costs, strict=True))
-    return read_definition(f"H(p) = min({', '.join(terms)})", k=k)
+    return verb_function("calibrated")(definition, read_matrix(matrix) if matrix else None).status

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from symfdiv.api import worker
-from symfdiv.api.request import DEFAULT_TIMEOUT, Operand, checked_format
-from symfdiv.api.result import matrix_text
+from symfdiv.api.arguments import matrix_text
+from symfdiv.api.request import DEFAULT_TIMEOUT, Operand, checked_format, require_whole
+from symfdiv.api.shown import Shown
 from symfdiv.api.verbs import Input, operand
 from symfdiv.experiments.detection.rules import Rule
 from symfdiv.experiments.detection.samples import held_out_sample, readings_of, training_sample
-from symfdiv.experiments.reading.sheets import Sheet, sheet_of
+from symfdiv.experiments.reading.frames import sheet_of
+from symfdiv.experiments.reading.sheets import Sheet
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.status import Status
 from symfdiv.render.fitted import Consistency, Findings, rendered
@@ -36,9 +38,8 @@ class Task:
     kind: str | None = None
 
     def __post_init__(self) -> None:
-        for what, number, least in (("number of levels", self.levels, 2), ("seed", self.seed, 0)):
-            if not isinstance(number, Integral) or number < least:
-                raise BadInput(f"the {what} must be a whole number of at least {least}, not {number}")
+        require_whole("number of levels", self.levels, 2)
+        require_whole("seed", self.seed, 0)
 
 
 def fitted(
@@ -70,8 +71,8 @@ def fitted(
     return Findings(learned, train, held, int(task.levels), origin, task.costs is not None, consistency)
 
 
-class Fit:
-    """A learned rule, with its errors. `print` shows it, and a notebook typesets it."""
+class Fit(Shown):
+    """A learned rule, with its errors."""
 
     def __init__(self, found: Findings, decisions: Sequence[Any], layouts: Sequence[Sequence[str]]) -> None:
         """Each of the `layouts` names the columns of a bare array that has as many."""
@@ -108,12 +109,6 @@ class Fit:
     def render(self, format: str = "text", steps: bool = False) -> str:
         """What the command line prints: `text`, `latex`, `markdown` or `json`."""
         return rendered(self._found, checked_format(format), steps)
-
-    def __repr__(self) -> str:
-        return self.render()
-
-    def _repr_markdown_(self) -> str:
-        return self.render("markdown")
 
 
 def _is_bare(data: Any) -> bool:

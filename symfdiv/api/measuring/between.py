@@ -1,6 +1,5 @@
 """In the worker: the value of a divergence between lists of probabilities, or between densities."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -10,9 +9,9 @@ from itertools import chain
 import numpy as np
 from sympy import Add, Expr, Integer, Rational, S, Symbol
 
-from symfdiv.api.derive import Announce, read_operands, theory
-from symfdiv.api.measuring.verbs import Between
-from symfdiv.api.request import Operand, Request
+from symfdiv.api.derive import Announce, verb_function
+from symfdiv.api.measuring.distributions import is_numeral, list_entries, read_densities
+from symfdiv.api.measuring.tasks import Between
 from symfdiv.api.setting import definition_at, formula_of, free_parameters
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.writing import Written
@@ -20,9 +19,10 @@ from symfdiv.exact import identity
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.digits import decimals
 from symfdiv.exact.region import EVERYWHERE, symbols_of
-from symfdiv.experiments.quantizers.assessment import Assessment, noted, with_figures
+from symfdiv.experiments.assessment import Assessment, noted, with_figures
+from symfdiv.experiments.figures import Figure
 from symfdiv.experiments.quantizers.cells import Joint
-from symfdiv.experiments.quantizers.figures import Figure, Risks
+from symfdiv.experiments.quantizers.risks import Risks
 from symfdiv.experiments.reading import numerals
 from symfdiv.experiments.reading.sheets import Sheet
 from symfdiv.experiments.reading.tables import Table
@@ -32,10 +32,10 @@ from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Root
 from symfdiv.model.result import Form, Point, Result, step
 from symfdiv.model.sentence import Sentence, say
-from symfdiv.model.terms import fresh
 from symfdiv.syntax import read_prior
 from symfdiv.theory.derivation import Trace, derive, weakest
 from symfdiv.theory.priors import require_distribution, with_prior
+from symfdiv.theory.reading import require_kind
 
 _ROUNDED = Fraction(1, 10**6)
 """Probabilities that were floats, in single precision too, may miss the sum 1 by this much."""
@@ -51,9 +51,9 @@ def between(announce: Announce, task: Between) -> Assessment:
     if task.joint and task.prior is not None:
         raise BadInput("give either --prior or --joint: the joint measures include the prior")
     definition = definition_at(task.definition, k, task.kind, f"there are {k} distributions")
-    theory("reading", "require_kind")(definition, "divergence")
+    require_kind(definition, "divergence")
     prior = None if task.prior is None else with_prior(definition, read_prior(task.prior))[1]
-    lists = [_words(given) for given in task.distributions]
+    lists = [list_entries(given) for given in task.distributions]
     if None in lists and any(lists):
         raise BadInput("give either lists of probabilities or densities, not both")
     if len({len(words) for words in lists if words}) > 1:
@@ -64,59 +64,17 @@ def between(announce: Announce, task: Between) -> Assessment:
     as_typed = definition.kind is Kind.GENERATOR and prior is None
     problem = _Problem(announce, task, definition, prior, task.joint or as_typed)
     if None in lists:
-        return problem.symbolically(_densities(task.distributions, definition, prior), ())
+        return problem.symbolically(read_densities(task.distributions, definition, prior), ())
     columns = [words or [] for words in lists]
     is_plain = not free_parameters(definition) and all(weight.is_Rational for weight in prior or ())
-    if is_plain and all(map(_is_numeral, {word for words in columns for word in words})):
+    if is_plain and all(map(is_numeral, {word for words in columns for word in words})):
         return problem.of_numbers(columns)
     return problem.symbolically((), [read_prior(",".join(words)) for words in columns])
-
-
-def _is_numeral(word: str) -> bool:
-    return word.replace(".", "", 1).isdecimal() or numerals.is_number(word)
 
 
 def _is_whole(gap: Fraction, words: Sequence[str]) -> bool:
     """Whether rounding explains that these probabilities miss the sum 1 by so much."""
     return gap <= _ROUNDED or gap < numerals.rounding_slack(words)
-
-
-def _words(given: Operand) -> list[str] | None:
-    """The entries of a list. None for a density."""
-    if isinstance(given, str):
-        given = re.sub(r"^\s*\w+\s*=(?=[^A-Za-z]*,[^A-Za-z]*$)", "", given)  # as in P = (1/2, 1/2)
-    if not isinstance(given, str) or re.search(r"[=<>≤≥]|\b(where|if|for|lambda \w+:|def)\b", given):
-        return None
-    text = given.strip()
-    text = text[1:-1].strip() if text[:1] + text[-1:] in ("[]", "()") and not re.search(r"[][()]", text[1:-1]) else text
-    if len(words := re.split(r"\s*[;\n]\s*", text)) > 1 and all(re.fullmatch(r"\d(,\d+)?", word) for word in words):
-        return [word.replace(",", ".") for word in words]
-    if all(map(_is_numeral, words := re.split(r"\s*[,;]\s*|\s+", text.removesuffix(",")))):
-        return words
-    entries = read_prior(text)
-    return None if len(entries) == 1 and symbols_of(entries[0]) else _spelt(text, len(entries))
-
-
-def _spelt(text: str, count: int) -> list[str]:
-    """Entries that are formulas are read together, so only their number matters here."""
-    parts = text.split(",")
-    return [",".join(parts[: len(parts) - count + 1]), *parts[len(parts) - count + 1 :]]
-
-
-def _densities(given: Sequence[Operand], definition: Definition, prior: Point | None) -> list[Definition]:
-    """As functions of one variable, which is no parameter of anything."""
-    found = [read_operands(Request("divergence", [operand], kind=Kind.PLAIN), multiclass=False)[0] for operand in given]
-    for density in found:
-        if len(density.arguments) > 1 or density.size is not None or density.label is not None:
-            raise BadInput(say("a density must be a function of one real variable, which {} is not", density.name))
-    found = [theory("inputs", "without_limit")(density)[0] for density in found]
-    taken = {symbol for one in (definition, *found) for symbol in one.parameters}.union(*map(symbols_of, prior or ()))
-    for density, other in ((a, b) for a in found for b in found if a.variable in b.parameters):
-        raise BadInput(
-            say("{} is the variable of {}, but a parameter of {}", density.variable, density.name, other.name)
-        )
-    x = fresh(f"{found[0].variable} x z", taken)
-    return [density.given({density.variable: x}) for density in found]
 
 
 class _Problem:
@@ -126,7 +84,7 @@ class _Problem:
         self.announce, self.task, self.definition, self.prior, self.joint = announce, task, definition, prior, joint
         k = len(task.distributions)
         self.weights = (S.One,) * k if joint else prior or (Rational(1, k),) * k
-        self.entropy = cache(lambda: theory("entropy", "entropy")(definition, joint))
+        self.entropy = cache(lambda: verb_function("entropy")(definition, joint))
 
     def _assessment(self, source: Result, figure: Figure, data: Sequence[Sentence]) -> Assessment:
         if self.task.joint:
@@ -189,7 +147,7 @@ class _Problem:
 
         self._require_lists(lists)
         self.announce("deriving the generator")
-        source = theory("divergence", "divergence")(self.definition, self.prior, self.joint)
+        source = verb_function("divergence")(self.definition, self.prior, self.joint)
         generator = formula_of(source)
         if generator.form is Form.VARIATIONAL:
             raise Undecided("the generator is left as an optimisation problem, so it takes only lists of fractions")

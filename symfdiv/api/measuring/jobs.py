@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from symfdiv.api.derive import Announce, read_operands
-from symfdiv.api.measuring.verbs import Between, Names, OnTable, Quantize, Task
+from symfdiv.api.measuring.tasks import Between, Names, OnTable, Quantize, Task
 from symfdiv.api.request import Request
-from symfdiv.api.setting import Matrix, definition_at, entropy_for, formula_of, numeric_costs, numeric_prior
-from symfdiv.experiments.quantizers.assessment import Assessment, Experiment, noted
+from symfdiv.api.setting import definition_at, entropy_for, formula_of, numeric_costs, numeric_prior
+from symfdiv.experiments.assessment import Assessment, noted
+from symfdiv.experiments.masses import Matrix
 from symfdiv.experiments.quantizers.cells import read_labels
+from symfdiv.experiments.quantizers.experiment import Experiment
 from symfdiv.experiments.reading.names import matched
 from symfdiv.experiments.reading.tables import kernel_of, table_of
 from symfdiv.model.errors import BadInput

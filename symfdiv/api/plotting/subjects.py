@@ -9,7 +9,7 @@ from typing import Any
 
 from sympy import Expr, Rational, S, Symbol
 
-from symfdiv.api.derive import read_operands, theory
+from symfdiv.api.derive import read_operands, verb_function
 from symfdiv.api.request import Operand, Request
 from symfdiv.api.setting import free_parameters
 from symfdiv.catalog.entries import find
@@ -29,7 +29,6 @@ MOST_SUBJECTS = 24
 Values = dict[str, Expr]
 """Of parameters, by name."""
 
-_MODULES = {"conjugate": "calculus", "equiv": "equivalence"}
 _SIMPLE = [Rational(text) for text in "2 1/2 3 3/2 1/4 3/4 1/10 4 1 -1 -2 -1/2 10 0".split()]  # noqa: SIM905
 
 
@@ -54,7 +53,7 @@ class Subject:
 @lru_cache(maxsize=256)
 def derived(verb: str, *definitions: Definition, **options: Any) -> Result:
     """Remembered, since several panels need the same result."""
-    return theory(_MODULES.get(verb, verb), verb)(*definitions, **options)
+    return verb_function(verb)(*definitions, **options)
 
 
 def read_subjects(request: Request, vary: Sequence[str], names: Sequence[str]) -> list[Subject]:

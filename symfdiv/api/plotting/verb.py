@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symfdiv.api import worker
+from symfdiv.api.arguments import point_text
 from symfdiv.api.files import FileName, write_file
 from symfdiv.api.request import DEFAULT_TIMEOUT, Operand, Request
-from symfdiv.api.result import point_text
 from symfdiv.api.verbs import Input, Prior, operand
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.render.plots import can_draw

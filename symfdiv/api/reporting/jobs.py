@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from symfdiv.api.derive import Announce, read_operands, theory
+from symfdiv.api.derive import Announce, read_operands, verb_function
 from symfdiv.api.names import renamed
 from symfdiv.api.request import Operand, Request
 from symfdiv.catalog import resolve
@@ -21,34 +21,18 @@ from symfdiv.render.documents.blocks import Figure, Paragraph, words
 from symfdiv.render.documents.parts import INAPPLICABLE, Part, Sheet
 from symfdiv.render.report import described, kind_of
 from symfdiv.syntax import read_names
+from symfdiv.theory import shape, sparsity, training
 from symfdiv.theory.derivation import weakest
 
-_MODULES = {
-    "entropy": "entropy",
-    "loss": "loss",
-    "predict": "loss",
-    "link": "link",
-    "score": "score",
-    "divergence": "divergence",
-    "derivative": "calculus",
-    "conjugate": "calculus",
-    "perspective": "calculus",
-    "activation": "training",
-    "composition": "training",
-    "margin": "margin",
-    "regret": "regret",
-    "convex": "shape",
-    "proper": "proper",
-    "calibrated": "calibration",
-    "identify": "identify",
+_PROPERTIES: dict[str, Callable[..., Result]] = {
+    "activation": training.activation,
+    "composition": training.composition,
+    "convex": shape.convex,
 }
+"""The parts that are no verbs."""
 """Where the parts are that one function of the theory gives."""
 _TWO = " (two classes)"
 _LOSSES = (Kind.MARGIN, Kind.LOSS)
-
-
-def ready(announce: Announce) -> None:
-    """Returns once the worker has started, which is no part of a part's time."""
 
 
 def read(announce: Announce, request: Request) -> list[tuple[Sheet, dict[str, str], bytes]]:
@@ -119,12 +103,12 @@ def _renamed(result: Result, names: str | None) -> Result:
 @lru_cache(maxsize=256)
 def _derived(name: str, definition: Definition) -> Result:
     if name == "sparse":
-        return theory("sparsity", name)(_derived("entropy", definition), partial(_derived, "predict", definition))
+        return sparsity.sparse(_derived("entropy", definition), partial(_derived, "predict", definition))
     if name == "separation":
-        return theory("sparsity", "separation_margin")(_derived("entropy", definition))
+        return sparsity.separation_margin(_derived("entropy", definition))
     if name == "generator-conjugate":
         return _conjugate_of_generator(definition)
-    ask = theory(_MODULES[name], name)
+    ask = _PROPERTIES.get(name) or verb_function(name)
     if name == "score":
         return _after(_derived("entropy", definition), ask(definition))
     if name == "proper" and definition.kind in _LOSSES:
@@ -138,7 +122,7 @@ def _conjugate_of_generator(definition: Definition) -> Result:
     source = _derived("divergence", definition.with_size(2) if is_narrowed else definition)
     if source.formula and (source.formula.form is Form.VARIATIONAL or len(source.formula.total.atoms(Root)) > 1):
         raise Undecided("the generator has no closed form")
-    result = _about(source, theory("calculus", "conjugate"))
+    result = _about(source, verb_function("conjugate"))
     notes = (
         [say("For two classes the generator is {}.", source.formula.shown)] if is_narrowed and source.formula else []
     )
@@ -223,7 +207,7 @@ def pair(announce: Announce, pickled: Sequence[bytes], first: int, second: int, 
     ]
     announce("comparing two definitions")
     try:
-        result = theory("equivalence", "equiv")(*definitions)
+        result = verb_function("equiv")(*definitions)
     except BadInput as refusal:
         return _inapplicable(title, refusal)
     result = _renamed(result, names)

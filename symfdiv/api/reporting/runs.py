@@ -15,7 +15,6 @@ from symfdiv.model.status import Status
 from symfdiv.render.documents.blocks import Paragraph, words
 from symfdiv.render.documents.parts import Pair, Part, Sheet
 
-_START_LIMIT = 120.0
 _MOST_WORKERS = 8
 """Each loads SymPy anew, and fills caches of its own."""
 _INDEPENDENT = ("convex", "derivative", "activation", "composition")
@@ -37,7 +36,7 @@ class Runner:
                 with self.speaking:
                     self.watcher(activity, seconds)
 
-        worker.run("reporting.jobs.ready", timeout=_START_LIMIT, watcher=watch)
+        worker.prepare("reporting.jobs", watch)
         return worker.run(f"reporting.jobs.{job}", *arguments, timeout=self.timeout, watcher=watch)
 
     def part(self, title: str, job: str, *arguments: Any) -> Part:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from sympy import Expr, Float, Rational, S, Symbol, ceiling
 
-from symfdiv.api.derive import Announce, derive, read_option, theory
+from symfdiv.api.derive import Announce, derive, read_option, verb_function
 from symfdiv.api.request import Request
 from symfdiv.api.verifying.claim_files import Claim
 from symfdiv.exact import identity, signs
@@ -30,10 +30,6 @@ from symfdiv.theory.reading import at_setting
 
 _ROUNDING = S(10) ** -45
 """The relative error of a constant that is known only by its digits."""
-
-
-def ready(announce: Announce) -> None:
-    """Returns once the worker has started, which is no part of a claim's time."""
 
 
 def answer(announce: Announce, claim: Claim) -> tuple[Status, str | None, bytes]:
@@ -138,4 +134,4 @@ def _is_affine(result: Result, setting: Setting, request: Request) -> bool:
     """Whether the second input is equivalent to 0. The relation then leaves c open."""
     second = result.inputs[1].given(dict(setting))
     prior = read_option("prior", request.options.get("prior"))
-    return theory("equivalence", "equiv")(second, replace(second, body=S.Zero), prior).status is Status.PROVED
+    return verb_function("equiv")(second, replace(second, body=S.Zero), prior).status is Status.PROVED

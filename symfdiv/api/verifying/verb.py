@@ -13,6 +13,7 @@ from typing import Any
 from symfdiv.api import worker
 from symfdiv.api.files import FileName
 from symfdiv.api.request import DEFAULT_TIMEOUT, checked_format
+from symfdiv.api.shown import Shown
 from symfdiv.api.verifying.claim_files import Claim, ClaimFile, read_claim_file
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.status import Status
@@ -24,7 +25,6 @@ ERROR = "error"
 MAX_JOBS = 256
 _DEFAULT_JOBS = 8
 """At most, since each worker loads SymPy anew."""
-_START_LIMIT = 120.0
 _NOT_CLAIMS = ("pyproject.toml", "ruff.toml")
 
 
@@ -88,7 +88,7 @@ def _without_marks(error: str) -> list[str]:
 
 
 @dataclass(frozen=True, repr=False)
-class Verification:
+class Verification(Shown):
     """The outcomes, in the order of the files and of their claims. It is true if every claim passed."""
 
     claims: tuple[Outcome, ...]
@@ -112,12 +112,6 @@ class Verification:
 
     def __len__(self) -> int:
         return len(self.claims)
-
-    def __repr__(self) -> str:
-        return self.render()
-
-    def _repr_markdown_(self) -> str:
-        return self.render(Format.MARKDOWN)
 
 
 def written(claims: Iterable[Outcome], format: Format, steps: bool) -> Iterator[str]:
@@ -152,8 +146,7 @@ def outcomes(
         raise BadInput("give jobs or an executor, not both", hint="the executor decides how many claims run at once")
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise BadInput(f"the number of jobs must be from 1 to {MAX_JOBS}, not {jobs}")
-    if not timeout > 0:
-        raise BadInput(f"the time limit must be a positive number of seconds, not {timeout}")
+    worker.require_time(timeout)
     with ExitStack() as stack:
         stopped = None
         if executor is None:
@@ -210,7 +203,7 @@ def _outcome(claim: Claim, file: str, title: str | None, timeout: float, stopped
     if claim.error:
         return bad
     try:
-        worker.run("verifying.jobs.ready", timeout=_START_LIMIT, watcher=watch)
+        worker.prepare("verifying.jobs", watch)
         status, reason, derived = worker.run(
             "verifying.jobs.answer", claim, timeout=claim.timeout or timeout, watcher=watch
         )

@@ -11,7 +11,7 @@ import numpy as np
 from symfdiv.experiments.detection.rules import Clause, Condition, Rule, Vote
 from symfdiv.experiments.detection.votes import Poll
 from symfdiv.experiments.detection.wiring import Sensor, Wiring
-from symfdiv.experiments.masses import Floats, Indices
+from symfdiv.experiments.floats import Floats, Indices
 
 Span = tuple[float, float]
 """lo < tally <= hi."""

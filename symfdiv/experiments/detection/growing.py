@@ -14,7 +14,7 @@ import numpy as np
 
 from symfdiv.experiments.detection.interactions import interactions
 from symfdiv.experiments.detection.wiring import BINS, Threshold, Wiring
-from symfdiv.experiments.masses import Floats, Indices
+from symfdiv.experiments.floats import Floats, Indices
 
 Weights = tuple[int, ...]
 _GAIN = 1e-6

@@ -13,7 +13,8 @@ import numpy as np
 from symfdiv.experiments.detection.growing import Describer, shortest
 from symfdiv.experiments.detection.votes import Poll, Voters
 from symfdiv.experiments.detection.wiring import Score, Sensor, Threshold, Wiring, scored
-from symfdiv.experiments.masses import CellRisk, Costs, Floats, Indices
+from symfdiv.experiments.floats import Floats, Indices
+from symfdiv.experiments.masses import CellRisk, Costs
 from symfdiv.experiments.quantizers.runs import best_runs
 
 _BINS = 512

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symfdiv.experiments.floats import Floats, Indices
 
 
 class Vote(NamedTuple):
@@ -43,7 +42,7 @@ class Rule:
     differences: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """A - B stands for (A, B)."""
 
-    def clause_of(self, columns: Mapping[str, Floats], rows: int) -> NDArray[np.intp]:
+    def clause_of(self, columns: Mapping[str, Floats], rows: int) -> Indices:
         values = dict(columns)
         for name, votes in self.tallies.items():
             cast = [vote.weight * ((columns[vote.column] > vote.threshold) == vote.above) for vote in votes]
@@ -57,5 +56,5 @@ class Rule:
             found[holds] = n
         return found
 
-    def decide(self, columns: Mapping[str, Floats], rows: int) -> NDArray[np.intp]:
+    def decide(self, columns: Mapping[str, Floats], rows: int) -> Indices:
         return np.array([clause.decision for clause in self.clauses])[self.clause_of(columns, rows)]

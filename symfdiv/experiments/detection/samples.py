@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symfdiv.experiments.detection.rules import Floats
+from symfdiv.experiments.floats import Floats, Indices
 from symfdiv.experiments.reading import numerals
 from symfdiv.experiments.reading.sheets import Sheet, listed
 from symfdiv.model.errors import BadInput
@@ -31,7 +30,7 @@ class Sample:
     readings: Floats
     """A row for each sensor."""
     classes: tuple[str, ...]
-    labels: NDArray[np.intp]
+    labels: Indices
     """The class of each observation; -1 for a label that is none of them."""
     notes: tuple[str, ...] = ()
 
@@ -157,7 +156,7 @@ def _sensors(sheet: Sheet, target: int) -> tuple[list[int], tuple[str, ...]]:
     return places, notes
 
 
-def _labels(sheet: Sheet, column: int) -> tuple[list[str], NDArray[np.intp]]:
+def _labels(sheet: Sheet, column: int) -> tuple[list[str], Indices]:
     """The distinct labels as they first appear, and each row's position among them."""
     places: dict[str, int] = {}
     codes = np.array([places.setdefault(text, len(places)) for text in sheet.texts(column)])

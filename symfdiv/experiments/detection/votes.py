@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symfdiv.experiments.detection.wiring import Score, Sensor, Threshold, Wiring, counted, scored
-from symfdiv.experiments.masses import Floats, Indices
+from symfdiv.experiments.floats import Floats, Indices
 
 _LEAST_SENSORS, _MOST_SENSORS = 3, 128
 _MOST_LEVELS = 5

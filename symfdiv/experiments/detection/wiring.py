@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfdiv.experiments.masses import Floats, Indices
+from symfdiv.experiments.floats import Floats, Indices
 
 BINS = 64
 """The positions that one scan of a sensor compares."""

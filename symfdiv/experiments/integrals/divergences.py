@@ -16,10 +16,10 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.digits import decimals
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
+from symfdiv.experiments.figures import Figure, estimated, put
 from symfdiv.experiments.integrals import quadrature
 from symfdiv.experiments.integrals.antiderivatives import integral, merged, unless_split
 from symfdiv.experiments.integrals.branches import Branches
-from symfdiv.experiments.quantizers.figures import Figure, estimated, put
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Form, Formula, Point, Step

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq
 
-from symfdiv.experiments.masses import Floats, Indices, cell_masses
+from symfdiv.experiments.floats import Floats, Indices
+from symfdiv.experiments.masses import cell_masses
 from symfdiv.experiments.reading.numerals import counted
 from symfdiv.experiments.reading.tables import Table
 from symfdiv.model.errors import BadInput

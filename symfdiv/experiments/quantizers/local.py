@@ -6,7 +6,8 @@ and then moves single rows while that helps. Later starts keep the best quantize
 
 import numpy as np
 
-from symfdiv.experiments.masses import CellRisk, Floats, Indices, cell_masses
+from symfdiv.experiments.floats import Floats, Indices
+from symfdiv.experiments.masses import CellRisk, cell_masses
 
 _WORK = 3_000_000
 """Rows times cells times starts."""

@@ -19,7 +19,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symfdiv.experiments.masses import CellRisk, Floats, Indices, rounding
+from symfdiv.experiments.floats import Floats, Indices
+from symfdiv.experiments.masses import CellRisk, rounding
 from symfdiv.experiments.quantizers.runs import Alive, Sums, between
 
 _BLOCKS_PER_CELL = 16

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from symfdiv.experiments.masses import CellRisk, Costs, Floats, Indices, rounding
+from symfdiv.experiments.floats import Floats, Indices
+from symfdiv.experiments.masses import CellRisk, Costs, rounding
 from symfdiv.model.errors import BadInput
 
 MAX_RUNS = 100_000_000

@@ -6,7 +6,8 @@ from math import comb
 
 import numpy as np
 
-from symfdiv.experiments.masses import CellRisk, Costs, Floats, Indices, cell_masses, rounding
+from symfdiv.experiments.floats import Floats, Indices
+from symfdiv.experiments.masses import CellRisk, Costs, cell_masses, rounding
 from symfdiv.experiments.quantizers.local import local_search
 from symfdiv.experiments.quantizers.ratios import best_sorted_runs
 from symfdiv.experiments.quantizers.runs import best_runs, labels_of

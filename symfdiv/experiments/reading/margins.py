@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symfdiv.experiments.masses import Floats
+from symfdiv.experiments.floats import Floats
 from symfdiv.experiments.reading import numerals
 from symfdiv.experiments.reading.headers import are_labels
 from symfdiv.experiments.reading.sheets import Sheet, listed

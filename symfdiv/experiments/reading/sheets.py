@@ -1,35 +1,19 @@
-"""Named columns of cells, from a delimited file, a data frame or an array. No row is ever dropped but a blank one.
+"""Named columns of cells, whose numbers are read on demand. NumPy is loaded only then."""
 
-Reading a file loads neither NumPy nor SymPy, so that it can run while the worker process starts.
-"""
-
-import csv
-import io
-import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symfdiv.experiments.reading import numerals
-from symfdiv.experiments.reading.headers import are_labels, filled, find_header
-from symfdiv.experiments.reading.names import matched, names_of, values_of
+from symfdiv.experiments.reading.headers import are_labels
 from symfdiv.model.errors import BadInput
 
 if TYPE_CHECKING:
-    from symfdiv.experiments.masses import Floats
+    from symfdiv.experiments.floats import Floats
 
-MAX_BYTES = 200_000_000
-_DELIMITERS = "\t;|, "
-"""In order of preference, since a file with one of them may hold the later ones inside its cells."""
-_SAMPLE, _LOOKED_AT = 200, 100_000
-"""The rows, and the characters, from which the layout is judged."""
 _RANGE = 1e290
 _LONGEST = 2000
-_RULE = re.compile(r"^(\| *:?-{2,}:? *)+\| *$", re.MULTILINE)
-"""The line under the header of a table in Markdown."""
 
 
 @dataclass(frozen=True)
@@ -152,132 +136,3 @@ def _float(number: str) -> float:
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join(name[:30] for name in names[:12]) + ", ..." * (len(names) > 12)
-
-
-def sheet_of(data: Any, what: str) -> Sheet:
-    """`data` is a file's name, a data frame, a mapping from names to columns, or an array with two axes."""
-    if isinstance(data, Sheet):
-        return data
-    if isinstance(data, str | os.PathLike):
-        return read_sheet(data)
-    index: Sequence[str] = ()
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
-        header, columns = list(data.columns), [data.iloc[:, n].to_numpy() for n in range(len(data.columns))]
-        index = names_of(data)
-    elif isinstance(data, Mapping) or hasattr(data, "columns"):
-        header = list(getattr(data, "columns", data))
-        index = next(filter(None, (names_of(data[name]) for name in header)), ())
-        columns = [_array(values_of(data[name])) for name in header]
-        for n, name in enumerate(header):
-            if own := names_of(data[name]):
-                columns[n] = columns[n][matched(own, index, len(own), f"the rows of column '{name}'")]
-    else:
-        if isinstance(data, Sequence) and data and all(map(names_of, data)):
-            return sheet_of(_columns(data), what)
-        array = _array(data)
-        if array.ndim != 2:
-            raise BadInput(f"{what} must have rows of one length, but its shape is {array.shape}")
-        header, columns = list(range(1, array.shape[1] + 1)), list(array.T)
-    if len({column.shape for column in columns}) != 1 or columns[0].ndim != 1 or not len(columns[0]):
-        raise BadInput(f"{what} must have at least one row, and columns of one length")
-    return Sheet(what, [str(name).strip() for name in header], list(map(_cells, columns)), index=index)
-
-
-def _array(data: Any) -> Any:
-    import numpy as np
-
-    data = data.astype(float).filled(np.nan) if hasattr(data, "filled") else data  # a masked entry is missing
-    return np.asarray(data, dtype=None if hasattr(data, "dtype") else object)
-
-
-def _columns(records: Sequence[Any]) -> dict[str, list[Any]]:
-    """Of rows that each name their entries."""
-    rows = [dict(zip(names_of(row), values_of(row), strict=True)) for row in records]
-    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain.from_iterable(rows))}
-
-
-def _cells(column: Any) -> Any:
-    """Floats, where they print as the entries do."""
-    if column.dtype == float or (column.dtype.kind in "biu" and abs(column.astype(float)).max() < 2**53):
-        return column.astype(float)
-    return list(map(str, column))
-
-
-def read_sheet(name: str | os.PathLike[str]) -> Sheet:
-    source, text = os.fspath(name), read_text(name)
-    if rule := _RULE.search(text, 0, _LOOKED_AT):
-        text = text[: rule.start()] + text[rule.end() :]
-    declared = re.match(r'"?sep=(.)"?[ \t;,]*\n', text)
-    delimiter = declared[1] if declared else _delimiter(text)
-    reader = _reader(text, delimiter)
-    try:
-        found = [(reader.line_num, row) for row in reader if not _is_blank(row)][bool(declared) :]
-    except csv.Error as error:
-        raise BadInput(f"{source}, line {reader.line_num}: cannot split the row into cells ({error})") from None
-    if len(found) < 2:
-        raise BadInput(f"{source} has no rows under a header" if found else f"{source} is empty")
-    start, header = find_header(source, found[:_SAMPLE], text[:_LOOKED_AT].split("\n"), delimiter)
-    lines, rows = [line for line, _ in found[start + 1 :]], [row for _, row in found[start + 1 :]]
-    width = len(header)
-    if set(map(len, rows)) != {width}:
-        for line, row in zip(lines, rows, strict=True):
-            if len(row) > width and filled(row) > width:
-                hint = "a cell that holds a comma, such as 1,234, needs quotes" if delimiter == "," else None
-                raise BadInput(
-                    f"{source}, line {line}: the row has {filled(row)} cells, "
-                    f"but the header on line {found[start][0]} has {width}",
-                    hint=hint,
-                )
-            row[min(len(row), width) :] = [""] * (width - len(row))
-    cells = list(chain.from_iterable(rows))
-    columns = [cells[n::width] for n in range(width)]
-    while len(header) > 1 and not header[0] and not "".join(columns[0]).strip():  # a margin at the left
-        del header[0], columns[0]
-    usual = '"' not in text if delimiter == "," else delimiter != ";" and "," not in text
-    mark = "." if usual else numerals.decimal_mark("\n".join(cells), delimiter)
-    return Sheet(source, header, columns, lines, found[start][0], mark)
-
-
-def read_text(name: str | os.PathLike[str]) -> str:
-    hint = "save it as CSV in UTF-8"
-    try:
-        with open(0 if name == "-" else Path(name), encoding="utf-8-sig", closefd=name != "-") as file:
-            text = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"cannot read {name}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{name}, line {line}: this is not UTF-8 text", hint=hint) from None
-    if len(text) > MAX_BYTES:
-        raise BadInput(f"{name} is past the limit of {MAX_BYTES // 10**6} MB")
-    if "\0" in text:
-        raise BadInput(f"{name} is not UTF-8 text", hint=hint)
-    return text
-
-
-def _reader(text: str, delimiter: str) -> Any:
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-
-
-def _delimiter(text: str) -> str:
-    """The first that yields over half as many numbers as any other does."""
-    sample = text[:_LOOKED_AT]
-    counts = {
-        delimiter: sum(
-            numerals.is_number(cell)
-            for row in islice(_reader(sample, delimiter), 40)
-            if len(row) > 1
-            for cell in row[:40]
-        )
-        for delimiter in _DELIMITERS
-        if delimiter in sample
-    }
-    most = max(counts.values(), default=0)
-    return next((delimiter for delimiter, count in counts.items() if 2 * count > most or not most), ",")
-
-
-def _is_blank(row: list[str]) -> bool:
-    """The fence round a table that was pasted from Markdown counts too."""
-    if len(row) > 1 and row[-1] and not row[-1].isspace():
-        return False
-    return not "".join(row).strip() or (len(row) == 1 and row[0].startswith("```"))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from symfdiv.experiments.masses import Floats, Indices
+from symfdiv.experiments.floats import Floats, Indices
 from symfdiv.experiments.reading import margins, numerals
 from symfdiv.experiments.reading.names import matched
 from symfdiv.experiments.reading.sheets import Sheet

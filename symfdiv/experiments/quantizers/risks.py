@@ -7,7 +7,6 @@ digits. Beyond that it is done in floating point, whose error is estimated from 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from math import fsum
 
 import numpy as np
@@ -22,12 +21,13 @@ from symfdiv.exact.normal import rational
 from symfdiv.exact.region import EVERYWHERE
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import tidy
-from symfdiv.experiments.masses import Floats, homogeneous, rounding
+from symfdiv.experiments.figures import Figure, estimated, put
+from symfdiv.experiments.floats import Floats
+from symfdiv.experiments.masses import homogeneous, rounding
 from symfdiv.experiments.quantizers.cells import Cells, Masses
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Root
-from symfdiv.model.result import Form, Formula, Point
-from symfdiv.model.terms import substitute, write_out
+from symfdiv.model.result import Form, Formula
 
 _ENCLOSED = {Form.CLOSED: 5000, Form.IMPLICIT: 100, Form.VARIATIONAL: 10**9}
 """The cells whose risks are always enclosed. Four times as many are, if floating point would leave few digits."""
@@ -43,30 +43,6 @@ _EFFORT = 30000
 
 Terms = Sequence[tuple[int, Cells]]
 """Groups of cells, each with the sign that its risk has in a sum."""
-
-
-@dataclass(frozen=True)
-class Figure:
-    digits: str | None
-    """A decimal, `oo` or `-oo`. None if the value depends on parameters."""
-    exact: Expr | None = None
-    certain: bool = True
-    """False if the digits rest on an estimate of the error."""
-
-    def __float__(self) -> float:
-        return float(str(self.digits).replace("oo", "inf"))
-
-
-def estimated(value: arb, error: arb, digits: int) -> Figure:
-    """The digits that the error leaves. 0e-n stands for a size below 10^-n."""
-
-    def decade(size: arb) -> int:
-        return int((abs(size).log() / arb(10).log()).mid().floor().unique_fmpz())
-
-    if value == 0 and error == 0:
-        return Figure("0", certain=False)
-    right = 0 if value == 0 else digits if error == 0 else min(digits, decade(value) - decade(2 * error))
-    return Figure(value.str(right, radius=False) if right > 0 else f"0e{decade(abs(value) + error) + 1}", certain=False)
 
 
 class Risks:
@@ -173,11 +149,3 @@ class Risks:
         with precision(1200), suppress(Imprecise):
             return float(arithmetic.multiply(total, self.at(tuple(x / total for x in cell)))) if total else 0.0
         raise Undecided("the entropy's floating-point values could not be checked")
-
-
-def put(formula: Formula, point: Point) -> Expr:
-    """The formula at a point. A scalar takes the first coordinate."""
-    variable = formula.shown.variable
-    if formula.shown.size is None:
-        return substitute(formula.total, {variable: point[0]})
-    return write_out(formula.total, {variable: point})

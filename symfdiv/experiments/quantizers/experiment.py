@@ -1,21 +1,22 @@
 """What `risk` and `quantize` find: R(Q) = sum over cells of H~, the information H(w) - R(Q), and the decisions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 from flint import arb, fmpq
-from sympy import Add, Integer, Rational, Symbol
 
 from symfdiv.exact import effort
 from symfdiv.exact.balls import precision
 from symfdiv.exact.digits import decimals
 from symfdiv.exact.normal import rational
-from symfdiv.experiments.masses import Costs, Floats, Indices
+from symfdiv.experiments.assessment import Assessment, Division, noted, with_figures
+from symfdiv.experiments.floats import Floats, Indices
+from symfdiv.experiments.masses import Costs, Matrix, cost_entropy
 from symfdiv.experiments.quantizers.cells import Cells, Joint
-from symfdiv.experiments.quantizers.figures import Figure, Risks
+from symfdiv.experiments.quantizers.risks import Risks
 from symfdiv.experiments.quantizers.search import (
     MAX_SUBSET_ROWS,
     Search,
@@ -26,69 +27,15 @@ from symfdiv.experiments.quantizers.search import (
 )
 from symfdiv.experiments.reading.numerals import counted
 from symfdiv.experiments.reading.tables import Table
-from symfdiv.model.conditions import TRUE
-from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.definition import Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Entry, Min
 from symfdiv.model.result import Form, Formula, Point, Result, step
-from symfdiv.model.sentence import Sentence, say
-from symfdiv.model.status import Status
+from symfdiv.model.sentence import say
 
-Matrix = Sequence[Sequence[Fraction]]
 _FAINT = 1e5
 """Information below so many times the rounding cannot steer a search in floating point."""
 _EXACT_TIES = 5000
 _SCORED, _SCORE_DIGITS, _EFFORT = 64, 6, 20000
-
-
-@dataclass(frozen=True)
-class Division:
-    """The cells, and what is decided in each."""
-
-    names: Sequence[str]
-    masses: Floats
-    decisions: Sequence[tuple[str, ...]]
-    """All the best ones. An empty cell has none."""
-    labels: Indices | None
-    """Each outcome's cell, unless a kernel sends it there."""
-    scores: Sequence[str | None] = ()
-    """The best score of a margin loss in each cell, if there are few cells."""
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """Numbers that were worked out with a definition. `source` has that input, the status, the notes and the steps."""
-
-    source: Result
-    figures: Mapping[str, Figure]
-    data: Sequence[tuple[str, Sentence]] = ()
-    """The data as they were read, each part with its label."""
-    classes: Sequence[str] = ()
-    outcomes: Sequence[str] = ()
-    prior: Point = ()
-    division: Division | None = None
-    search: Search | None = None
-    references: Mapping[str, bool] = field(default_factory=dict)
-    """Whether the quantizer for the costs is known to be the best, as `task_optimal`."""
-
-
-def with_figures(source: Result, figures: Mapping[str, Figure], rounded: bool = False) -> Result:
-    """The source, with the status that these numbers leave it."""
-    uncertain = not all(figure.certain for figure in figures.values())
-    status = Status.NUMERICAL if rounded or uncertain else source.status
-    return replace(source, status=status)
-
-
-def noted(source: Result, *notes: str | Sentence) -> Result:
-    return replace(source, notes=(*source.notes, *map(Sentence.of, notes)))
-
-
-def cost_entropy(costs: Matrix) -> Formula:
-    """min_j <p, c_j>, over the columns of the costs."""
-    p, k = Symbol("p"), Integer(len(costs))
-    forms = (Add(*(Rational(c) * Entry(p, y) for y, c in enumerate(column, 1))) for column in zip(*costs, strict=True))
-    body = Min(*forms)
-    return Formula(Definition(Kind.ENTROPY, "H", (Argument(p, k, True),), body, classes=k, domain=TRUE), body)
 
 
 class Experiment:
