@@ -163,7 +163,8 @@ def _by_log_ratio(generator: Profile, v: Symbol, top: Expr) -> Iterator[_Choice]
     slope, line = derivative(piece, u), generator.region.within(v)
     if signs.known_sign(derivative(slope, u), gap) != 1 or solving.image(slope, u, gap)[0] is not -oo:
         return
-    inner, value = (tidy(substitute(tidy(part, gap), {u: exp(v)}), line) for part in (slope, u * slope - piece))
+    at_ratio = (substitute(tidy(part, gap), {u: exp(v)}) for part in (slope, u * slope - piece))
+    inner, value = (_with_plain_exponentials(tidy(part, line)) for part in at_ratio)
     yield _Choice(_with_softplus(inner, top, v, line), Profile(v, generator.region, (), (), (value,)))
 
 

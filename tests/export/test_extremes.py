@@ -81,6 +81,49 @@ def test_an_infinite_loss_has_no_nan_in_its_gradient(text, name, to):
     assert (value == INF).all() and (slope is None or not np.isnan(slope).any())
 
 
+def test_a_masked_label_has_no_nan_in_the_gradient_of_a_norm(to):
+    loss = loaded("L(a, y) = sqrt(sum_{j != y}(max(0, 1 + a_j - a_y)^2))", to).loss
+    value, slope = run(to, loss, [[1, -INF, 0.5], [0, 2, 3]], [1, 0])
+    np.testing.assert_allclose(value, [INF, 5], rtol=1e-6)
+    assert slope is None or not np.isnan(slope).any()
+
+
+@pytest.mark.parametrize("text", ["S(q, y) = acos(sqrt(q_y))", "S(q, y) = pi/2 - asin(sqrt(q_y))"])
+def test_the_angle_to_a_dominant_class(text, to):
+    gaps = np.array([3, 20, 40, 90, 200])
+    value, slope = run(to, loaded(text, to).loss_of_logits, [[gap, 0] for gap in gaps], [0] * len(gaps))
+    np.testing.assert_allclose(value, np.arctan(np.exp(-gaps / 2)), atol=3e-7)
+    if slope is not None:
+        np.testing.assert_allclose(slope[:, 1], 1 / (4 * np.cosh(gaps / 2)), atol=3e-7)
+
+
+@pytest.mark.parametrize("r", [0.5, 1, 1.5])
+def test_the_slope_of_a_power_at_a_tiny_probability(r, to):
+    loss, q = loaded("S(q, y) = (1 - q_y^r)/r where r > 0", to).loss, np.array([2.0**-10, 2.0**-23, 2.0**-40])
+    value, slope = run(to, lambda *given: loss(*given, r=r), np.column_stack([q, 1 - q]), [0] * 3)
+    np.testing.assert_allclose(value, (1 - q**r) / r, rtol=1e-6)
+    if slope is not None:
+        np.testing.assert_allclose(slope[:, 0], -(q ** (r - 1)), rtol=1e-5)
+
+
+def test_a_loss_with_no_limit_at_a_mask_gives_nan_there(to):
+    module = loaded("L(a, y) = log(sum_j(1 + a_j + a_j^2/2)) - log(1 + a_y + a_y^2/2)", to)
+    value = run(to, module.loss, [[0, 2, -2], [0, 2, -INF]], [1, 1])[0]
+    np.testing.assert_allclose(value, [np.log(7 / 5), np.nan], rtol=1e-6)
+    assert "makes its row NaN" in " ".join(module.__doc__.split())
+
+
+def test_a_kink_at_a_root_of_an_equation(to):
+    function, x = loaded("g(x) = max(exp(x), 2 - x - x^3)", to).g, np.array([-1, 0.4, 0.45, 3])
+    np.testing.assert_allclose(run(to, function, x)[0], np.maximum(np.exp(x), 2 - x - x**3), rtol=1e-6)
+
+
+def test_an_activation_that_levels_off_does_not_overflow(to):
+    activation = loaded("f(u) = u*log(u/(w*u + 1 - w)) where 0 < w < 1", to).activation
+    value = run(to, lambda v: activation(v, w=0.25), [0, 100, 1e9])[0]
+    np.testing.assert_allclose(value, [0.75, np.log(4), np.log(4)], rtol=1e-6)
+
+
 def test_the_root_of_a_quadratic_does_not_cancel(to):
     def least(p):
         b = (1 - 2 * p) * mpmath.exp(8)

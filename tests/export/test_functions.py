@@ -72,6 +72,12 @@ def test_an_implicit_inverse_slope_meets_the_optimality_condition():
     assert module.loss(scores, 0) == pytest.approx(module.loss(scores[:3], 0), rel=1e-14)
 
 
+def test_an_entropy_that_needs_a_solver_keeps_its_digits_near_a_vertex():
+    p = np.array([2.0**-23, 1 - 2.0**-22, 2.0**-23])
+    entropy = loaded("S(q, y) = atanh(1 - q_y)", "numpy").entropy
+    assert entropy(np.float32(p)) == pytest.approx(entropy(p), abs=1e-7)
+
+
 def test_a_constraint_is_met_by_centring():
     loss = loaded("samme", "numpy").loss
     assert loss([7.0, 4.0, 1.0], 0) == pytest.approx(np.exp(-3 / 2))

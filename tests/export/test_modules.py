@@ -13,7 +13,7 @@ import pytest
 from export.harness import loaded, planned
 
 import symfdiv
-from symfdiv.api.exporting.checks import check
+from symfdiv.api.exporting.checks import Exact, checked
 from symfdiv.catalog import resolve
 from symfdiv.catalog.entries import entries
 from symfdiv.render.code.libraries import LIBRARIES
@@ -64,7 +64,7 @@ def test_parameters_get_free_names():
 def test_code_that_is_not_the_formula_is_refused():
     logistic, hinge = planned("logistic").functions[0], resolve("hinge")
     with pytest.raises(symfdiv.Undecided, match="accurate in floating point"):
-        check(replace(logistic, head=hinge), hinge, hinge.body)
+        checked(replace(logistic, head=hinge), Exact(hinge, hinge.body))
 
 
 def test_the_python_function_takes_a_result_and_writes_a_file(tmp_path):

@@ -26,6 +26,7 @@ def at(result, x, setting=""):
         ("neyman", "1 - exp(-v)", "2*(1 - exp(-v/2))"),
         ("gan", "-log(1 + exp(-v))", "log(1 + exp(v))"),
         ("capacitory", "log(2) - log(1 + exp(-v))", "log((1 + exp(v))/2)"),
+        ("f(u) = u^2 - sqrt(u)", "2*exp(v) - exp(-v/2)/2", "exp(v/2)/2 + exp(2*v)"),
     ],
 )
 def test_the_activations_of_f_gan(name, activation, composition):

@@ -4,8 +4,10 @@ It finds a formula that no rewriting has made safe. Such a function is refused.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,10 @@ from symfdiv.render.code.module import Plan, module
 from symfdiv.theory.floating.routines import Role
 from symfdiv.theory.floating.setting import is_threshold
 
+Code = Callable[[Any], Any]
+"""From a point to the values there: one for each label, or for each class of a prediction."""
+
+_LABELS = 3
 _TOLERANCE = 1e-9
 _EFFORT = 20000
 _NUMBERS = (0.375, -0.625, 1.75, -2.5, 27.0, -27.0, 1e9, -1e9)
@@ -32,66 +38,121 @@ _SCORES = ((0.375, -0.6875, 0.3125), (40.25, -79.5, 39.25), (1e9, -1e9, 0.0), (1
 _WEIGHTS = ((5, 2, 9), (1, 0, 3), (2**30, 1, 1))
 
 
-def _points(function: Function) -> Iterator[Any]:
-    head, role = function.head, function.routine.role
-    is_probability = head.arguments[0].probability and role is not Role.LOSS
-    if head.size is None:
-        yield from _PROBABILITIES if is_probability else _NUMBERS
-        return
-    k = head.classes if head.classes is not None and head.classes.is_Integer else max(3, head.least_size)
-    size = int(head.size.xreplace({K: Integer(k)}))
-    for row in _WEIGHTS if is_probability else _SCORES:
-        point = np.resize(np.array(row, dtype=float), size)
-        if is_probability:
-            point = np.floor(point / point.sum() * 2**40) / 2**40
-            point[0] += 1 - point.sum()
-        yield point
-    if role in (Role.LOSS, Role.OPTIMUM):
-        yield np.where(np.arange(size) == 1, -np.inf, np.resize(_SCORES[0], size))
+@dataclass(frozen=True)
+class Exact:
+    """The formula that a function must agree with."""
 
+    head: Definition
+    total: Expr
+    inner: Callable[[list[Expr]], list[Expr]] = list
+    """From the entries of the function's argument to those of the formula's."""
+    reach: float = math.inf
+    """The size of the largest argument at which its digits are asked for."""
 
-def _exact(function: Function, head: Definition, total: Expr, point: Any, values: dict[Symbol, Expr]) -> list[float]:
-    """The value for each label; none, if it is not defined or not within reach."""
-    entries = [Rational(float(entry)) for entry in np.atleast_1d(point)]
-    if "_of_" in function.name and max(map(abs, entries)) > 100:
+    def values(self, point: Any, parameters: Mapping[Symbol, Expr]) -> list[float]:
+        """One for each label; none, if it is not defined or not within reach."""
+        head = self.head
+        if np.max(abs(point)) > self.reach or self._is_slow:
+            return []
+        entries = self.inner([Rational(float(entry)) for entry in np.atleast_1d(point)])
+        if head.kind is Kind.GENERATOR and any(entry.is_negative for entry in entries):
+            return [math.inf]
+        place = {**parameters, head.variable: entries[0] if head.size is None else tuple(entries)}
+        if head.size is not None:
+            place[K] = Integer(len(entries) + (head.kind is Kind.GENERATOR))
+        with suppress(Undecided), effort.at_most(_EFFORT):
+            count = 1 if head.label is None else min(len(entries), _LABELS)
+            if "0" not in decimals(Cases(1, And(head.domain, head.real), 0), place, 1, head.label, count):
+                return [float(text.replace("oo", "inf")) for text in decimals(self.total, place, 13, head.label, count)]
         return []
-    if function.name in ("f_of_log", "loss_of_logits"):
-        weights = [exp(entry) for entry in entries]
-        entries = weights if function.name == "f_of_log" else [weight / sum(weights) for weight in weights]
-    if head.kind is Kind.GENERATOR and function.name == "f" and min(entries) < 0:
-        return [math.inf]
-    place = {**values, head.variable: entries[0] if head.size is None else tuple(entries)}
-    if head.size is not None:
-        place[K] = Integer(len(entries) + (head.kind is Kind.GENERATOR))
-    with suppress(Undecided), effort.at_most(_EFFORT):
-        count = 1 if head.label is None else min(len(entries), 3)
-        if "0" not in decimals(Cases(1, And(head.domain, head.real), 0), place, 1, head.label, count):
-            return [float(text.replace("oo", "inf")) for text in decimals(total, place, 13, head.label, count)]
-    return []
+
+    @property
+    def _is_slow(self) -> bool:
+        """Whether it has a threshold and a root inside a root."""
+        roots = self.total.atoms(Root)
+        return any(map(is_threshold, roots)) and any(root.gap.has(Root) for root in roots)
 
 
-def check(function: Function, head: Definition, total: Expr) -> None:
-    """Raise `Undecided` if the function gives NaN, or is not the total formula of that head, at one of the points."""
+def exponentials(entries: list[Expr]) -> list[Expr]:
+    return [exp(entry) for entry in entries]
+
+
+def softmax(entries: list[Expr]) -> list[Expr]:
+    weights = exponentials(entries)
+    return [weight / sum(weights) for weight in weights]
+
+
+def checked(function: Function, exact: Exact) -> Function:
+    """The function, which promises nothing of masked scores if it is a typed loss that fails at one.
+
+    Raises `Undecided` if it gives NaN, or is not the exact formula, at one of the points.
+    """
+    role, points = function.routine.role, _points(function)
+    keeps_masks = True
+    for code, parameters in _instances(function):
+        with suppress(ValueError):  # the assumptions need another k
+            for point in points:
+                if np.isnan(found := code(point)).any() or not all(
+                    map(_agrees, found, exact.values(point, parameters))
+                ):
+                    raise _refusal(point)
+            if role in (Role.LOSS, Role.OPTIMUM):
+                keeps_masks &= _has_limit(function, code, points[0])
+    return replace(function, routine=replace(function.routine, masks=keeps_masks))
+
+
+def _instances(function: Function) -> Iterator[tuple[Code, dict[Symbol, Expr]]]:
+    """For each case of the parameters: the code at some values of them, and those values."""
     source = module(Plan("", (), (function,)), LIBRARIES["numpy"], ())
     code, names = getattr(Export(source, "numpy", (), ()).load(), function.name), keywords([function])
-    labelled = function.routine.role not in (Role.POINTWISE, Role.ROW) and function.name != "predict"
-    is_slow = sum(map(is_threshold, total.atoms(Root))) and any(root.gap.has(Root) for root in total.atoms(Root))
+
+    def at(parameters: Mapping[Symbol, Expr], point: Any) -> Any:
+        given = {name: float(parameters[symbol]) for symbol, name in names.items()}
+        if not function.is_labelled:
+            return np.atleast_1d(code(point, **given))
+        labels = np.arange(min(len(point), _LABELS))
+        return code(np.tile(point, (len(labels), 1)), labels, **given)
+
     for case in function.routine.cases:
-        values = {symbol: case.sample[symbol] for symbol in names}
-        given = {name: float(values[symbol]) for symbol, name in names.items()}
-        for point in _points(function):
-            labels = (np.arange(min(np.size(point), 3)),) * labelled
-            try:
-                found = np.atleast_1d(code(np.tile(point, (len(*labels), 1)) if labelled else point, *labels, **given))
-            except ValueError:  # the assumptions need another k
-                break
-            wanted = _exact(function, head, total, point, values) if np.isfinite(point).all() and not is_slow else []
-            if np.isnan(found).any() or not all(map(_agrees, found, wanted)):
-                place = ", ".join(f"{entry:.12g}" for entry in np.atleast_1d(point))
-                raise Undecided(f"no form of it was found that is accurate in floating point at {place}")
+        parameters = {symbol: case.sample[symbol] for symbol in names}
+        yield partial(at, parameters), parameters
+
+
+def _points(function: Function) -> Sequence[Any]:
+    head = function.head
+    is_probability = head.arguments[0].probability and function.routine.role is not Role.LOSS
+    if head.size is None:
+        return _PROBABILITIES if is_probability else _NUMBERS
+    k = head.classes if head.classes is not None and head.classes.is_Integer else max(3, head.least_size)
+    size = int(head.size.xreplace({K: Integer(k)}))
+    rows = [np.resize(np.array(row, dtype=float), size) for row in (_WEIGHTS if is_probability else _SCORES)]
+    return [_normalised(row) for row in rows] if is_probability else rows
+
+
+def _normalised(weights: Any) -> Any:
+    """Probabilities whose sum is exactly 1."""
+    point = np.floor(weights / weights.sum() * 2**40) / 2**40
+    point[0] += 1 - point.sum()
+    return point
+
+
+def _has_limit(function: Function, code: Code, scores: Any) -> bool:
+    """Whether masking a class gives no NaN, and no finite value other than that at a very low score."""
+    masked, low = (np.where(np.arange(len(scores)) == 1, score, scores) for score in (-np.inf, -1e100))
+    found = code(masked)
+    if function.routine.role is Role.OPTIMUM and np.isnan(found).any():
+        raise _refusal(masked)
+    if function.routine.role is Role.OPTIMUM or function.routine.centred:
+        return not np.isnan(found).any()
+    return bool(np.all(np.isinf(found) | np.isclose(found, code(low), rtol=1e-6, atol=1e-6)))
 
 
 def _agrees(found: float, wanted: float) -> bool:
     if abs(wanted) > 1e300:
         return bool(found * math.copysign(1, wanted) > 1e290)
     return bool(abs(found - wanted) <= _TOLERANCE * max(1, abs(wanted)))
+
+
+def _refusal(point: Any) -> Undecided:
+    place = ", ".join(f"{entry:.12g}" for entry in np.atleast_1d(point))
+    return Undecided(f"no form of it was found that is accurate in floating point at {place}")

@@ -1,5 +1,7 @@
 """What a definition's module has, and the derivation of each of its functions. This runs in the worker."""
 
+import builtins
+import math
 import textwrap
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +11,7 @@ from typing import NamedTuple
 from sympy import Expr, oo
 
 from symfdiv.api.derive import Announce, read_operands
-from symfdiv.api.exporting.checks import check
+from symfdiv.api.exporting.checks import Exact, checked, exponentials, softmax
 from symfdiv.api.exporting.verb import Export
 from symfdiv.api.request import Request
 from symfdiv.convex.vector.closure import closed
@@ -31,6 +33,8 @@ from symfdiv.theory.floating import routines
 from symfdiv.theory.floating.routines import Routine
 from symfdiv.theory.inputs import without_limit
 
+_EXPONENT = 100.0
+"""The largest argument at which a function that takes its exponential is checked."""
 _TITLES = {
     Kind.ENTROPY: "The loss of an entropy",
     Kind.REGULARISER: "The loss of a regulariser",
@@ -91,9 +95,7 @@ def _formula(result: Result) -> Formula:
 
 class _Part(NamedTuple):
     routine: Routine
-    head: Definition
-    total: Expr
-    """The exact formula, against which the code is checked."""
+    exact: Exact
 
 
 class _Planner:
@@ -108,9 +110,9 @@ class _Planner:
         subject = textwrap.shorten(self.formulas[0], 200, placeholder=" ...")
         self.announce(f"deriving the code of `{name}` for {subject}")
         try:
-            routine, head, total = work()
-            sized = replace(head, classes=self.definition.classes)
-            check(function := Function(name, argument, routine, sized, summary), head, total)
+            routine, exact = work()
+            head = replace(exact.head, classes=self.definition.classes)
+            function = checked(Function(name, argument, routine, head, summary), exact)
         except Undecided as blocked:
             if not self.functions:
                 raise Undecided(f"`{name}` cannot be exported: {Prose()(blocked.reason)}") from None
@@ -123,10 +125,10 @@ class _Planner:
             self.formulas.append(text)
         return formula.shown
 
-    def _derived(self, result: Result) -> _Part:
+    def _derived(self, result: Result, reach: float = math.inf) -> _Part:
         total, head = (formula := _formula(result)).total, self._shown(formula)
         routine = routines.pointwise(head, total) if head.size is None else routines.of_rows(head, lambda _: total)
-        return _Part(routine, head, total)
+        return _Part(routine, Exact(head, total, reach=reach))
 
     def _entropy(self, definition: Definition) -> None:
         binary = "H(p) for each probability p of the first class, which is the label +1; -inf outside its domain."
@@ -144,12 +146,12 @@ class _Planner:
         def convex() -> _Part:
             head = self._shown(formula := _formula(loss.loss(definition)))
             if prediction is None:
-                return _Part(routines.typed_loss(replace(head, body=formula.total)), head, formula.total)
-            return _Part(routines.optimum(definition, formula, prediction), head, formula.total)
+                return _Part(routines.typed_loss(replace(head, body=formula.total)), Exact(head, formula.total))
+            return _Part(routines.optimum(definition, formula, prediction), Exact(head, formula.total))
 
         def maximiser() -> _Part:
             formula = prediction or _formula(loss.predict(definition))
-            return _Part(self.functions[0].routine, self._shown(formula), formula.total)
+            return _Part(self.functions[0].routine, Exact(self._shown(formula), formula.total))
 
         gradient = " Its gradient is predict(scores) minus the one-hot label." * (prediction is not None)
         self._add("loss", "scores", f"The convex loss of H, one value a row.{gradient}", convex)
@@ -159,8 +161,11 @@ class _Planner:
     def of_loss(self) -> None:
         typed = self.definition
 
-        def as_typed(of_logits: bool = False) -> _Part:
-            return _Part(routines.typed_loss(typed, of_logits), typed, typed.body)
+        def as_typed() -> _Part:
+            return _Part(routines.typed_loss(typed), Exact(typed, typed.body))
+
+        def of_logits() -> _Part:
+            return _Part(routines.typed_loss(typed, of_logits=True), Exact(typed, typed.body, softmax, _EXPONENT))
 
         if typed.kind is Kind.MARGIN:
             self._add("loss", "margins", "The loss of each margin: a score times its label, -1 or 1.", self._typed)
@@ -169,25 +174,26 @@ class _Planner:
             self._add("loss", "scores", summary, as_typed)
         if typed.kind is Kind.SCORE:
             summary = "The loss of softmax(logits), without the underflow of probabilities."
-            self._add("loss_of_logits", "logits", summary, lambda: as_typed(True))
+            self._add("loss_of_logits", "logits", summary, of_logits)
         self._entropy(typed)
 
     def _typed(self, of_log: bool = False) -> _Part:
         typed = self.definition
+        exact = Exact(typed, typed.body, exponentials, _EXPONENT) if of_log else Exact(typed, typed.body)
         if typed.size is None:
-            return _Part(routines.pointwise(typed, None, of_log), typed, typed.body)
+            return _Part(routines.pointwise(typed, None, of_log), exact)
 
         def total(cell: Cell) -> Expr:
             inside, j = closed(typed, cell).total, fresh("i j", typed.symbols)
             ambient = ForAll(j, AtLeast(Entry(typed.variable, j), 0), typed.size)
             return Cases(inside, ambient, oo) if typed.kind is Kind.GENERATOR and not of_log else inside
 
-        return _Part(routines.of_rows(typed, total, of_log), typed, typed.body)
+        return _Part(routines.of_rows(typed, total, of_log), exact)
 
     def of_function(self) -> None:
         typed, outside = self.definition, "inf outside its domain."
         if typed.kind is Kind.PLAIN:
-            name = identifier(typed.name or "g", ["conjugate"])
+            name = identifier(typed.name or "g", ["conjugate", *vars(builtins)])
             argument = identifier(typed.variable.name, [name, *LOCALS])
             self._add(name, argument, f"The function; {outside}", self._typed)
         else:
@@ -202,4 +208,6 @@ class _Planner:
         summary = "g(v), which maps the line onto the interior of the conjugate's domain."
         self._add("activation", "v", summary, lambda: self._derived(training.activation(typed)))
         summary = "conjugate(activation(v)), which stays accurate where the activation nears the end of the domain."
-        self._add("conjugate_of_activation", "v", summary, lambda: self._derived(training.composition(typed)))
+        self._add(
+            "conjugate_of_activation", "v", summary, lambda: self._derived(training.composition(typed), _EXPONENT)
+        )

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from sympy import Expr, N, Symbol, oo
+from sympy import Expr, Symbol, oo
+
+from symfdiv.exact.digits import decimals
 
 _EXACT = 2**53
 
@@ -44,8 +46,13 @@ def number(value: Expr) -> Code:
     if value.is_Rational and max(abs(value.p), value.q) < _EXACT:
         text = str(value.p) if value.q == 1 else f"{value.p} / {value.q}"
         return Code(text, Level.SUM if value < 0 else Level.ATOM if value.q == 1 else Level.PRODUCT)
-    nearest = float(N(value, 30))
+    nearest = float(decimals(value, {}, 20)[0])
     return Code(repr(nearest).replace("inf", "xp.inf"), Level.SUM if nearest < 0 else Level.ATOM)
+
+
+def without_minus(term: Expr) -> Expr:
+    """What is added or subtracted for a term of a sum."""
+    return -term if term.as_coeff_Mul()[0].is_negative else term
 
 
 def total(terms: Sequence[tuple[bool, Code]]) -> str:

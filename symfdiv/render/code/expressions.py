@@ -11,11 +11,12 @@ from symfdiv.exact.region import symbols_of
 from symfdiv.model import nodes as model
 from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Equal, Or, Unequal
 from symfdiv.model.errors import Undecided
-from symfdiv.render.code.arithmetic import Code, Level, number, quotient, total
+from symfdiv.render.code.arithmetic import Code, Level, number, quotient, total, without_minus
+from symfdiv.render.code.naming import name_of
 from symfdiv.render.code.scopes import Scopes
 from symfdiv.theory.floating import nodes
 from symfdiv.theory.floating.routines import ARGUMENT
-from symfdiv.theory.floating.setting import LABEL, depth_of
+from symfdiv.theory.floating.setting import LABEL, depth_of, is_index_symbol
 
 _CALLS: dict[type, str] = {
     **{getattr(sympy, name): f"xp.{name}" for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -27,7 +28,7 @@ _CALLS: dict[type, str] = {
     nodes.Decay: "_decay",
     nodes.Shares: "_shares",
     nodes.Log1p: "xp.log1p",
-    nodes.Expm1: "xp.expm1",
+    nodes.Expm1: "_expm1",
     nodes.Softplus: "_softplus",
     nodes.Sigmoid: "_sigmoid",
     nodes.Log1mexp: "_log1mexp",
@@ -38,34 +39,12 @@ _CALLS: dict[type, str] = {
     nodes.Omega: "_omega",
     nodes.LogLambert: "_log_lambert",
     nodes.Power: "_power",
+    nodes.Clipped: "_clipped",
     nodes.Difference: "_difference",
     nodes.Pull: "_pull",
 }
-# What a value of each sort is called, and whether it is always given that name.
-_HINTS: list[tuple[type | tuple[type, ...], str, bool]] = [
-    (nodes.Guard, "safe", True),
-    (nodes.Only, "safe", False),
-    (nodes.Solve, "root", True),
-    (nodes.ArgMax, "place", True),
-    (nodes.Detached, "scale", False),
-    (nodes.Decay, "weights", True),
-    ((nodes.LogSumExp, nodes.LogAddExp), "log_total", False),
-    (model.SumOver, "total", False),
-    (model.MaxOver, "largest", False),
-    (model.Entry, "entry", False),
-    (model.Given, "weight", False),
-    ((nodes.Difference, nodes.Held), "gap", False),
-    (model.Cases, "piecewise", False),
-    (Condition, "holds", False),
-]
 _CROWDED = 72
-_GROWING = (sympy.exp, sympy.cosh, sympy.sinh, nodes.Exp, nodes.Expm1, nodes.Power)
-
-
-def _hint(term: Basic) -> tuple[str, bool]:
-    if isinstance(term, nodes.Vector):
-        return term.args[0].name.strip("<>"), True
-    return next(((hint, always) for sort, hint, always in _HINTS if isinstance(term, sort)), ("term", False))
+_GROWING = (*nodes.EXPONENTIALS, nodes.Power)
 
 
 class Expressions(ABC):
@@ -77,22 +56,22 @@ class Expressions(ABC):
         self.names, self.size, self.like = names, size, names[ARGUMENT]
         self.scopes = Scopes(results, [*names.values(), *taken])
         self._solutions: dict[Basic, list[str]] = {}
-        reductions = (node for result in results for node in nodes.subterms(result))
-        steep = (n for result in results for n in nodes.subterms(result) if n.is_Pow or isinstance(n, _GROWING))
+        terms = [term for result in results for term in nodes.subterms(result)]
+        steep = (term for term in terms if term.is_Pow or isinstance(term, _GROWING))
         self.steep = {part for node in steep for part in nodes.subterms(node, (nodes.Detached, Condition))}
         """The terms whose gradient may be infinite."""
-        self.sizes = {n.args[0]: n.args[-1] for n in reductions if isinstance(n, model.Reduction | model.ForAll)}
+        self.sizes = {n.args[0]: n.args[-1] for n in terms if isinstance(n, model.Reduction | model.ForAll)}
 
     @property
     def lines(self) -> list[str]:
-        return self.scopes.stack[0].lines
+        return self.scopes.stack[0].wrapped()
 
     def code(self, term: Basic) -> Code:
         if term in self.names and term != LABEL:
             return Code(self.names[term], Level.ATOM, () if term == ARGUMENT else None)
-        if isinstance(term, Expr) and not symbols_of(term) and not term.has(model.Node):
+        if _is_number(term):
             return number(term)
-        return self.scopes.once(term, lambda: self._write(term), *_hint(term))
+        return self.scopes.once(term, lambda: self._write(term), *name_of(term, self.like))
 
     def array(self, term: Basic, axes: tuple[Symbol, ...] = ()) -> Code:
         code = self.code(term).along(axes)
@@ -113,7 +92,7 @@ class Expressions(ABC):
         codes = [self.code(part).along(axes) for part in parts]
         for n in sorted(range(len(parts)), key=lambda n: -len(codes[n].text)):
             if sum(len(code.text) + 3 for code in codes) > _CROWDED and len(codes[n].text) > 16:
-                codes[n] = self.scopes.named(codes[n], _hint(parts[n])[0])
+                codes[n] = self.scopes.named(codes[n], name_of(parts[n], self.like).hint)
         return codes
 
     def _joined(self, term: Basic, codes: Sequence[Code], text: str, level: Level) -> Code:
@@ -149,14 +128,14 @@ class Expressions(ABC):
         constants = [arg for arg in term.args if self._is_constant(arg)]
         moving = [arg for arg in term.args if arg not in constants]
         parts = [*moving, Add(*constants)] if moving and constants else term.as_ordered_terms() if constants else moving
-        signed = [(part.as_coeff_Mul()[0].is_negative is True, part) for part in parts]
-        codes = self._parts(term, (-part if minus else part for minus, part in signed))
-        return self._joined(term, codes, total([(m, c) for (m, _), c in zip(signed, codes, strict=True)]), Level.SUM)
+        codes = self._parts(term, map(without_minus, parts))
+        signed = [(without_minus(part) != part, code) for part, code in zip(parts, codes, strict=True)]
+        return self._joined(term, codes, total(signed), Level.SUM)
 
     def _product(self, term: Expr) -> Code:
         weight, rest = term.as_coeff_Mul()
         factors = sorted(Mul.make_args(rest), key=lambda factor: not self._is_constant(factor))
-        numbers = [factor for factor in factors if not symbols_of(factor) and not factor.has(model.Node)]
+        numbers = [factor for factor in factors if _is_number(factor)]
         top, bottom = (S(abs(weight.p)), S(weight.q)) if weight.is_Rational else (abs(weight), S.One)
         if numbers or max(top, bottom) > 10**6:
             top, bottom, factors = abs(weight) * Mul(*numbers), S.One, [f for f in factors if f not in numbers]
@@ -229,9 +208,8 @@ class Expressions(ABC):
             text = self.scopes.named(self._made(term, text), "term").text if len(text) > 50 else text
             if other.axes is not None:
                 return f"xp.{function}({text}, {other.text})"
-            return (
-                f"xp.clip({text}, {other.text}, None)" if term.direction > 0 else f"xp.clip({text}, None, {other.text})"
-            )
+            low, high = (other.text, None)[:: term.direction]
+            return f"xp.clip({text}, {low}, {high})"
 
         return self._made(term, reduce(joined, [*arrays[1:], *(c for c in codes if c.axes is None)], arrays[0].text))
 
@@ -247,8 +225,15 @@ class Expressions(ABC):
         return self._made(term, f"_logsumexp({self._stacked(term, term.args)})[..., 0]")
 
 
+def _is_number(term: Basic) -> bool:
+    if not isinstance(term, Expr) or symbols_of(term):
+        return False
+    parts = nodes.subterms(term, stop=model.Root)
+    return all(isinstance(part, model.Root) for part in parts if isinstance(part, model.Node))
+
+
 def is_index(term: Expr) -> bool:
-    return bool(term.is_Integer or term == LABEL or isinstance(term, nodes.ArgMax) or term.is_Symbol and depth_of(term))
+    return bool(term.is_Integer or isinstance(term, nodes.ArgMax) or is_index_symbol(term))
 
 
 def _is_rounded(term: Expr) -> bool:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 from sympy import Basic, Symbol
 
-from symfdiv.model.conditions import TRUE, And, Condition, Or
+from symfdiv.model.conditions import TRUE, And, AtMost, Condition, Less, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import Cases, K
 from symfdiv.render.code.libraries import Library
-from symfdiv.render.code.scopes import wrapped
+from symfdiv.render.code.scopes import indented, wrapped
 from symfdiv.render.code.statements import Statements
 from symfdiv.render.text import TextPrinter
 from symfdiv.theory.floating import nodes
@@ -24,6 +24,7 @@ from symfdiv.theory.floating.setting import LABEL
 RESERVED = frozenset(("np", "jnp", "jax", "torch", "xp", "abs", "float", "int", "range", "ValueError"))
 """The names that generated code uses as they stand."""
 LOCALS = ("labels", "dtype", "value", "conjugate_value", "probabilities")
+_OPTIMUM = "The shifted scores; the largest value of <p, shifted> + H(p) on the simplex; and the p that attains it."
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Function:
     head: Definition
     """It has the assumptions and the least k."""
     summary: str
+
+    @property
+    def is_labelled(self) -> bool:
+        role = self.routine.role
+        return self.name == "loss" if role is Role.OPTIMUM else role in (Role.LOSS, Role.SCORE)
 
 
 def identifier(name: str, taken: Iterable[str]) -> str:
@@ -56,8 +62,10 @@ def keywords(functions: Sequence[Function]) -> dict[Symbol, str]:
     return {symbol: names[symbol] for symbol in symbols}
 
 
-def _indented(lines: Iterable[str]) -> list[str]:
-    return [line and f"    {line}" for line in lines]
+def _is_chain(condition: Condition) -> bool:
+    """Whether it is like a < x and x < b."""
+    parts = condition.args if isinstance(condition, And) else ()
+    return len(parts) == 2 and all(isinstance(part, Less | AtMost) for part in parts) and parts[0].rhs == parts[1].lhs
 
 
 def _docstring(text: str) -> list[str]:
@@ -67,7 +75,7 @@ def _docstring(text: str) -> list[str]:
 
 def _bracketed(start: str, items: Sequence[str], end: str) -> list[str]:
     line = f"{start}({', '.join(items)}){end}"
-    return [line] if len(line) < 110 else [f"{start}(", *_indented(textwrap.wrap(", ".join(items), 100)), f"){end}"]
+    return [line] if len(line) < 110 else [f"{start}(", *indented(textwrap.wrap(", ".join(items), 100)), f"){end}"]
 
 
 class Writer:
@@ -88,6 +96,9 @@ class Writer:
         def text(part: Condition, inner: bool) -> str:
             if self.library.traces or not isinstance(part, And | Or):
                 return writer.code(part).text
+            if _is_chain(part):
+                low, high = part.args
+                return f"{writer.code(low).text} {high.symbol} {writer.code(high.rhs).text}"
             joined = (" and " if isinstance(part, And) else " or ").join(text(arg, True) for arg in part.args)
             return f"({joined})" if inner else joined
 
@@ -106,9 +117,9 @@ class Writer:
         extra = K - size
         return [f"{self.names[K]} = _length({self.x}, {head.least_size - extra}){f' + {extra}' * bool(extra)}"]
 
-    def _opening(self, labelled: bool) -> list[str]:
+    def _opening(self) -> list[str]:
         lines = [*_docstring(self.function.summary), f"{self.x}, dtype = _floats({self.x})", *self._size()]
-        lines += [f"labels = _labels(labels, {self.x})"] * labelled
+        lines += [f"labels = _labels(labels, {self.x})"] * self.function.is_labelled
         lines += [f"{name} = _parameter({name})" for name in self.parameters]
         if (condition := self.function.head.assumptions) != TRUE:
             words = textwrap.shorten(TextPrinter().condition(condition), 60, placeholder=" ...")
@@ -125,26 +136,35 @@ class Writer:
             body = [line.replace(f"{size} = _length", "_length", 1) if "+" not in line else line for line in body]
         items = [*arguments, *["*"] * bool(self.parameters and public), *self.parameters]
         decorators = [self.library.decorator] if public and self.library.decorator else []
-        lines = [*decorators, *_bracketed(f"def {name}", items, ":"), *_indented(body)]
+        lines = [*decorators, *_bracketed(f"def {name}", items, ":"), *indented(body)]
         return [line for n, line in enumerate(lines) if line or (lines[n - 1] and not lines[n - 1].endswith(":"))]
 
     def _case(self, case: Case) -> tuple[list[str], str]:
         """Its statements, and its result."""
-        is_optimum = self.routine.role is Role.OPTIMUM
-        vectors = (node for value in case.values for node in value.atoms(nodes.Vector))
+        values = case.values
+        if not self.library.differentiates and not any(nodes.holds(value, nodes.Solve) for value in values):
+            values = tuple(map(nodes.without_guards, values))  # a solver would be slow on points outside its branch
+        if self.routine.role is Role.OPTIMUM:
+            return self._conjugate_and_maximiser(*values)
+        writer = self._statements(values)
+        result = writer.scopes.last(writer.array(values[0]))
+        return writer.lines, result
+
+    def _conjugate_and_maximiser(self, conjugate: Basic, maximiser: Basic) -> tuple[list[str], str]:
+        vectors = conjugate.atoms(nodes.Vector) | maximiser.atoms(nodes.Vector)
         shifted = next((v for v in vectors if v.args[0] == nodes.ANCHORED), nodes.Vector(nodes.SHIFTED, ARGUMENT))
-        writer = self._statements([*case.values, *[shifted] * is_optimum])
-        if not is_optimum:
-            return writer.lines, writer.scopes.last(writer.array(case.values[0]))
-        results = [writer.code(shifted).text]
-        for value, name in zip(case.values, ("conjugate_value", "probabilities"), strict=False):
+        writer = self._statements([conjugate, maximiser, shifted])
+        scores = writer.code(shifted).text
+
+        def assign(name: str, value: Basic, like: str, is_reused: bool) -> None:
             code = writer.array(value)
-            text = writer.scopes.last(code) if value is case.values[0] and not case.values[1].has(value) else code.text
-            if nodes.holds(value, Cases, nodes.Solve) or not value.has(shifted):
-                text = f"_keeping_nan({text}, {results[0]}{'[..., :1]' * (name != 'probabilities')})"
-            writer.scopes.add(f"{name} = {text}")
-            results.append(name)
-        return writer.lines, ", ".join(results)
+            text = code.text if is_reused else writer.scopes.last(code)
+            loses_nan = nodes.holds(value, Cases, nodes.Solve) or not value.has(shifted)
+            writer.scopes.add(f"{name} = _keeping_nan({text}, {like})" if loses_nan else f"{name} = {text}")
+
+        assign("conjugate_value", conjugate, f"{scores}[..., :1]", is_reused=maximiser.has(conjugate))
+        assign("probabilities", maximiser, scores, is_reused=conjugate.has(maximiser) or maximiser == shifted)
+        return writer.lines, f"{scores}, conjugate_value, probabilities"
 
     def _body(self, cases: Sequence[Case], finish: str) -> list[str]:
         """The first case that applies, with its result put into `finish`."""
@@ -157,17 +177,17 @@ class Writer:
         test = self._test(first.condition, before)
         if not self.library.traces:
             other = self._body(rest, finish)
-            tail = other if finish.startswith("return") else ["else:", *_indented(other)]
+            tail = other if finish.startswith("return") else ["else:", *indented(other)]
             if tail[0] == "else:" and other[0].startswith("if "):
                 tail = [f"el{other[0]}", *other[1:]]
-            return [*before, f"if {test}:", *_indented(lines), *tail]
+            return [*before, f"if {test}:", *indented(lines), *tail]
         return self._closures(cases, finish)
 
     def _closures(self, cases: Sequence[Case], finish: str) -> list[str]:
         """A traced parameter cannot decide an `if`, so each case is a function."""
         lines: list[str] = []
         for n, case in enumerate(cases, 1):
-            lines += ["", f"def case_{n}({self.x}={self.x}):", *_indented(self._body([case], "return {}")), ""]
+            lines += ["", f"def case_{n}({self.x}={self.x}):", *indented(self._body([case], "return {}")), ""]
         chosen = f"case_{len(cases)}"
         for n in range(len(cases) - 1, 0, -1):
             lines += wrapped(f"is_case_{n} = {self._test(cases[n - 1].condition, lines)}")
@@ -178,18 +198,15 @@ class Writer:
 
     def plain(self) -> list[str]:
         """A function whose gradient is found by automatic differentiation."""
-        role, x = self.routine.role, self.x
-        labelled = role in (Role.LOSS, Role.SCORE)
-        body = [*self._opening(labelled), *[f"{x} = _unmasked({x})"] * (role is Role.LOSS)]
+        role, x, labelled = self.routine.role, self.x, self.function.is_labelled
+        body = self._opening()
+        if role is Role.LOSS:
+            body.append(f"{x} = {'_unmasked' if self.routine.masks else '_refusing_masks'}({x})")
         body += self._body(self.routine.cases, "value = {}")
-        if role is Role.POINTWISE:
-            body.append(f"return _cast(_keeping_nan(value, {x}), dtype)")
-        else:
-            top = f"xp.amax({x}, axis=-1, keepdims=True)"
-            if labelled:
-                body.append(f"value = _keeping_nan(value, _pick({x}, labels))")
-            body.append(f"return _cast(_keeping_nan(value, {top})[..., 0], dtype)")
-        return self._definition(self.function.name, [x, *["labels"] * labelled], body)
+        arguments = [x, *["labels"] * labelled]
+        finish = "_losses" if labelled else "_elements" if role is Role.POINTWISE else "_rows"
+        body.append(f"return {finish}(value, {', '.join(arguments)}, dtype)")
+        return self._definition(self.function.name, arguments, body)
 
     def _passed(self) -> list[str]:
         """k, if a formula uses it as a number or counts up to it."""
@@ -197,20 +214,15 @@ class Writer:
         return [self.names[K]] * any(map(used.search, self._body(self.routine.cases, "return {}")))
 
     def optimum(self) -> list[str]:
-        summary = (
-            "The shifted scores; the largest value of <p, shifted> + H(p) on the simplex; and the p that attains it."
-        )
-        body = [*_docstring(summary), *self._body(self.routine.cases, "return {}")]
+        body = [*_docstring(_OPTIMUM), *self._body(self.routine.cases, "return {}")]
         return self._definition("_optimum", [self.x, *self._passed()], body, public=False)
 
-    def from_optimum(self, labelled: bool) -> list[str]:
+    def from_optimum(self) -> list[str]:
+        labelled = self.function.is_labelled
         call, x = f"_optimum({', '.join([self.x, *self._passed(), *self.parameters])})", self.x
         if labelled:
             solver = "_optimum" if call == f"_optimum({x})" else f"lambda {x}: {call}"
-            end = [
-                *wrapped(f"value = _convex_loss({solver}, {x}, labels)"),
-                "return _cast(value, dtype)",
-            ]
+            end = [*wrapped(f"value = _convex_loss({solver}, {x}, labels)"), "return _cast(value, dtype)"]
         else:
             end = wrapped(f"return _cast({call}[2], dtype)")
-        return self._definition(self.function.name, [x, *["labels"] * labelled], [*self._opening(labelled), *end])
+        return self._definition(self.function.name, [x, *["labels"] * labelled], [*self._opening(), *end])

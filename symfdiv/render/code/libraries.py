@@ -19,6 +19,7 @@ class Library:
     decorator: str | None = None
     traces: bool = False
     """Whether a parameter may have no value yet when the code runs."""
+    differentiates: bool = True
     wrong_label: str = "raises an error"
 
     def spelt(self, code: str) -> str:
@@ -30,7 +31,7 @@ class Library:
         """The source of each helper that the code needs, in the order of their file."""
         sources = {name: text.get(self.name, text.get("any", "")) for name, text in _helpers().items()}
         needed: set[str] = set()
-        waiting = [code]
+        waiting = [self.spelt(code)]
         while waiting:
             names = (set(re.findall(r"(?<![\w.])_\w+", waiting.pop())) & sources.keys()) - needed
             needed |= names
@@ -51,7 +52,15 @@ def _helpers() -> dict[str, dict[str, str]]:
 LIBRARIES = {
     library.name: library
     for library in (
-        Library("numpy", "NumPy", "np", ("import numpy as np",), {}, '@np.errstate(all="ignore")'),
+        Library(
+            "numpy",
+            "NumPy",
+            "np",
+            ("import numpy as np",),
+            {"_expm1(": "xp.expm1("},
+            '@np.errstate(all="ignore")',
+            differentiates=False,
+        ),
         Library("torch", "PyTorch", "torch", ("import torch",), {"axis=": "dim=", "keepdims=": "keepdim="}),
         Library("jax", "JAX", "jnp", ("import jax", "import jax.numpy as jnp"), traces=True, wrong_label="gives NaN"),
     )

@@ -31,7 +31,7 @@ def code(functions: Sequence[Function], library: Library) -> list[str]:
     for function in functions:
         writer = Writer(function, library, parameters)
         if function.routine.role is Role.OPTIMUM:
-            public.append(writer.from_optimum(labelled=function.name == "loss"))
+            public.append(writer.from_optimum())
             private["optimum"] = writer.optimum()
         else:
             public.append(writer.plain())
@@ -68,7 +68,9 @@ def _conventions(plan: Plan, library: Library) -> list[str]:
         notes.insert(0, "Classes are the last axis, and any batch shape works.")
     if roles & {Role.LOSS, Role.SCORE, Role.OPTIMUM}:
         notes.append(f"Labels count from 0, and one out of range {library.wrong_label}.")
-    if roles & {Role.LOSS, Role.OPTIMUM}:
+    if not all(function.routine.masks for function in plan.functions):
+        notes.append("A score of -inf makes its row NaN: no limit of the formula was found there.")
+    elif roles & {Role.LOSS, Role.OPTIMUM}:
         notes.append("A score of -inf masks its class, and gives the formula's limit.")
         notes.append("A fully masked row counts as a row of zeros.")
     if any(value.has(ANCHORED) for f in plan.functions for case in f.routine.cases for value in case.values):

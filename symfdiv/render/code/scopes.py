@@ -10,8 +10,7 @@ from itertools import count
 from sympy import Basic, Symbol
 
 from symfdiv.exact.region import symbols_of
-from symfdiv.render.code.arithmetic import Code, Level
-from symfdiv.theory.floating.nodes import subterms
+from symfdiv.render.code.arithmetic import Code, Level, without_minus
 from symfdiv.theory.floating.setting import depth_of
 
 _LONG = 56
@@ -28,6 +27,14 @@ class Scope:
     lines: list[str] = field(default_factory=list)
     known: dict[object, Code] = field(default_factory=dict)
 
+    def wrapped(self) -> list[str]:
+        """The lines of an inner function are wrapped already."""
+        return [row for line in self.lines for row in ([line] if line.startswith(" ") else wrapped(line))]
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [line and f"    {line}" for line in lines]
+
 
 def wrapped(line: str) -> list[str]:
     """An assignment or a return, in brackets over several lines if it is long."""
@@ -38,14 +45,22 @@ def wrapped(line: str) -> list[str]:
     return [f"{head} (", *(f"    {row}" for row in rows), ")"]
 
 
+def _uses(results: Iterable[Basic]) -> Counter[Basic]:
+    """How often each term is an operand, if every term is computed once."""
+    uses, waiting = Counter[Basic](), list(results)
+    while waiting:
+        uses[term := waiting.pop()] += 1
+        if uses[term] == 1:
+            waiting += map(without_minus, term.args) if term.is_Add else term.args
+    return uses
+
+
 class Scopes:
     """Each value is computed once, outside every nested function whose variable it does not depend on."""
 
     def __init__(self, results: Iterable[Basic], taken: Iterable[str]) -> None:
         self.stack, self._taken = [Scope()], set(taken)
-        results = list(results)
-        parents = {node for result in results for node in subterms(result)}
-        self._uses = Counter([*results, *(arg for node in parents for arg in node.args)])
+        self._uses = _uses(results)
 
     def new_name(self, hint: str) -> str:
         name = next(name for n in count(1) if (name := hint if n == 1 else f"{hint}{n}") not in self._taken)
@@ -53,7 +68,7 @@ class Scopes:
         return name
 
     def add(self, line: str) -> None:
-        self.stack[-1].lines += wrapped(line)
+        self.stack[-1].lines.append(line)
 
     def named(self, code: Code, hint: str) -> Code:
         if code.text.isidentifier():
@@ -81,8 +96,9 @@ class Scopes:
         if key not in known:
             known[key] = write()
         code = known[key]
-        is_reused = code.axes is not None and (self._uses[term] > 1 or home < len(whole) - 1 or always)
-        if is_reused or len(code.text) > _LONG or (self._uses[term] > 1 and len(code.text) > 12):
+        is_repeated = self._uses[term] > 1
+        is_reused = code.axes is not None and (is_repeated or home < len(whole) - 1 or always)
+        if is_reused or len(code.text) > _LONG or (is_repeated and len(code.text) > 12):
             known[key] = self.named(code, hint if code.axes is not None else "constant")
         self.stack = whole
         return known[key]
@@ -94,4 +110,4 @@ class Scopes:
         self.stack = [*self.stack, scope]
         yield
         self.stack = self.stack[:-1]
-        self.stack[-1].lines += ["", f"def {name}({argument}):", *(line and f"    {line}" for line in scope.lines), ""]
+        self.stack[-1].lines += ["", f"def {name}({argument}):", *indented(scope.wrapped()), ""]

@@ -1,7 +1,5 @@
 """A formula for floating point, as statements of array code. Classes are the last axis; a second index adds another."""
 
-from collections.abc import Sequence
-
 from sympy import Basic, Expr, S, Symbol, Tuple
 
 from symfdiv.model import nodes as model
@@ -97,27 +95,28 @@ class Statements(Expressions):
             return self._made(term, f"_extreme(xp.{function}, {text}){'[..., 0]' * bool(outer)}")
         return self._made(term, f"xp.{function}({text}, axis=-1{'' if outer else ', keepdims=True'})")
 
-    def _nested(self, function: nodes.Function, hint: str, axes: tuple[Symbol, ...], results: Sequence[str]) -> str:
+    def _nested(self, function: nodes.Function, hint: str, axes: tuple[Symbol, ...], *results: str) -> str:
+        """The name of a new inner function. If it has several results, `results` are their names."""
         name, argument = self.scopes.new_name(hint), self.scopes.new_name("t")
         with self.scopes.function(name, function.args[0], argument, axes):
             codes = [self.code(value).along(axes) for value in function.args[1:]]
-            codes = [
-                self.scopes.named(c, own) if len(c.text) > 20 else c for c, own in zip(codes, results, strict=True)
-            ]
-            self.scopes.add(f"return {', '.join(code.text for code in codes)}")
+            if results:
+                pairs = zip(codes, results, strict=True)
+                texts = [self.scopes.named(code, own).text if len(code.text) > 20 else code.text for code, own in pairs]
+            else:
+                texts = [self.scopes.last(codes[0])]
+            self.scopes.add(f"return {', '.join(texts)}")
         return name
 
-    def _solve(self, term: nodes.Solve, solver: str = "_root") -> Code:
+    def _solve(self, term: nodes.Solve, call: str = "_root({})") -> Code:
         axes = self.scopes.axes(term)
         ends, start = self._parts(term, term.args[1:3]), self.array(term.args[3], axes)
-        equation = self._nested(term.args[0], "equation", axes, ("left", "right", "left_slope", "right_slope"))
-        if solver == "_solve":
-            return self._made(term, f"_detached(_solve({equation}, {ends[0].text}, {ends[1].text}, {start.text}))")
-        return self._made(term, f"{solver}({equation}, {ends[0].text}, {ends[1].text}, {start.text})")
+        equation = self._nested(term.args[0], "equation", axes, "left", "right", "left_slope", "right_slope")
+        return self._made(term, call.format(f"{equation}, {ends[0].text}, {ends[1].text}, {start.text}"))
 
     def _saturated(self, term: nodes.Saturated) -> Code:
         rest = ", ".join(code.text for code in self._parts(term, term.args[1:]))
-        formula = self._nested(term.args[0], "formula", self.scopes.axes(term), ("value",))
+        formula = self._nested(term.args[0], "formula", self.scopes.axes(term))
         return self._made(term, f"_saturated({formula}, {rest})")
 
     def _solution(self, solved: nodes.PowerSum) -> list[str]:
@@ -148,7 +147,7 @@ class Statements(Expressions):
     def _detached(self, term: nodes.Detached) -> Code:
         inner = term.args[0]
         if isinstance(inner, nodes.Solve):
-            return self._solve(inner, "_solve")
+            return self._solve(inner, "_detached(_solve({}))")
         if isinstance(inner, model.Reduction):  # a scale of 0 or inf would be no scale
             value = self.scopes.named(self._made(term, f"_detached({self.code(inner).text})"), "extreme").text
             return self._made(term, f"xp.where((0 < {value}) & ({value} < xp.inf), {value}, 1)")

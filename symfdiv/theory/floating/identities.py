@@ -25,6 +25,13 @@ _BY_EXPONENTIALS: dict[type, Callable[[Expr], Expr]] = {
     sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
     sympy.tanh: lambda x: 1 - 2 / (1 + exp(2 * x)),
 }
+_BY_DISTANCE_FROM_ONE: dict[type, Callable[[Expr], Expr]] = {
+    sympy.acos: lambda x: 2 * sympy.asin(sympy.sqrt((1 - x) / 2)),
+    sympy.asin: lambda x: sympy.pi / 2 - 2 * sympy.asin(sympy.sqrt((1 - x) / 2)),
+    sympy.acosh: lambda x: 2 * sympy.asinh(sympy.sqrt((x - 1) / 2)),
+    sympy.atanh: lambda x: (log(1 + x) - log(1 - x)) / 2,
+}
+"""These functions are steep at 1, so they need all the digits of 1 - x."""
 
 
 def sign_on(region: Region, leaf: Sign = lambda _: 0) -> Sign:
@@ -228,6 +235,8 @@ class Rewriter:
             yield inner * nodes.Expm1Ratio(inner)
         elif isinstance(term, nodes.Omega):
             yield inner - log(term)
+        elif type(term) in _BY_DISTANCE_FROM_ONE:
+            yield _BY_DISTANCE_FROM_ONE[type(term)](inner)
         elif isinstance(term, sympy.erf):
             yield from (1 - nodes.Erfc(inner), nodes.Erfc(-inner) - 1)
             if side := self.sign(inner):

@@ -33,17 +33,21 @@ from symfdiv.model.nodes import (
 from symfdiv.model.terms import fresh, rebuild, substitute
 from symfdiv.theory.floating import nodes, scalar, shifts, slopes, sums
 from symfdiv.theory.floating.nodes import holds, subterms
-from symfdiv.theory.floating.setting import LABEL, Setting, depth_of, is_threshold
+from symfdiv.theory.floating.setting import Setting, depth_of, is_index_symbol, is_threshold
 from symfdiv.theory.floating.thresholds import without_offset
 
 _POINTWISE = (Abs, Sign, Extremum, Cases, Ranked)
+_BOUNDED_SLOPE: tuple[type, ...] = (Symbol, Add, SumOver, Extremum, Abs, Cases)
+_BOUNDED_SLOPE += (nodes.Held, nodes.Softplus, nodes.Sigmoid, nodes.Guard, nodes.Pull)
 _SUMMAND_FLOOR = 1e-5
 """The terms of a sum must be right relative to their own size, since there may be 1/this of them."""
 
 
 class Lowering:
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    """A `nested` one works inside another function, whose slope of 0 would turn an infinite gradient into NaN."""
+
+    def __init__(self, setting: Setting, nested: bool = False) -> None:
+        self.setting, self.nested = setting, nested
         self._done: dict[tuple[Basic, float], Basic] = {}
 
     def function(
@@ -104,15 +108,11 @@ class Lowering:
                 return None
             if not self._is_of(function, x) or (holds(function, Root) and not self.setting.masks):
                 continue
-            if function.is_polynomial(x) and not holds(function, Node) and scalar.is_affine(function, x):
-                return None
-            if carrier.is_Symbol and (depth_of(carrier) or carrier == LABEL) or isinstance(carrier, Given):
-                return None
-            if isinstance(carrier, nodes.PowerBase | nodes.PowerRate) and function.is_polynomial(x):
+            if _is_safe_as_it_is(function, x, carrier):
                 return None
             try:
-                use = self._use(carrier, floor)
-                return self.function(function, x, use, at=nodes.held(self.lowered(carrier, floor)))
+                point = nodes.held(Lowering(self.setting, nested=True).lowered(carrier, floor))
+                return self.function(function, x, self._use(carrier, floor), at=point)
             except Undecided as blocked:
                 if isinstance(blocked, Split) and blocked.symbol != K:
                     raise
@@ -125,25 +125,35 @@ class Lowering:
 
     def _use(self, carrier: Expr, floor: float) -> scalar.Use:
         setting, side = self.setting, self.setting.side(carrier)
-        lo, hi = (
-            default if setting.moves(end) else end
-            for end, default in zip(setting.bounds(carrier), (-oo, oo), strict=True)
-        )
-        lo, hi = (S.Zero if side > 0 and lo is -oo else lo), (S.Zero if side < 0 and hi is oo else hi)
-        terms = [sums.split(arg, setting) for arg in Add.make_args(carrier)]
-        free = [(weight, node) for weight, node in terms if node.has(Entry, Sorted) and not isinstance(node, Root)]
-        sides = {
-            -setting.side(weight) if isinstance(node, Entry | Sorted | nodes.LogSumExp) else 0 for weight, node in free
-        }
-        sides |= {0} if carrier.has(nodes.ODDS) else set()
-        infinities = [way * oo for way in (-1, 1) if sides & {way, 0} and (lo, hi)[way > 0] is way * oo]
+        lo, hi = setting.bounds(carrier)
+        lo = lo if not setting.moves(lo) and lo is not -oo else S.Zero if side > 0 else -oo
+        hi = hi if not setting.moves(hi) and hi is not oo else S.Zero if side < 0 else oo
+        infinities = tuple(end for end in self._under_masks(carrier) if end in (lo, hi))
+        nested = (-1, 1) if self.nested and setting.masks else self._from_log_sum(carrier)
+        return scalar.Use(lo, hi, infinities, bool(side) and setting.avoids_zero(carrier), floor, nested)
+
+    def _terms(self, carrier: Expr) -> list[tuple[int, Expr]]:
+        """The sign of each term's constant factor, and the rest of it."""
+        parts = (sums.split(arg, self.setting) for arg in Add.make_args(carrier))
+        return [(self.setting.side(weight), rest) for weight, rest in parts]
+
+    def _under_masks(self, carrier: Expr) -> tuple[Expr, ...]:
+        """The infinities that masked scores may make of it."""
         ways = {
-            setting.side(weight) if isinstance(node, nodes.LogSumExp) and node.condition == TRUE else 0
-            for weight, node in terms
-            if node.has(nodes.ODDS, nodes.LogSumExp)
+            -sign if isinstance(term, Entry | Sorted | nodes.LogSumExp) and not term.has(nodes.ODDS) else 0
+            for sign, term in self._terms(carrier)
+            if self.setting.masks and term.has(Entry, Sorted) and not isinstance(term, Root)
         }
-        nonzero, nested = bool(side) and setting.avoids_zero(carrier), tuple(way for way in (-1, 1) if ways & {way, 0})
-        return scalar.Use(lo, hi, tuple(infinities) if setting.masks else (), nonzero, floor, nested)
+        return tuple(way * oo for way in _either(ways))
+
+    def _from_log_sum(self, carrier: Expr) -> tuple[int, ...]:
+        """The signs of the large values that a log-sum-exp may give it."""
+        ways = {
+            sign if isinstance(term, nodes.LogSumExp) and term.condition == TRUE else 0
+            for sign, term in self._terms(carrier)
+            if term.has(nodes.ODDS, nodes.LogSumExp)
+        }
+        return _either(ways)
 
     def _by_parts(self, term: Basic, floor: float) -> Basic:
         if isinstance(term, Optimum):
@@ -214,20 +224,7 @@ class Lowering:
             return False
         if value.is_Mul and sum(bool(arg.has(Entry)) for arg in value.args) < 2:
             return any(map(self._is_risky, value.args))
-        safe = (
-            Add,
-            Extremum,
-            Abs,
-            Cases,
-            SumOver,
-            nodes.Held,
-            nodes.Softplus,
-            nodes.Sigmoid,
-            nodes.Guard,
-            nodes.Pull,
-            Symbol,
-        )
-        return not isinstance(value, safe) or any(map(self._is_risky, value.args))
+        return not isinstance(value, _BOUNDED_SLOPE) or any(map(self._is_risky, value.args))
 
     def _solved(self, root: Root) -> Expr:
         setting, t = self.setting, root.variable
@@ -254,6 +251,21 @@ class Lowering:
         if isinstance(total, SumOver) and t in symbols_of(total) and self.setting.side(total) > 0:
             left, right = left / total, weight
         return sums.rescaled(left, self.setting), right
+
+
+def _is_safe_as_it_is(function: Expr, x: Symbol, carrier: Expr) -> bool:
+    """An affine function; any function of an index or a given number; a polynomial in what lies in [0, 1]."""
+    if is_index_symbol(carrier) or isinstance(carrier, Given):
+        return True
+    if not function.is_polynomial(x):
+        return False
+    is_bounded = isinstance(carrier, nodes.PowerBase | nodes.PowerRate)
+    return is_bounded or (not holds(function, Node) and scalar.is_affine(function, x))
+
+
+def _either(signs: set[int]) -> tuple[int, ...]:
+    """The signs, where 0 stands for both."""
+    return tuple(sign for sign in (-1, 1) if signs & {sign, 0})
 
 
 def _start(lo: Expr, hi: Expr) -> Expr:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Symbol, cosh, exp, sinh
 
 from symfdiv.model.nodes import Node, Reduction
+from symfdiv.model.terms import rebuild
 
 
 class Held(Node):
@@ -43,6 +44,9 @@ class Log1mexp(Node):
     """log(1 - exp(x))."""
 
 
+EXPONENTIALS = (exp, cosh, sinh, Exp, Expm1)
+
+
 class Log1pRatio(Node):
     """log(1 + x)/x, and 1 at 0."""
 
@@ -69,6 +73,10 @@ class LogLambert(Node):
 
 class Power(Node):
     """max(0, x)^q for q > 0, with gradient 0 where x <= 0."""
+
+
+class Clipped(Node):
+    """`Clipped(x, lo, hi)` is the nearest point of that interval. Its gradient is 0 at the ends and beyond."""
 
 
 class Guard(Node):
@@ -170,6 +178,13 @@ def subterms(term: Basic, stop: type | tuple[type, ...] = ()) -> Iterator[Basic]
 
 def holds(term: Basic, *kinds: type) -> bool:
     return any(isinstance(node, kinds) for node in subterms(term))
+
+
+def without_guards(term: Basic) -> Basic:
+    """The term without the nodes that only keep NaN out of its gradient."""
+    if isinstance(term, Guard | Only):
+        return without_guards(term.args[1])
+    return rebuild(term, without_guards)
 
 
 def held(value: Expr) -> Expr:

@@ -5,17 +5,18 @@ Errors are first-order bounds in units of rounding. The slope is the one that au
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import mpmath
 import numpy as np
 import sympy
-from sympy import Add, Expr, Mul, Symbol, oo
+from sympy import Add, Expr, Mul, Rational, Symbol, oo
 
+from symfdiv.exact.digits import decimals
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Abs, Extremum, K, Node, Sign
+from symfdiv.model.nodes import Abs, Extremum, K, Node, Root, Sign
 from symfdiv.theory.floating import nodes
 
 Array = Any
@@ -126,6 +127,8 @@ class Probe:
         if not expr.args:
             value = self.values[expr] if expr.is_Symbol else np.float64(float(expr))
             return Trace(value, 0.0, np.ones_like(value), np.ones_like(value), abs(value))
+        if isinstance(expr, Root) and self.x not in symbols_of(expr):
+            return Trace(self._constant_root(expr), 0.0, None, None, 0.0)
         if expr.is_Add or expr.is_Mul:
             constant, rest = expr.as_independent(self.x, as_Add=expr.is_Add)
             moving = (Add if expr.is_Add else Mul).make_args(rest)
@@ -138,6 +141,9 @@ class Probe:
         if isinstance(expr, Extremum):
             value = reduce(np.maximum if expr.direction > 0 else np.minimum, (part.value for part in (first, *rest)))
             return _combined(value, [(part, 1.0 * (part.value == value)) for part in (first, *rest)], 0.0)
+        if isinstance(expr, nodes.Clipped):
+            value = np.clip(first.value, rest[0].value, rest[1].value)
+            return _combined(value, [(first, 1.0 * (value == first.value))], 0.0)
         if isinstance(expr, nodes.LogLambert):
             value = _each(lambda d: _log_lambert(d, int(expr.args[1])))(first.value)
             return _combined(value, [(first, 1 / np.expm1(value))], abs(value))
@@ -148,10 +154,19 @@ class Probe:
             raise Undecided(f"{type(expr).__name__} has no floating-point form")
         function, rate = _CALLS[type(expr)]
         value = function(first.value)
-        if isinstance(expr, sympy.log) and expr.has(sympy.exp, sympy.cosh, sympy.sinh):
+        if isinstance(expr, sympy.log | nodes.Log1p) and expr.has(*nodes.EXPONENTIALS):
             is_early = np.isinf(first.value) & np.isfinite(self.values[self.x] if expr.has(self.x) else 0)
             value = np.where(is_early, np.nan, value)  # an exponential overflows long before its logarithm would
         return _combined(value, [(first, rate(first.value, value))], abs(value))
+
+    def _constant_root(self, root: Root) -> Array:
+        """A root in the parameters alone, such as the place of a kink."""
+        names = sorted(symbols_of(root), key=str)
+
+        def value(*given: float) -> float:
+            return float(decimals(root, dict(zip(names, map(Rational, given), strict=True)), 17)[0])
+
+        return np.vectorize(cache(value))(*(self.values[name] for name in names)) if names else np.float64(value())
 
     def _sum(self, parts: list[Trace]) -> Trace:
         value = sum(part.value for part in parts)

@@ -27,7 +27,7 @@ from symfdiv.model.conditions import (
 )
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, K, Max, Optimum, Reduction, Root, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Entry, ForAll, K, Max, Optimum, Root, Sorted, SumOver
 from symfdiv.model.result import Formula
 from symfdiv.model.terms import rebuild, substitute, write_out
 from symfdiv.theory.floating import nodes, odds, shifts, sums, thresholds
@@ -38,7 +38,8 @@ from symfdiv.theory.floating.scalar import Use
 from symfdiv.theory.floating.setting import LABEL, Setting, index, indexed, is_threshold
 
 ARGUMENT = Symbol("<argument>")
-_WHOLE_LINE = Use(infinities=(-oo, oo))
+_LINE, _UNIT = (-oo, oo), (S.Zero, S.One)
+_WHOLE_LINE = Use(infinities=_LINE)
 _WEAKER = {Less: AtMost, Greater: AtLeast}
 
 
@@ -73,6 +74,8 @@ class Routine:
     size: Expr | None = None
     centred: bool = False
     """Whether a constant is added to each row of scores, so that it meets the loss's constraint."""
+    masks: bool = True
+    """Whether a score of -oo gives the formula's limit. If not, it makes its row NaN."""
 
 
 def _cases(head: Definition, work: Callable[[Cell], tuple[tuple[Expr, ...], bool]]) -> tuple[Case, ...]:
@@ -121,15 +124,16 @@ def pointwise(head: Definition, total: Expr | None, of_log: bool = False) -> Rou
 
 def of_rows(head: Definition, total: Callable[[Cell], Expr], of_log: bool = False) -> Routine:
     """A function of a vector. `total` gives its formula on a cell of the parameters."""
-    bounds = (S.Zero, S.One) if head.arguments[0].probability else (-oo, oo)
+    bounds = _UNIT if head.arguments[0].probability else _LINE
 
     def work(cell: Cell) -> tuple[tuple[Expr, ...], bool]:
         _require_formula(whole := total(cell))
         setting = Setting(cell, ARGUMENT, head.size, *bounds)
         value = setting.resolved(substitute(whole, {head.variable: ARGUMENT}))
         value = _finished(_with_entries(value, exp) if of_log else value, setting)
-        is_flat = any(isinstance(node, Equal) and node.has(Reduction) for node in subterms(value))
-        return (value,), setting.delicate and not is_flat
+        # A sum must meet its equation to the argument's own precision, which a wider dtype would hide.
+        tests_a_sum = any(isinstance(node, Equal) and node.has(SumOver) for node in subterms(value))
+        return (value,), setting.delicate and not tests_a_sum
 
     return Routine(Role.ROW, _cases(head, work), head.size)
 
@@ -163,7 +167,7 @@ def typed_loss(loss: Definition, of_logits: bool = False) -> Routine:
 
     def work(cell: Cell) -> tuple[tuple[Expr, ...], bool]:
         nonlocal centred
-        setting = Setting(cell, ARGUMENT, loss.size, *((-oo, oo) if takes_scores else (S.Zero, S.One)), takes_scores)
+        setting = Setting(cell, ARGUMENT, loss.size, *(_LINE if takes_scores else _UNIT), takes_scores)
         body, domain, real = (setting.resolved(substitute(part, names)) for part in (loss.body, loss.domain, loss.real))
         scores, tests = ARGUMENT, list(conjuncts(domain))
         for test in tests if loss.kind is Kind.LOSS else ():
@@ -171,7 +175,7 @@ def typed_loss(loss: Definition, of_logits: bool = False) -> Routine:
                 scores, centred, setting.delicate = moved, True, True
                 tests.remove(test)
                 break
-        simplex = Setting(cell, ARGUMENT, loss.size, *((S.Zero, S.One) if loss.kind is Kind.SCORE else (-oo, oo)))
+        simplex = Setting(cell, ARGUMENT, loss.size, *(_UNIT if loss.kind is Kind.SCORE else _LINE))
         tests += [_closed(test) for test in conjuncts(real) if loss.kind is Kind.LOSS]
         value = substitute(Cases(body, And(*(t for t in tests if not _is_evident(t, simplex))), oo), {ARGUMENT: scores})
         if of_logits:

@@ -42,7 +42,7 @@ class Use:
     floor: float = 1.0
     """Errors count relative to the value, or to this if it is larger."""
     nested: tuple[int, ...] = ()
-    """The signs of large arguments that come from a log-sum-exp, which turns an infinite gradient into NaN."""
+    """The signs of large arguments at which the code around it would turn an infinite gradient into NaN."""
 
 
 @dataclass(frozen=True)

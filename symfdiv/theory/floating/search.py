@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import sympy
-from sympy import Basic, Expr, Integer, S, Symbol, log
+from sympy import Basic, Expr, Integer, S, Symbol, log, oo
 
 from symfdiv.exact import normal, signs
 from symfdiv.exact.region import Region, is_infinite, symbols_of
-from symfdiv.model.nodes import Max, Min
+from symfdiv.model.nodes import Max
 from symfdiv.model.terms import rebuild
 from symfdiv.theory.floating import nodes, rounding
 from symfdiv.theory.floating.identities import Rewriter, dressed, flattened
@@ -17,6 +17,7 @@ _CUTS = tuple(map(Integer, (0, 1, -1)))
 _DEPTH, _BEAM, _MAX_TRIED, _MAX_SIZE = 5, 2, 260, 120
 _PER_NODE, _PER_SATURATION, _PER_CUT = 0.05, 2.0, 3.0
 """What a longer formula must gain, in bits."""
+_DOMAINS = {sympy.asin: (-1, 1), sympy.acos: (-1, 1), sympy.atanh: (-1, 1), sympy.acosh: (1, oo)}
 
 
 @dataclass(frozen=True)
@@ -88,35 +89,39 @@ class _Sizes:
         return float(np.log(sizes) @ self.weights)
 
 
+def _nears_one(probe: rounding.Probe, argument: Expr) -> bool:
+    """Whether it rounds to 1 or -1 far from 0, where it only tends to that."""
+    far = abs(probe.values[probe.x]) > 1e3
+    return bool(np.any(far & (abs(abs(probe.value(argument)) - 1) < 1e-7)))
+
+
 def clipped(part: Part, x: Symbol, region: Region) -> Expr:
     """The part's formula with each argument that reaches the edge of its domain kept from passing it by rounding."""
     ends = {end: rounding.at(x, end, region) for end in (part.lo, part.hi) if not is_infinite(end)}
-
     inside = rounding.across(x, part.lo, part.hi, region)
 
-    def reaches(argument: Expr, edge: int, inexact: bool = True) -> bool:
-        return any(
-            bool(np.all(abs(probe.value(argument) - edge) < 1e-9))
-            for end, probe in ends.items()
-            if not (inexact and end.is_Integer and argument.is_polynomial(x) and symbols_of(argument) == {x})
-        )
+    def ends_at(argument: Expr, edge: int) -> list[Expr]:
+        return [end for end, probe in ends.items() if np.all(abs(probe.value(argument) - edge) < 1e-9)]
+
+    def may_pass(argument: Expr, edge: int) -> bool:
+        """A polynomial is exact at an integer."""
+        is_polynomial = argument.is_polynomial(x) and symbols_of(argument) == {x}
+        return any(not (is_polynomial and end.is_Integer) for end in ends_at(argument, edge))
 
     def clip(term: Basic) -> Basic:
         if x not in symbols_of(term) or not term.args:
             return term
-        inner, done = term.args[0], rebuild(term, clip)
+        inner = term.args[0]
         is_root = term.is_Pow and not term.exp.is_Integer and x not in symbols_of(term.exp)
-        if is_root and reaches(inner, 0, False) and signs.known_sign(term.exp, region) == 1:
+        if is_root and ends_at(inner, 0) and signs.known_sign(term.exp, region) == 1:
             return nodes.Power(clip(inner), term.exp)
         is_singular = isinstance(term, log) or (term.is_Pow and not (term.exp.is_Integer and term.exp > 0))
-        if is_singular and inner.is_Add and reaches(inner, 0) and np.all(inside.value(inner) >= 0):
+        if is_singular and inner.is_Add and may_pass(inner, 0) and np.all(inside.value(inner) >= 0):
             return term.func(Max(0, clip(inner)), *term.args[1:])
-        if isinstance(term, nodes.Log1p) and reaches(inner, -1):
+        if isinstance(term, nodes.Log1p) and may_pass(inner, -1):
             return nodes.Log1p(Max(-1, clip(inner)))
-        if isinstance(term, sympy.asin | sympy.acos | sympy.atanh) and (reaches(inner, 1) or reaches(inner, -1)):
-            return term.func(Max(-1, Min(1, clip(inner))))
-        if isinstance(term, sympy.acosh) and reaches(inner, 1):
-            return term.func(Max(1, clip(inner)))
-        return done
+        if type(term) in _DOMAINS and (may_pass(inner, 1) or may_pass(inner, -1) or _nears_one(inside, inner)):
+            return term.func(nodes.Clipped(clip(inner), *_DOMAINS[type(term)]))
+        return rebuild(term, clip)
 
     return clip(part.form)

@@ -43,6 +43,10 @@ def depth_of(symbol: Symbol) -> int:
     return int(symbol.name[1:].partition(":")[0]) if symbol.name.startswith("#") else 0
 
 
+def is_index_symbol(term: Basic) -> bool:
+    return bool(term.is_Symbol and (depth_of(term) or term == LABEL))
+
+
 def indexed(term: Basic, depths: Mapping[Symbol, int] | None = None) -> Basic:
     """The term with each bound index numbered one above the indices that are free around it.
 
@@ -134,18 +138,17 @@ class Setting:
 
     def avoids_zero(self, term: Expr) -> bool:
         """Whether a term of known side is evidently never 0. A root lies strictly inside its bracket."""
-        if not self.moves(term) or isinstance(term, nodes.Detached | Root) or term in self.brackets:
-            return (
-                term not in self.starts and term != 0 and not (isinstance(term, Root) and term.variable in self.starts)
-            )
+        if isinstance(term, Root) or term in self.brackets:  # a search with a start of its own may start at 0
+            return (term.variable if isinstance(term, Root) else term) not in self.starts
+        if not self.moves(term) or isinstance(term, nodes.Detached):
+            return term != 0
         if term.is_Add:
             return bool(self.side(term)) and any(map(self.avoids_zero, term.args))
-        if isinstance(term, SumOver | MaxOver):  # some probability is positive
+        if isinstance(term, SumOver | MaxOver):
             is_whole = term.condition == TRUE and self.side(term.body) > 0
-            has_top = isinstance(term.body, nodes.PowerBase | nodes.PowerRate)
-            return is_whole and (
-                has_top or self.avoids_zero(term.body) or (self.hi == 1 and _is_power_of_entry(term.body))
-            )
+            is_probability = isinstance(term.body, nodes.PowerBase | nodes.PowerRate)  # one of which is positive
+            is_probability |= self.hi == 1 and _is_power_of_entry(term.body)
+            return is_whole and (is_probability or self.avoids_zero(term.body))
         if term.is_Pow or isinstance(term, nodes.Held):
             return self.avoids_zero(term.args[0])
         return term.is_Mul and all(map(self.avoids_zero, term.args))
@@ -159,7 +162,7 @@ class Setting:
             return known.get(how, (-oo, oo)) if how or vector == self.argument else (-oo, oo)
         if isinstance(term, Root):
             return term.bracket
-        if term.is_Symbol and (depth_of(term) or term == LABEL):
+        if is_index_symbol(term):
             return S.One, oo
         return self.brackets.get(term, (-oo, oo))
 

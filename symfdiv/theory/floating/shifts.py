@@ -38,12 +38,8 @@ def drift(term: Basic, setting: Setting, known: Mapping[Basic, Expr]) -> Expr | 
     if term.is_Add:
         return cancel(Add(*rates))
     if term.is_Mul:
-        moving = [n for n, rate in enumerate(rates) if rate]
-        return (
-            cancel(term / term.args[moving[0]] * rates[moving[0]])
-            if len(moving) == 1 and _is_fixed(term / term.args[moving[0]], setting)
-            else None
-        )
+        (factor, rate), *others = ((arg, rate) for arg, rate in zip(term.args, rates, strict=True) if rate)
+        return None if others or setting.argument in symbols_of(term / factor) else cancel(term / factor * rate)
     if isinstance(term, SumOver):
         count = _count(term)
         return None if count is None or term.variable in symbols_of(rates[1]) else cancel(count * rates[1])
@@ -53,10 +49,6 @@ def drift(term: Basic, setting: Setting, known: Mapping[Basic, Expr]) -> Expr | 
         values = set(rates[::2] if isinstance(term, Cases) else rates)
         return values.pop() if len(values) == 1 else None
     return None
-
-
-def _is_fixed(factor: Expr, setting: Setting) -> bool:
-    return setting.argument not in symbols_of(factor)
 
 
 def _count(total: SumOver) -> Expr | None:

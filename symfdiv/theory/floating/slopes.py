@@ -28,7 +28,7 @@ from symfdiv.model.nodes import (
 )
 from symfdiv.model.terms import rebuild, substitute
 from symfdiv.theory.floating import nodes
-from symfdiv.theory.floating.setting import LABEL, Setting, depth_of
+from symfdiv.theory.floating.setting import Setting, is_index_symbol
 
 
 def _kink(term: Basic, t: Symbol) -> Expr | None:
@@ -98,8 +98,7 @@ def _direction_at(root: Root, setting: Setting, draw: int, level: Expr) -> int:
     size = 1 if setting.size is None else int(substitute(setting.size, values))
     for symbol in symbols_of(root) - values.keys() - nodes.MARKS - {setting.argument if setting.size else None}:
         lo, hi = (substitute(end, values) for end in setting.bounds(symbol))
-        is_index = depth_of(symbol) or symbol == LABEL
-        values[symbol] = S.One if is_index else level if (lo, hi) == (-oo, oo) else between(lo, hi)
+        values[symbol] = S.One if is_index_symbol(symbol) else level if (lo, hi) == (-oo, oo) else between(lo, hi)
     entry = S.Zero if setting.masks else Rational(1, size) if setting.hi == 1 else level
 
     def tied(term: Basic) -> Basic:
