@@ -3,6 +3,8 @@
 import pytest
 from derived import run, text
 
+from symfdiv.model.status import Status
+
 SHANNON, GINI = "H(p) = -sum_i(p_i*log(p_i))", "H(p) = 1 - sum_i(p_i^2)"
 
 
@@ -71,3 +73,34 @@ def test_agreement_at_small_k_is_no_proof():
 )
 def test_a_result_proves_its_own_text(verb, definition):
     assert run(verb, definition, check=text(run(verb, definition))).status == "proved"
+
+
+@pytest.mark.parametrize("name", ["shannon", "cross-entropy"])
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("log(p_i) + 1", "proved"),
+        ("log(p_i) if p_i > 0 else oo", "refuted"),
+        ("log(p_i) + 5*i*[min_j(p_j) = 0]", "refuted"),
+    ],
+)
+def test_a_link_is_checked_where_scores_are_infinite(name, claim, status):
+    assert run("link", name, k=3, check=f"a(p, i) = {claim}").status == status
+
+
+@pytest.mark.parametrize("entropy", ["bayes-error", "H(p) = -sum_i(p_i^2/w_i) where w = [1, 1, 1, 3]"])
+def test_a_prediction_that_divides_by_a_count_is_its_own_claim(entropy):
+    assert run("predict", entropy, check=text(run("predict", entropy))).status == "proved"
+
+
+def test_the_sparsemax_loss_as_a_difference_of_distances():
+    claim = (
+        "L(a, y) = (sum_j(([j = y] - a_j)^2) - sum_j((max(0, a_j - tau) - a_j)^2))/2 "
+        "where tau = max_m((sum_{j <= m}(a_(j)) - 1)/m)"
+    )
+    assert run("loss", "Omega(p) = sum_i(p_i^2)/2", shift=True, check=claim).status == "proved"
+
+
+@pytest.mark.parametrize("claim", ["sum_i(y_i^2)/2 + [k = 11]", "sum_{i <= 12}(y_i^2)/2", "sum_{i != 9}(y_i^2)/2"])
+def test_a_claim_is_tried_at_the_lengths_that_it_names(claim):
+    assert run("conjugate", "g(x) = sum_i(x_i^2)/2", check=f"h(y) = {claim}").status is Status.REFUTED

@@ -1,5 +1,7 @@
 """Losses and predictions for many classes, against SciPy's direct optimisation of the definition."""
 
+import math
+
 import numpy as np
 import pytest
 from derived import digits, notes, run, text, value
@@ -199,3 +201,27 @@ def test_a_threshold_at_the_edge_of_a_flat_part():
 def test_a_search_for_the_threshold_that_lands_on_a_knot():
     predict = run("predict", "H(p) = -sum_i(abs(p_i - 1/3) + p_i^2)")
     assert value(predict, 0.25, 0.25, -2) == [0.375, 0.375, 0.25]
+
+
+def test_the_top_two_entropy_has_a_loss_for_every_k():
+    scores, pairs = [1, 0, 2, 3], [(m, n) for m in range(4) for n in range(m)]
+    rows = [[*(int(j in pair) for j in range(4)), -1] for pair in pairs]
+    best = linprog([*(-a for a in scores), 1], rows, [0] * len(rows), [[1, 1, 1, 1, 0]], [1])
+    found = value(run("loss", "H(p) = 1 - p_(1) - p_(2) where k >= 3"), *scores)
+    assert found == pytest.approx([1 - best.fun - a for a in scores])
+
+
+def test_the_focal_loss_has_a_convex_loss_and_a_score():
+    def focal(q):
+        return -((1 - q) ** 2) * math.log(q)
+
+    scores, q = [1, 0, -1], value(run("link", "focal(2)"), "1/2,1/3,1/6")
+    assert value(run("score", "focal(2)"), "1/2,1/3,1/6") == pytest.approx(list(map(focal, q)))
+    limits = [{"type": "ineq", "fun": lambda v, n=n: v[3] - scores[n] - focal(v[n])} for n in range(3)]
+    limits.append({"type": "eq", "fun": lambda v: sum(v[:3]) - 1})
+    least = minimize(lambda v: v[3], [1 / 3] * 3 + [3], bounds=[(1e-6, 1)] * 3 + [(0, 9)], constraints=limits).fun
+    assert value(run("loss", "focal(2)"), *scores) == pytest.approx([least - a for a in scores], abs=1e-5)
+    p = value(run("predict", "focal(2)"), *scores)
+    assert sum(map(float.__mul__, p, map(float, scores))) + value(
+        run("entropy", "focal(2)"), f"{p[0]},{p[1]},1-{p[0]}-{p[1]}"
+    ) == pytest.approx(least, abs=1e-5)

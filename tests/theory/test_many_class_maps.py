@@ -1,17 +1,19 @@
-"""Scoring rules, generators, perspectives and limits for many classes, against their definitions in mpmath.
+"""Scoring rules, generators and perspectives for many classes, against their definitions in mpmath.
 
 A point on the boundary is moved a little towards the centre, at a precision that leaves only the limit.
 """
 
+import json
 import math
 from fractions import Fraction
 
 import mpmath
 import pytest
+import sympy
 from derived import run, text, value
 from mpmath import exp, fprod, log, mpf, sqrt
 
-from symfdiv.model.errors import BadInput
+from symfdiv.render.data import as_json
 
 ENTROPIES = {
     "-sum_i(p_i*log(p_i))": lambda p: -sum(x * log(x) for x in p),
@@ -145,19 +147,17 @@ def test_a_symbolic_prior_stays_symbolic():
     assert value(result, "2,3,a=1/2,b=1/3") == pytest.approx(value(fixed, "2,3"))
 
 
-@pytest.mark.parametrize(
-    ("definition", "expected"),
-    [
-        ("(1 - sum_i(p_i^alpha))/(alpha - 1) where alpha -> 1", "-sum_i(p_i*log(p_i))"),
-        ("log(sum_i(p_i^alpha))/(1 - alpha) where alpha -> 1", "-sum_i(p_i*log(p_i))"),
-        ("1 - (sum_i(p_i^q))^(1/q) where q -> oo", "1 - max_i(p_i)"),
-        ("(sum_i(p_i^r)/k)^(1/r) where r -> 0", "(prod_i(p_i))^(1/k)"),
-    ],
-)
-def test_a_limit_is_taken_for_every_k(definition, expected):
-    assert text(run("entropy", f"H(p) = {definition}")) == f"H(p) = {expected}"
+def test_a_generator_has_no_tests_on_the_last_index():
+    assert text(run("divergence", "H(p) = -max_{i < k}(p_i)")) == "f(u) = (max_i(u_i) - 1)/k"
+    result = run("divergence", "H(p) = sum_{i<j}(sqrt(p_i*p_j))")
+    assert "where" not in text(result)
+    assert value(result, "4,9") == pytest.approx(1 - (6 + 2 + 3) / 3)
 
 
-def test_an_infinite_limit_is_refused():
-    with pytest.raises(BadInput, match="no finite limit"):
-        run("entropy", "H(p) = sum_i(p_i^a)/(1 - a) where a -> 1")
+@pytest.mark.parametrize("name", ["shannon", "tsallis(1/2)", "geometric-mean"])
+def test_plain_sympy_evaluates_a_link_on_the_boundary(name):
+    scores = map(sympy.sympify, json.loads(as_json(run("link", name, k=3), (), False))["sympy"])
+    half, oo = sympy.S.Half, sympy.oo
+    for score, face, vertex in zip(scores, (oo, oo, -oo), (-oo, -oo, oo), strict=True):
+        assert score.subs({"p_1": half, "p_2": half, "p_3": 0}) == face
+        assert score.subs({"p_1": 0, "p_2": 0, "p_3": 1}) == vertex

@@ -1,5 +1,7 @@
 """Inputs that have a rule's shape, but sit at the edge of its side conditions. Values are by hand or by SciPy."""
 
+import math
+
 import numpy as np
 import pytest
 from derived import digits, run, text, value
@@ -162,3 +164,52 @@ def test_a_neighbouring_entry_stays_inside_its_filter(verb, definition, point, e
 def test_a_domain_can_be_tested_on_its_own_edge():
     found = run("conjugate", "g(x) = sum_i(x_i*log(x_i/sum_j(x_j))) where x_i >= 0", k=3)
     assert [value(found, point) for point in ("0,-1,0", "-2,-2,-2")] == [OO, 0]
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "point", "expected"),
+    [
+        ("entropy", "H(p) = -sum_i(p_i*log(p_i)) where p_1 > s, 0 < s < 1, k = 3", "1/2,1/2,0,s=1/2", math.log(2)),
+        ("entropy", "H(p) = -sum_i(p_i^2) where p_i < 3/4", "3/4,1/4,0", -5 / 8),
+        ("perspective", "g(x) = -log(1 - sum_i(x_i^2))", "0,0,0", 0),
+        ("perspective", "H(p) = -(sum_i(p_i^2))^2", "0,0,0,0", 0),
+        ("perspective", "g(x) = sum_i(1/x_i) where x_i > 0, sum_j(x_j) = c, c > 0", "0,1,1/2,c=2", OO),
+        ("conjugate", "g(x) = -sum_i(sqrt(x_i)) where sum_j(x_j) >= 1", "1,-1", OO),
+        ("conjugate", "g(x) = -sum_i(sqrt(x_i)) where sum_j(x_j) >= 1", "-1/4,-1/4", 2),
+        ("conjugate", "g(x) = sum_i(sqrt(1 + x_i^2)) where sum_j(x_j) = 1", "0,0", -math.sqrt(5)),
+        ("conjugate", "g(x) = sum_i(sqrt(1 + x_i^2)) where sum_j(x_j) = 1", "1,-1", 0),
+        ("conjugate", "g(x) = sum_i(sqrt(1 + x_i^2)) where sum_j(x_j) = 1", "3,0", OO),
+        ("conjugate", "g(x) = sum_i(x_i^2) - max_i(x_i) where k = 3", "1,0,2", 5 / 2),
+        ("conjugate", "g(x) = sum_{i <= 2}(x_(i)) where k >= 3", "1,1/2,1/2,0", 0),
+        ("conjugate", "g(x) = sum_{i <= 2}(x_(i)) where k >= 3", "3/2,1/2,0", OO),
+        ("derivative", "g(x) = sum_{i < k}((x_{i+1} - x_i)^2)", "1,2,4", [-2, -2, 4]),
+        ("derivative", "g(x) = sum_i(abs(x_i) + x_i/2 + x_i^2)", "0,1,-1", [0, 3.5, -2.5]),
+        ("derivative", "g(x) = sum_i(x_i*log(x_i/w_i)) where w = [1, 2]", "0,2", [-OO, 1]),
+        ("entropy", "L(a, p) = sum_y(1/(1 + exp(a_p - a_y))) where k = 2", "1/2,1/2", 1),
+        ("link", "L(a, y) = [a_y <= a_(3)] where k >= 3", "1/4,1/4,1/2", [0, -1, 1]),
+        ("link", "S(q, y) = -w_y*q_y/sqrt(sum_j(q_j^2)) where w = [2, 1, 1]", "1/3,1/3,1/3", [0.5, 0.25, 0.25]),
+        ("entropy", "L(a, y) = log(sum_j([a_j >= a_y]))", "1/4,3/4", math.log(2) / 4),
+        ("predict", "H(a) = -sum_i(a_i^2) - a_(1) + max_i(a_i) + a_1", "0,0,0", [2 / 3, 1 / 6, 1 / 6]),
+        ("loss", "Omega(a) = max(0, a_1 - 3/4)^2 + max(0, a_2 - 1/2)^2", "0,0", [0, 0]),
+        ("conjugate", "g(x) = abs(sum_i(x_i))^(3/2) + max_i(x_i) where x_i >= 0, sum_i(x_i) = 1", "2,0,0", 0),
+        ("score", "S(y, t) = -log(y_t)", "1/2,1/4,1/4", [math.log(2), math.log(4), math.log(4)]),
+        ("link", "S(y, t) = sum_j((y_j - [j = t])^2)", "1/2,1/4,1/4", [0.5, 0.25, 0.25]),
+        ("entropy", "L(a, y) = 2*log(sum_j(exp(a_j))) - a_y", "1/2,1/4,1/4", -OO),
+        ("entropy", "L(a, y) = w_y*sum_j(exp(a_j - a_y)) + y where w = [1, 2, 4]", "1/4,1/2,1/4", 2 + 2.5**2),
+        ("entropy", "L(a, y) = c*max(0, 1 + a_(2) - a_y) where c > 0, k = 3", "1/2,1/4,1/4,c=3", 1.5),
+        ("entropy", "S(p, y) = sum_j(abs(p_j - [j = y])^3)", "1/2,1/2", 1 / 4),
+        ("predict", "one-vs-all-hinge", "1,1,0", [0.5, 0.5, 0]),
+        ("predict", "one-vs-all-hinge", "3,1,1", [0.5, 0.25, 0.25]),
+        ("predict", "weston-watkins", "0,0,0", [1 / 3] * 3),
+        ("link", "weston-watkins", "1/3,1/3,1/3", [0, 0, 0]),
+        ("score", "weston-watkins", "1/3,1/3,1/3", [2, 2, 2]),
+    ],
+)
+def test_a_rule_is_right_at_the_edge_of_its_shape(verb, definition, point, expected):
+    assert value(run(verb, definition), point) == pytest.approx(expected)
+
+
+def test_all_but_the_least_entry():
+    result = run("conjugate", "g(x) = sum_{i <= k - 1}(x_(i))")
+    assert text(result).endswith("sum_i(y_i) = k - 1")
+    assert (value(result, 1, 0.5, 0.5), value(result, 1.5, 0.5, 0)) == (0, float("inf"))

@@ -9,8 +9,7 @@ from sympy import Add, Expr, Float, Integer, Rational, S, Symbol, oo
 
 from symfdiv.convex import polyhedral, variational
 from symfdiv.convex.vector.closure import closed
-from symfdiv.convex.vector.conjugate import ambient_set
-from symfdiv.convex.vector.domains import is_dense, weak_form
+from symfdiv.convex.vector.domains import ambient_set, is_dense, weak_form
 from symfdiv.convex.vector.samples import as_point, samples
 from symfdiv.convex.vector.setting import Setting, on_cell
 from symfdiv.exact import arithmetic

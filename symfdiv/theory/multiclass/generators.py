@@ -7,8 +7,8 @@ from dataclasses import replace
 from sympy import Add, Basic, Expr, S, Symbol, oo
 
 from symfdiv.convex.vector.closure import closed
-from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.vector.convexity import shape_steps
+from symfdiv.convex.vector.domains import ambient_set
 from symfdiv.convex.vector.scaling import has_convex_gaps, scaled, scaled_condition
 from symfdiv.convex.vector.setting import Setting, names_of, on_cell
 from symfdiv.convex.writing import Written

@@ -8,9 +8,8 @@ from sympy import Add, Expr, S, Symbol, oo
 from symfdiv.convex import polyhedral
 from symfdiv.convex.vector.attempts import attempt
 from symfdiv.convex.vector.closure import closed, is_singular, without_indicator
-from symfdiv.convex.vector.conjugate import ambient_set
 from symfdiv.convex.vector.convexity import shape_steps
-from symfdiv.convex.vector.domains import closed_domain
+from symfdiv.convex.vector.domains import ambient_set, closed_domain
 from symfdiv.convex.vector.scaling import has_convex_gaps, scaled, scaled_condition
 from symfdiv.convex.vector.setting import Setting, names_of, on_cell
 from symfdiv.convex.writing import Written

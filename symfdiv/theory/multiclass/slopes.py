@@ -6,7 +6,8 @@ from sympy import Basic, Expr, Integer, S, Symbol, Tuple
 
 from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.slopes import slopes
-from symfdiv.convex.vector.problem import scalar_profile, summands
+from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.problem import scalar_profile
 from symfdiv.convex.writing import written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.identity import is_equal

@@ -7,8 +7,8 @@ from functools import cached_property
 from sympy import Add, Basic, Expr, Integer, S, Symbol, Tuple, log, oo
 
 from symfdiv.convex.vector.closure import closed
-from symfdiv.convex.vector.conjugate import ambient_set, require_points
-from symfdiv.convex.vector.domains import natural_domain
+from symfdiv.convex.vector.conjugate import require_points
+from symfdiv.convex.vector.domains import ambient_set, natural_domain
 from symfdiv.convex.vector.optimiser import at_optimiser
 from symfdiv.convex.vector.problem import Conjugate
 from symfdiv.convex.vector.setting import Setting, real_on_cell
