@@ -33,6 +33,11 @@ def within_ambient(definition: Definition) -> Condition:
     return interval(definition.variable, *ambient(definition), (True, True))
 
 
+def keeps_jumps(definition: Definition) -> bool:
+    """Every value of a loss stands, also on the boundary. Any other function is closed there."""
+    return definition.kind in (Kind.MARGIN, Kind.LOSS, Kind.SCORE)
+
+
 def typed_value(definition: Definition, cell: Cell) -> Expr | None:
     """The formula on a cell. None outside the typed domain, and where the formula is not real."""
     if not (cell.holds(definition.domain) and cell.holds(definition.real)):
@@ -52,30 +57,20 @@ def profile_of(definition: Definition, cell: Cell) -> Profile:
         value = typed_value(definition, part) if part.holds(inside) else None
         if value is None:
             return S.NaN
-        return (
-            tidy(value, part.region)
-            if value.is_Add and len(value.args) > _LONG_SUM and value.is_polynomial(x)
-            else value
-        )
+        is_long_polynomial = value.is_Add and len(value.args) > _LONG_SUM and value.is_polynomial(x)
+        return tidy(value, part.region) if is_long_polynomial else value
 
     raw = Profile.of(work, x, Cell(cell.region, cell.values, typed=True))
     profile = raw.mapped(lambda value: outside if value is S.NaN else value)
     if -outside in profile.pieces:
-        raise BadInput(
-            say(
-                "{} takes the value {} on an interval; only {} may stand for a point outside the domain",
-                definition.name,
-                -outside,
-                outside,
-            )
-        )
+        template = "{} takes the value {} on an interval; only {} may stand for a point outside the domain"
+        raise BadInput(say(template, definition.name, -outside, outside))
     if profile.is_empty:
         raise EmptyDomain
-    is_loss = definition.kind in (Kind.MARGIN, Kind.LOSS, Kind.SCORE)
 
     def is_closed_at(n: int) -> bool:
         sides = profile.around(n)
-        if not is_loss:
+        if not keeps_jumps(definition):
             return raw.values[n] is S.NaN or len(sides) == 1
         if raw.values[n] is not S.NaN or len(sides) < 2:
             return raw.values[n] is S.NaN

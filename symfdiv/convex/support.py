@@ -22,7 +22,7 @@ from symfdiv.convex.profile import Profile, interval
 from symfdiv.exact import charts, identity, limits, signs, solving
 from symfdiv.exact.region import Region, between, is_infinite
 from symfdiv.exact.tidying import cost, tidy
-from symfdiv.model.conditions import Equal
+from symfdiv.model.conditions import Condition, Equal
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Root
 from symfdiv.model.result import Step, step
@@ -48,6 +48,19 @@ class Contender:
         arc = self.source.arc
         return arc.limit(arc.a, -arc.rise), arc.limit(arc.a, arc.rise)
 
+    def step(self, where: Condition | str, x: Symbol, sense: int) -> Step:
+        source, value = self.source, sense * self.value
+        if isinstance(source, Peak):
+            return source.step(where, x, value)
+        if self.value is oo:
+            template = "For {}, the objective tends to {} as {} tends to {}."
+            return step("unbounded", template, where, value, x, source.argument)
+        if source.attained:
+            template = "For {}, no move away from {} improves the objective, and the value there is {}."
+            return step("corner", template, where, Equal(x, source.argument), value)
+        template = "For {}, the objective approaches its optimum {} as {} tends to {}."
+        return step("open end", template, where, value, x, source.argument)
+
 
 Stretch = tuple[Span, Contender]
 
@@ -61,6 +74,7 @@ class Support:
         self._ranks: dict[Expr, int] = {}
         self.contenders = list(self._contenders())
         self.compared = self.has_ties = self.misses = False
+        self._has_twin_peaks = False
         self.stretches = self._tiling() or self._envelope()
 
     def _compare(self, a: Expr, b: Expr) -> int:
@@ -119,7 +133,8 @@ class Support:
         self._ranks = ranks
         return stretches
 
-    def _envelope(self) -> list[Stretch]:
+    def _envelope(self, centre: Expr | None = None) -> list[Stretch]:
+        """The best contender on each interval. Of two equal peaks, the one nearer to the centre, if there is one."""
         ends = [end for contender in self.contenders for end in contender.span]
         joints = signs.ordered((*self.window, *ends), self.region)
         key = cmp_to_key(self._compare)
@@ -132,29 +147,33 @@ class Support:
             rivals = [c for c in rivals if c.line is oo][:1] or sorted(rivals, key=lambda c: c.line is None)
             best = [(span, rivals[0])]
             for rival in rivals[1:]:
-                best = [won for part, holder in best for won in self._contest(holder, rival, part)]
+                best = [won for part, holder in best for won in self._contest(holder, rival, part, centre)]
             for (lo, hi), winner in best:
                 if stretches and stretches[-1][1] is winner:
                     lo = stretches.pop()[0][0]
                 stretches.append(((lo, hi), winner))
         return stretches
 
-    def _contest(self, holder: Contender, rival: Contender, span: Span) -> list[Stretch]:
-        y, region = self.y, self.region.within(self.y, *span)
-        lead = rival.value - holder.value
+    def _contest(self, holder: Contender, rival: Contender, span: Span, centre: Expr | None) -> list[Stretch]:
+        region, lead = self.region.within(self.y, *span), rival.value - holder.value
         if identity.is_zero(lead, region):
-            if isinstance(holder.source, Peak) and isinstance(rival.source, Peak):
-                nearer = signs.sign(rival.source.argument**2 - holder.source.argument**2, region) < 0
-                return [(span, rival if nearer else holder)]
-            return [(span, rival if isinstance(rival.source, Spot) and rival.source.attained else holder)]
-        self.compared = True
-        curved = isinstance(holder.source, Peak) or isinstance(rival.source, Peak)
-        if curved and (growth := self._order(rival, holder)):
-            chart = self._crossing(holder, rival, growth, region)
+            chart = self._tie_break(holder.source, rival.source, region, centre)
         else:
-            chart = charts.chart(lead, y, region)
+            self.compared = True
+            is_curved = isinstance(holder.source, Peak) or isinstance(rival.source, Peak)
+            growth = self._order(rival, holder) if is_curved else 0
+            chart = self._crossing(holder, rival, growth, region) if growth else charts.chart(lead, self.y, region)
         spans = pairwise((span[0], *chart.cuts, span[1]))
         return [(part, rival if sign > 0 else holder) for part, sign in zip(spans, chart.signs, strict=True)]
+
+    def _tie_break(self, holder: Spot | Peak, rival: Spot | Peak, region: Region, centre: Expr | None) -> charts.Chart:
+        """Positive where the rival is preferred, although the two values are the same."""
+        if not (isinstance(holder, Peak) and isinstance(rival, Peak)):
+            return charts.Chart((), (1 if isinstance(rival, Spot) and rival.attained else -1,))
+        self.has_ties = self._has_twin_peaks = True
+        if centre is None:
+            return charts.Chart((), (-1,))
+        return charts.chart((holder.argument - centre) ** 2 - (rival.argument - centre) ** 2, self.y, region)
 
     def _order(self, first: Contender, second: Contender) -> int:
         """The sign of the derivative of first - second, if their ranges of a show it; else 0."""
@@ -195,26 +214,26 @@ class Support:
         value = substitute(contender.value, {self.y: at})
         return value if at.has(Root) else solving.settled(value, self.region)
 
-    def _profile(self, pieces: list[Expr], values: list[Expr]) -> Profile:
+    def _profile(self, joints: list[Expr], pieces: list[Expr], values: list[Expr]) -> Profile:
         margin = [] if self.window == LINE else [oo]
-        knots = tuple(tidy(joint, self.region) for joint in self._joints)
+        knots = tuple(tidy(joint, self.region) for joint in joints)
         return Profile(self.y, self.region, knots, tuple(values), (*margin, *pieces, *margin)).merged()
 
-    @cached_property
-    def _joints(self) -> list[Expr]:
-        return [end for end in (self.window[0], *(span[1] for span, _ in self.stretches)) if not is_infinite(end)]
+    def _joints(self, stretches: list[Stretch]) -> list[Expr]:
+        return [end for end in (self.window[0], *(span[1] for span, _ in stretches)) if not is_infinite(end)]
 
     @cached_property
-    def _joint_values(self) -> list[Expr]:
-        first, values = 0 if self.window == LINE else -1, []
-        for n, joint in enumerate(self._joints, first):
+    def _at_joints(self) -> list[tuple[Expr, list[Contender], Expr]]:
+        """Each joint, the contenders beside it, and the value there."""
+        found = []
+        for n, joint in enumerate(self._joints(self.stretches), 0 if self.window == LINE else -1):
             near = [contender for _, contender in self.stretches[max(n, 0) : n + 2]]
             if finite := [contender for contender in near if contender.value is not oo]:
                 value = self._value(min(finite, key=lambda c: (isinstance(c.source, Peak), cost(c.value))), joint)
             else:
                 value = self.best_at(joint)[0] if len(near) == 2 else oo
-            values.append(value if value.has(Root) else tidy(value, self.region))
-        return values
+            found.append((joint, near, value if value.has(Root) else tidy(value, self.region)))
+        return found
 
     @cached_property
     def value(self) -> Profile:
@@ -222,18 +241,18 @@ class Support:
             c.value if span == c.span or c.value.has(Root) else tidy(c.value, self.region.within(self.y, *span))
             for span, c in self.stretches
         ]
-        return self._profile(pieces, self._joint_values)
+        return self._profile(self._joints(self.stretches), pieces, [value for _, _, value in self._at_joints])
 
     def optimiser(self, centre: Expr = S.Zero) -> Profile:
         """The maximiser nearest to the centre; if none is attained, the point that a maximising sequence nears."""
+        stretches = self._envelope(centre) if self._has_twin_peaks else self.stretches
+        is_tiled, joints = bool(self._ranks), self._joints(stretches)
         pieces = [
-            c.source.argument if self._ranks or isinstance(c.source, Peak) else self.best_at(between(*span), centre)[1]
-            for span, c in self.stretches
+            c.source.argument if is_tiled or isinstance(c.source, Peak) else self.best_at(between(*span), centre)[1]
+            for span, c in stretches
         ]
-        self.misses |= bool(self._ranks) and not all(
-            isinstance(c.source, Peak) or c.source.attained for c in self.contenders
-        )
-        return self._profile(pieces, [self.best_at(joint, centre)[1] for joint in self._joints]).tidied()
+        self.misses |= is_tiled and any(isinstance(c.source, Spot) and not c.source.attained for c in self.contenders)
+        return self._profile(joints, pieces, [self.best_at(joint, centre)[1] for joint in joints]).tidied()
 
     def best_at(self, y: Expr, centre: Expr = S.Zero) -> tuple[Expr, Expr]:
         """The supremum at one y, and its optimiser."""
@@ -298,30 +317,12 @@ class Support:
         if self.compared:
             yield step("comparison", "There are several local optima. The sign of each difference picks the best one.")
         for span, contender in self.stretches:
-            source, value = contender.source, sense * contender.value
             where = interval(self.y, *span) if span != LINE else "every " + self.y.name
-            if isinstance(source, Peak):
-                yield source.step(where, x, value)
-            elif contender.value is oo:
-                yield step(
-                    "unbounded",
-                    "For {}, the objective tends to {} as {} tends to {}.",
-                    where,
-                    value,
-                    x,
-                    source.argument,
-                )
-            elif source.attained:
-                template = "For {}, no move away from {} improves the objective, and the value there is {}."
-                yield step("corner", template, where, Equal(x, source.argument), value)
-            else:
-                template = "For {}, the objective approaches its optimum {} as {} tends to {}."
-                yield step("open end", template, where, value, x, source.argument)
-        kept = zip(self._joints, self._joint_values, strict=True)
-        for n, (joint, value) in enumerate(kept, 0 if self.window == LINE else -1):
-            near = [contender.value is oo for _, contender in self.stretches[max(n, 0) : n + 2]]
-            if not all(near) and (any(near) or len(near) == 1) and self._needs_limit(joint):
+            yield contender.step(where, x, sense)
+        for joint, near, value in self._at_joints:
+            finite = sum(contender.value is not oo for contender in near)
+            if finite == 1 and self._needs_limit(joint):
                 template = "The optimum is a closed function, so at {} it is the limit from inside, {}."
                 yield step("closure", template, Equal(self.y, joint), sense * value)
-            elif all(near) and value is not oo:
+            elif not finite and value is not oo:
                 yield step("single point", "At {} the optimum is {}.", Equal(self.y, joint), sense * value)

@@ -86,7 +86,9 @@ def power(base: Value, exponent: Value) -> Value:
         raise NotReal
     whole = type(exponent) is fmpq and exponent.q == 1
     if type(base) is float:
-        return fmpq(0) if sign(exponent) < 0 else base ** int(exponent) if whole else INF
+        if sign(exponent) <= 0:
+            return fmpq(exponent == 0)
+        return base ** int(exponent) if whole else INF
     if base == 0:
         if sign(exponent) < 0:
             raise NotReal

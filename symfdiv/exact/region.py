@@ -1,6 +1,7 @@
 """Open, connected regions: each variable runs between two bounds that depend on earlier variables only."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -24,6 +25,17 @@ class Split(Undecided):
     def __init__(self, symbol: Symbol, points: tuple[Expr, ...]) -> None:
         super().__init__(say("the answer depends on how {} compares with {}", symbol, points[0]))
         self.symbol, self.points = symbol, points
+
+
+@contextmanager
+def unless_undecided() -> Iterator[None]:
+    """Abandon the block if it is undecided. A `Split` passes, since the block may succeed on each part."""
+    try:
+        yield
+    except Split:
+        raise
+    except Undecided:
+        pass
 
 
 @lru_cache(maxsize=50000)

@@ -1,11 +1,11 @@
-"""`where alpha -> 1` for a definition in one variable: the pointwise limit, closed on the boundary."""
+"""`where alpha -> 1` for a definition in one variable: the pointwise limit, closed unless it is a loss."""
 
 from dataclasses import replace
 
 from sympy import Expr, S, oo
 
 from symfdiv.convex.profile import Profile
-from symfdiv.convex.reading import ambient, typed_value, within_ambient
+from symfdiv.convex.reading import ambient, keeps_jumps, typed_value, within_ambient
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, limits
 from symfdiv.exact.cells import Cell, by_cases, leaves
@@ -45,20 +45,27 @@ def limit_of(definition: Definition, limit: Limit) -> tuple[Definition, tuple[Se
                 say("{} has no finite limit as {} tends to {}", definition.name, limit.parameter, limit.point),
                 hint=hint,
             )
-        undefined = [value is S.NaN or is_infinite(value) for value in profile.values]
-        profile = profile.mapped(lambda value: outside if value is S.NaN or is_infinite(value) else value)
-        closed = profile.closed(outside, lambda n: undefined[n] or len(profile.around(n)) == 1)
-        return written(closed.tidied(), outside, ambient(definition))
+        return written(_closed(profile, definition).tidied(), outside, ambient(definition))
 
     analysis = analyse((replace(definition, assumptions=others).given({limit.parameter: x}),), work)
     return formula_of(analysis, head).shown, analysis.notes
+
+
+def _closed(limit: Profile, definition: Definition) -> Profile:
+    outside = definition.outside
+    profile = limit.mapped(lambda value: outside if value is S.NaN or is_infinite(value) else value)
+
+    def is_closed_at(n: int) -> bool:
+        return profile.values[n] == outside or (len(profile.around(n)) == 1 and not keeps_jumps(definition))
+
+    return profile.closed(outside, is_closed_at)
 
 
 def _at(definition: Definition, limit: Limit, cell: Cell, tangent: bool) -> Expr:
     """The limit on one cell of the argument, from each side on which the parameter may lie; NaN if the sides differ."""
     alpha, point = limit.parameter, limit.point
     found = []
-    for side in (-1 if point is oo else 1,) if is_infinite(point) else (limit.side,) if limit.side else (1, -1):
+    for side in _sides(limit):
         span = (-oo, oo) if is_infinite(point) else (point, oo) if side > 0 else (-oo, point)
         tree = by_cases(
             lambda near: _value(definition, near, tangent), [alpha], cell.within(cell.region.within(alpha, *span))
@@ -69,6 +76,13 @@ def _at(definition: Definition, limit: Limit, cell: Cell, tangent: bool) -> Expr
     if len(found) == 2 and not identity.is_equal(found[0], found[1], cell.region):
         return S.NaN
     return found[0] if found else definition.outside
+
+
+def _sides(limit: Limit) -> tuple[int, ...]:
+    """Those from which the parameter comes."""
+    if is_infinite(limit.point):
+        return (-1,) if limit.point is oo else (1,)
+    return (limit.side,) if limit.side else (1, -1)
 
 
 def _value(definition: Definition, cell: Cell, tangent: bool) -> Expr | None:

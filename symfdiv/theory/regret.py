@@ -19,13 +19,14 @@ from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Min
 from symfdiv.model.result import Result
+from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import LOSSES, entropy_of, risk_of
 from symfdiv.theory.binary.scalars import decisions, is_symmetric
 from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
 from symfdiv.theory.inputs import verb
-from symfdiv.theory.reading import require_kind, through_entropy, two_classes
+from symfdiv.theory.reading import at_setting, require_kind, through_entropy, two_classes
 
 
 @verb
@@ -121,8 +122,11 @@ def _risks_of_mistakes(definition: Definition, entropy: Profile, cell: Cell, tra
     mirrored = Definition(Kind.ENTROPY, "H", (Argument(p),), substitute(total, {p: 1 - p}))
     findings = {patch.agrees for patch in patches(mirrored, total, [p], TRUE, cell)}
     if False in findings:
+        template = (
+            "the psi-transform belongs to a margin loss, and no margin loss has this entropy{}: it is not symmetric"
+        )
         raise BadInput(
-            "the psi-transform belongs to a margin loss, and no margin loss has this entropy: it is not symmetric",
+            say(template, at_setting(cell.setting(definition.parameters))),
             hint="`margin` finds a margin loss for a generator that is symmetric up to a multiple of u - 1",
         )
     if None in findings:

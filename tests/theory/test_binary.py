@@ -305,3 +305,16 @@ def test_a_parameter_of_g_may_be_named_like_the_argument_of_the_generator():
 def test_a_loss_with_no_least_risk_has_no_margin_loss():
     with pytest.raises(BadInput, match="-oo everywhere"):
         run("margin", "phi(t) = -t^2")
+
+
+@pytest.mark.parametrize(
+    ("formula", "at_zero"), [("exp(-a*t)", 1), ("exp(-a*t) + 1", 2), ("log(1 + exp(-a*t))", math.log(2))]
+)
+def test_the_limit_of_a_loss_keeps_its_value_at_the_only_decision(formula, at_zero):
+    assert value(run("entropy", f"phi(t) = {formula} where a -> oo"), 0.25) == pytest.approx(at_zero)
+
+
+def test_of_two_best_predictions_the_link_is_the_one_of_least_norm():
+    result = run("link", "S(q, y) = (2*(q_1 - 2/5)^2 - [y = 1])^2", k=2)
+    assert value(result, Fraction(2, 25)) == pytest.approx([0.6, 0.4])  # q_1 = 0.2 is as good
+    assert "least norm" in notes(result)

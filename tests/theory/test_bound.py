@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from derived import run
-from sympy import Rational, log, oo
+from sympy import Rational, Symbol, log, oo
 
 from symfdiv.catalog import resolve
 from symfdiv.model.errors import BadInput
+from symfdiv.model.nodes import Supremum
 from symfdiv.model.status import Status
+from symfdiv.model.terms import substitute
 from symfdiv.theory.bound import bound
 
 GENERATORS = {
@@ -20,6 +22,7 @@ GENERATORS = {
     "triangular": lambda u: (u - 1) ** 2 / (u + 1),
     "hockey-stick(2)": lambda u: np.maximum(0, u - 2),
     "exponential": lambda u: 1 - np.sqrt(u),
+    "f(u) = abs(u - 1)^3/(u + 1)^2": lambda u: abs(u - 1) ** 3 / (u + 1) ** 2,
 }
 
 
@@ -46,6 +49,7 @@ def largest_ratio(first, second):
         ("exponential", "triangular", Rational(1, 2)),
         ("hockey-stick(2)", "pearson", Rational(1, 4)),
         ("triangular", "kl", None),
+        ("f(u) = abs(u - 1)^3/(u + 1)^2", "js", None),
     ],
 )
 def test_least_constants(first, second, c):
@@ -66,6 +70,32 @@ def test_unbounded_ratios(first, second, at):
 def test_parameters():
     assert ask("hockey-stick", "tv").bound == 1
     assert ask("tsallis-divergence(alpha) where alpha > 2", "pearson").witness.parameters[0][1] > 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "values", "c"),
+    [
+        ("kl", "f(u) = abs(u - 1)/2 where a <= u <= b, 0 < a < 1, b > 1", {"a": "1/2", "b": 4}, 5 * np.log(2) / 3),
+        ("f(u) = 1 - u^a where 0 < a < 1", "f(u) = 1 - u^b where 0 < b < 1", {"a": "1/2", "b": "1/4"}, 2),
+        ("f(u) = 1 - u^a where 0 < a < 1", "f(u) = 1 - u^b where 0 < b < 1", {"a": "1/2", "b": "4/5"}, 2.5),
+    ],
+)
+def test_a_constant_in_two_parameters(first, second, values, c):
+    found = substitute(ask(first, second).bound, {Symbol(name): Rational(value) for name, value in values.items()})
+    assert float(found) == pytest.approx(c)
+
+
+def test_one_formula_serves_every_value_of_a_parameter():
+    assert str(ask("f(u) = (u - 1)^2/(b*u + 1 - b) where 0 < b < 1", "hellinger").bound) == "1/(b*(1 - b))"
+
+
+def test_a_constant_with_no_formula_is_left_as_a_supremum():
+    result = ask("triangular", "f(u) = 1 - u^a where 0 < a < 1")
+    assert result.status is Status.PROVED
+    assert isinstance(result.bound, Supremum)
+    u, quotient = result.bound.args[:2]
+    largest = max(quotient.subs({"a": 0.5, u: point}) for point in np.geomspace(0.1, 10, 40))
+    assert largest == pytest.approx(largest_ratio("triangular", "exponential"), rel=1e-3)
 
 
 def test_three_classes_are_refused():

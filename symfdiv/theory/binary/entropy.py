@@ -75,16 +75,14 @@ def risk_of(
 
 def _refuse_generator(definition: Definition, phi: Profile) -> None:
     """Robust-optimisation papers call the generator phi."""
-    if phi.pieces[0] is oo and phi.knots[0] == 0 and identity.is_zero(phi.at(S.One), phi.region):
-        raise BadInput(
-            say(
-                "{} is real only for {} >= 0 and vanishes at 1, like a divergence generator,"
-                " but its name makes it a margin loss",
-                definition.name,
-                definition.variable,
-            ),
-            hint="add --as generator, or write it as f(u)",
+    is_on_half_line = phi.pieces[0] is oo and phi.knots[0] == 0
+    if is_on_half_line and set(phi.pieces) != {oo, S.Zero} and identity.is_zero(phi.at(S.One), phi.region):
+        template = (
+            "{} is real only for {} >= 0 and vanishes at 1, like a divergence generator,"
+            " but its name makes it a margin loss"
         )
+        hint = "add --as generator, or write it as f(u)"
+        raise BadInput(say(template, definition.name, definition.variable), hint=hint)
 
 
 def entropy_of(
