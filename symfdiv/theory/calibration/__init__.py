@@ -4,7 +4,10 @@
 `costs` compares with the given ones, and `search` looks for a witness. One k, or one value of a parameter, refutes.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+
+from sympy import Symbol
 
 from symfdiv.convex.trees import as_condition
 from symfdiv.model.conditions import FALSE, TRUE, And, Equal, Or
@@ -18,9 +21,9 @@ from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
 from symfdiv.theory.calibration import notes
 from symfdiv.theory.calibration.costs import Costs
-from symfdiv.theory.calibration.decision import analysed
+from symfdiv.theory.calibration.decision import Outcome, analysed
 from symfdiv.theory.calibration.findings import Failure, Proof, verdict
-from symfdiv.theory.calibration.instances import instances
+from symfdiv.theory.calibration.instances import FEW, MANY, instances
 from symfdiv.theory.derivation import Analysis, weakest
 from symfdiv.theory.inputs import verb
 from symfdiv.theory.reading import require_kind
@@ -44,25 +47,38 @@ def calibrated(definition: Definition, costs: tuple[Point, ...] | None = None) -
         said = (*base.notes, notes.consistency(definition, p, asked))
         return replace(base, verdict=verdict(definition, asked, None), notes=said)
     held: list[Setting] = []
-    doubts = [leaf.cell for leaf in analysis.cases if not isinstance(leaf.outcome, Proof)]
-    for setting in instances(definition, doubts):
-        fixed = definition.given(dict(setting))
-        try:
-            outcome = (analysed(fixed, p, asked) if setting else analysis).cases[0].outcome
-        except (BadInput, Undecided):  # a value at which the formula is nowhere real is no counterexample
-            continue
-        if isinstance(outcome, Failure) and weakest(analysis.steps) is Status.PROVED:
-            said = (*base.notes, *_where_it_holds(analysis, held), *notes.recovery(fixed, p, setting))
+    for setting, outcome in _trials(definition, p, asked, analysis):
+        if isinstance(outcome, Failure) and weakest((*analysis.steps, *outcome.steps)) is Status.PROVED:
+            recovery = notes.recovery(definition.given(dict(setting)), p, setting)
+            said = (*base.notes, *_where_it_holds(analysis, held), *recovery)
             answer, witness = verdict(definition, asked, outcome), Posterior(outcome.p, parameters=setting)
             return replace(
                 base, status=Status.REFUTED, verdict=answer, witness=witness, notes=said, steps=outcome.steps
             )
-        held += [setting] * isinstance(outcome, Proof)
+        held += [setting] * (isinstance(outcome, Proof) and weakest(outcome.steps) is Status.PROVED)
     blocked = (leaf.outcome.reason for leaf in analysis.cases if isinstance(leaf.outcome, Undecided))
     reason = next(blocked, say("calibration seems to fail, but no witness could be checked"))
     return replace(
         base, status=Status.UNDECIDED, verdict=reason, notes=(*base.notes, *_where_it_holds(analysis, held)), steps=()
     )
+
+
+def _trials(
+    definition: Definition, p: Symbol, costs: Costs | None, analysis: Analysis
+) -> Iterator[tuple[Setting, Outcome]]:
+    """The outcome at some values of k and of the parameters. Many classes are tried only if few are no obstacle."""
+    doubts = [leaf.cell for leaf in analysis.cases if not isinstance(leaf.outcome, Proof)]
+    for sizes in (FEW, MANY) if definition.classes == K else (FEW,):
+        is_open = False
+        for setting in instances(definition, doubts, sizes):
+            try:
+                found = analysed(definition.given(dict(setting)), p, costs, sizes == FEW) if setting else analysis
+            except (BadInput, Undecided):  # a value at which the formula is nowhere real is no counterexample
+                continue
+            yield setting, found.cases[0].outcome
+            is_open |= isinstance(found.cases[0].outcome, Undecided)
+        if is_open:
+            return
 
 
 def _where_it_holds(analysis: Analysis, held: list[Setting]) -> list[Sentence]:

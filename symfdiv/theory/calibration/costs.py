@@ -1,6 +1,6 @@
 """The costs of decisions. C[y][j] is the cost of deciding j at the label y, both counted from 0."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, islice, permutations
 
@@ -63,6 +63,10 @@ class Costs:
     @property
     def k(self) -> int:
         return len(self.rows)
+
+    def weighted(self, weights: Sequence[Expr]) -> "Costs":
+        """Each label's costs, times its weight."""
+        return Costs(tuple(tuple(w * cost for cost in row) for w, row in zip(weights, self.rows, strict=True)))
 
     def expected(self, p: Point) -> Point:
         """The cost of each decision."""

@@ -16,7 +16,7 @@ from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.result import Form, Formula, step
 from symfdiv.model.sentence import say
 from symfdiv.theory.binary.entropy import LOSSES
-from symfdiv.theory.calibration import binary, piecewise, search
+from symfdiv.theory.calibration import binary, piecewise, search, separable
 from symfdiv.theory.calibration.costs import Costs
 from symfdiv.theory.calibration.findings import Failure, Proof
 from symfdiv.theory.calibration.order import averaging
@@ -31,8 +31,11 @@ Outcome = Proof | Failure | Undecided
 Method = Callable[[], Proof | Failure | None]
 
 
-def analysed(definition: Definition, p: Symbol, costs: Costs | None) -> Analysis:
-    """A proof, a failure or an obstacle for each cell. With no costs they are zero-one."""
+def analysed(definition: Definition, p: Symbol, costs: Costs | None, searching: bool = True) -> Analysis:
+    """A proof, a failure or an obstacle for each cell. With no costs they are zero-one.
+
+    Without `searching`, the methods whose work grows fast with k are left out.
+    """
     k: Expr = definition.classes
     if costs is None and k.is_Integer and k <= MAX_WRITTEN_CLASSES:
         costs = Costs.zero_one(int(k))
@@ -42,9 +45,17 @@ def analysed(definition: Definition, p: Symbol, costs: Costs | None) -> Analysis
         if costs and k == 2:
             yield partial(binary.decide, definition, p, costs, cell, trace)
         if source and source.formula:
-            yield from _for_entropy(definition, source.formula, costs, cell)
+            yield from _rules_for_entropy(definition, source.formula, costs, cell)
+            if searching and costs and not definition.parameters and source.formula.form is not Form.VARIATIONAL:
+                yield partial(search.by_link, definition, costs)
+                yield partial(_by_corners, definition, source.formula.shown.variable, costs)
         elif definition.kind in LOSSES and definition.size is not None:
-            yield from _for_loss(definition, p, costs, cell)
+            yield from _rules_for_loss(definition, p, costs, cell)
+            if searching and costs and not definition.parameters:
+                yield partial(piecewise.decide, definition, p, costs)
+                yield partial(search.by_link, definition, costs)
+                yield partial(search.by_lines, definition, p, costs)
+                yield partial(search.by_enclosures, definition, p, costs)
 
     def work(cell: Cell, trace: Trace) -> Outcome:
         for method in methods(cell, trace):
@@ -65,16 +76,13 @@ def analysed(definition: Definition, p: Symbol, costs: Costs | None) -> Analysis
     return analyse((definition,), work)
 
 
-def _for_loss(loss: Definition, p: Symbol, costs: Costs | None, cell: Cell) -> Iterator[Method]:
+def _rules_for_loss(loss: Definition, p: Symbol, costs: Costs | None, cell: Cell) -> Iterator[Method]:
     yield lambda: _for_costs(proof_of(Problem.of(loss, p, cell)), costs, cell)
     if costs and not loss.parameters:
-        yield partial(piecewise.decide, loss, p, costs)
-        yield partial(search.by_link, loss, costs)
-        yield partial(search.by_lines, loss, p, costs)
-        yield partial(search.by_enclosures, loss, p, costs)
+        yield lambda: separable.shared_kink(rolled(Problem.of(loss, p, cell)), costs)
 
 
-def _for_entropy(definition: Definition, formula: Formula, costs: Costs | None, cell: Cell) -> Iterator[Method]:
+def _rules_for_entropy(definition: Definition, formula: Formula, costs: Costs | None, cell: Cell) -> Iterator[Method]:
     """The convex loss is a term without the label, less the label's score, so it favours the top score."""
     shown = formula.shown
 
@@ -83,15 +91,15 @@ def _for_entropy(definition: Definition, formula: Formula, costs: Costs | None, 
         last = averaging(Shape(problem, problem.loss.body)) if problem.loss.domain == TRUE else None
         return _for_costs(Proof((last,)), costs, cell) if last else None
 
-    def by_corners(costs: Costs) -> Proof | Failure | None:
-        convex = search.formula_of(partial(convex_loss, shift=False), definition)
-        return piecewise.decide(replace(convex.shown, body=convex.total), shown.variable, costs) if convex else None
-
     yield by_averaging
     if costs and not definition.parameters and formula.form is not Form.VARIATIONAL:
         yield partial(search.by_plateau, formula, costs)
-        yield partial(search.by_link, definition, costs)
-        yield partial(by_corners, costs)
+
+
+def _by_corners(definition: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
+    """The exact method for piecewise-linear losses, on the convex loss of an entropy."""
+    convex = search.formula_of(partial(convex_loss, shift=False), definition)
+    return piecewise.decide(replace(convex.shown, body=convex.total), p, costs) if convex else None
 
 
 def _for_costs(proof: Proof | None, costs: Costs | None, cell: Cell) -> Proof | Failure | None:

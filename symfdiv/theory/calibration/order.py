@@ -80,11 +80,10 @@ def _falls(term: Expr, moving: Mapping[Expr, int], problem: Problem, space: Spac
 def _never(side: int, scalar: Expr, x: Symbol, atoms: Atoms) -> bool:
     """Whether the expression never moves that way as x grows, whatever the other atoms are."""
     region, span = atoms.region, atoms.region.span(x)
+    scalar = scalar.as_independent(x, as_Add=True)[1]
     if not scalar.has(*KINKS) and signs.known_sign(derivative(scalar, x), region) in (0, -side):
         Cell(region).smooth(scalar)  # raises if there is a pole
         return True
-    if scalar.is_Add:
-        scalar = scalar.as_independent(x, as_Add=True)[1]
     others = sorted(symbols_of(scalar) & atoms.terms.keys() - {x}, key=str)
 
     def value(part: Cell) -> Expr:

@@ -47,10 +47,8 @@ def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
         is_symmetric(part, loss.size, frozenset({loss.label})) for part in (loss.body, loss.domain, loss.real)
     )
     risks = {j: _solved(polyhedral.bayes_risk(losses, scores, tops[j], x)) for j in range(1 if alike else k)}
-    corners = (
-        [] if entropy.body is -oo else polyhedral.corners(entropy.body, x, And(polyhedral.simplex(x), entropy.domain))
-    )
-    for point in (*posteriors(k, SHAPES), *(corner for corner, _ in corners or ())):
+    corners = _corners(entropy, x)
+    for point in (*posteriors(k, SHAPES), *corners):
         at = dict(zip(x, point, strict=True))
         for j in (j for j in costs.wrong(point) if j in risks):
             if (least := substitute(risks[j].total, at)) == substitute(entropy.total, at):
@@ -65,13 +63,23 @@ def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
     steps += [step("symmetry", "The other classes are alike.")] * alike
     text = "Where the entropy is affine, the extra risk is concave, so it vanishes only on faces of that cell. "
     text += "It is positive for each wrong decision at all {} corners of those cells, and so it is everywhere."
-    return Proof((*entropy.steps, *steps, step("corners", text, str(len(corners or ())))), costs)
+    return Proof((*entropy.steps, *steps, step("corners", text, str(len(corners)))), costs)
 
 
 def _solved(found: polyhedral.Polyhedral | None) -> polyhedral.Polyhedral:
     if found is None:
         raise Undecided("the risk is not piecewise linear")
     return found
+
+
+def _corners(entropy: polyhedral.Polyhedral, x: tuple[Symbol, ...]) -> list[Point]:
+    """Those of the cells on which the entropy is finite and affine."""
+    if entropy.body is -oo:
+        return []
+    found = polyhedral.corners(entropy.body, x, And(polyhedral.simplex(x), entropy.domain))
+    if found is None:
+        raise Undecided("the cells of the entropy were not found")
+    return [corner for corner, _ in found]
 
 
 def _unbounded(risk: Expr, x: Point, j: int, costs: Costs) -> Point | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from sympy import Expr, Integer, S, Tuple, exp, log
+from sympy import Add, Expr, Integer, Mul, S, Tuple, exp, log
 
 from symfdiv.convex.vector.conjugate import problem_of
 from symfdiv.convex.vector.rules.spelled_out import Roller
@@ -13,15 +13,16 @@ from symfdiv.exact.indexed import Vector
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import TRUE
-from symfdiv.model.nodes import Cases, Entry, Sorted, SumOver
-from symfdiv.model.result import step
+from symfdiv.model.nodes import Cases, Entry, K, Sorted, SumOver
+from symfdiv.model.result import Step, step
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, write_out
-from symfdiv.theory.calibration import separable
+from symfdiv.theory.calibration import exchange, separable
 from symfdiv.theory.calibration.costs import Costs
 from symfdiv.theory.calibration.findings import Proof
 from symfdiv.theory.calibration.order import averaging, favours_top
 from symfdiv.theory.calibration.strictness import Shape
+from symfdiv.theory.calibration.tilt import tilted
 from symfdiv.theory.derivation import weakest
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.rules import ordinal, proper
@@ -34,14 +35,14 @@ def proof_of(problem: Problem) -> Proof | None:
     rules = (
         _label_weights,
         separable.shared_budget,
-        separable.pairwise,
+        exchange.gamma_phi,
         separable.one_vs_all,
         separable.random_decision,
-        separable.falling_score,
+        exchange.own_score,
         _strictly_proper,
         _softmax,
         _top_score,
-        separable.tilted,
+        tilted,
         _mixture,
     )
     return next(filter(None, (attempt(problem, partial(rule, problem)) for rule in rules)), None)
@@ -92,9 +93,8 @@ def _label_weights(problem: Problem) -> Proof | None:
     steps = (step("label weights", template, weight, plain.loss.body), *proof.steps)
     if weight == 1:
         return replace(proof, steps=steps)
-    rows = (proof.costs or Costs.zero_one(int(problem.size))).rows
     weights = problem.each_class(substitute(weight, {y: problem.i}))
-    return Proof(steps, Costs(tuple(tuple(w * cost for cost in row) for w, row in zip(weights, rows, strict=True))))
+    return Proof(steps, (proof.costs or Costs.zero_one(len(weights))).weighted(weights))
 
 
 def _mixture(problem: Problem) -> Proof | None:
@@ -120,46 +120,80 @@ def _mixture(problem: Problem) -> Proof | None:
 
 
 def _strictly_proper(problem: Problem) -> Proof | None:
+    steps = _truthful(problem)
+    return Proof((*steps, step("top class", "Their top class is a likeliest one."))) if steps else None
+
+
+def _truthful(problem: Problem) -> tuple[Step, ...]:
+    """A proof, if one is found, that only predictions near the truth come near the least risk."""
     if problem.is_score and (part := ordinal.binary_part(problem.loss)) is not None:
-        proof = _strictly_proper(Problem.of(part, problem.p, problem.cell))
-        return proof and Proof((ordinal.cuts(part), *proof.steps))
+        steps = _truthful(Problem.of(part, problem.p, problem.cell))
+        return (ordinal.cuts(part), *steps) if steps else ()
     found = proper.solve(problem)
     if found is None or not Shape(problem, found.entropy.body).is_strict():
-        return None
-    text = "H is strictly concave, so only predictions near the truth come near the least risk, "
-    text += "and their top class is a likeliest one."
-    return Proof((*found.steps, step("strictly proper rule", text)))
+        return ()
+    text = "H is strictly concave, so only predictions near the truth come near the least risk."
+    return (*found.steps, step("strictly proper rule", text))
 
 
-def _rates(problem: Problem) -> Iterator[Expr]:
-    """The positive c for which exp(c a_j) may occur in a sum."""
-    a = problem.loss.variable
+def _exponentials(problem: Problem) -> Iterator[tuple[Expr, Expr]]:
+    """Each c > 0 and w_i for which w_j exp(c a_j) may occur in a sum."""
+    a, y = problem.loss.variable, problem.loss.label
     for total in sorted(problem.loss.body.atoms(SumOver), key=str):
+        j = total.variable
         for power in sorted(total.body.atoms(exp), key=str):
-            rate = power.args[0].expand().coeff(Entry(a, total.variable))
-            if (
-                not symbols_of(rate) - symbols_of(problem.size) - problem.parameters
-                and indexed.known_sign(rate, problem.space) == 1
-            ):
-                yield rate
+            exponent = power.args[0].expand(log=False)
+            rate = exponent.coeff(Entry(a, j))
+            if symbols_of(rate) - {K} - problem.parameters or indexed.known_sign(rate, problem.space) != 1:
+                continue
+            others = (factor for factor in Mul.make_args(total.body) if factor != power)
+            factors = (*others, *map(exp, Add.make_args(exponent)))
+            weights = (factor for factor in factors if j in symbols_of(factor) and not symbols_of(factor) & {a, y})
+            yield rate, substitute(Mul(*weights), {j: problem.i})
 
 
 def _softmax(problem: Problem) -> Proof | None:
     """A loss that ignores a shift of all scores is a scoring rule of their softmax, which keeps their order."""
-    loss, q, rate = problem.loss, problem.symbol("q r"), next(_rates(problem), None)
-    if rate is None or problem.free_total is None or loss.body.has(Sorted) or not problem.ignores_shifts():
+    found = next(_exponentials(problem), None)
+    if found is None or problem.free_total is None or problem.loss.body.has(Sorted) or not problem.ignores_shifts():
         return None
-    space = problem.space_of(Vector.simplex(q, problem.size))
-    body, real = (
-        with_entries(part, loss.variable, lambda entry: log(Entry(q, entry.args[1])) / rate)
-        for part in (loss.body, loss.real)
-    )
-    rule = problem.as_score(q, indexed.tidy(body, space), real)
+    rate, weight = found
+    if weight != 1 and (proof := _adjusted_softmax(problem, rate, weight)):
+        return proof
+    rule = _of_softmax(problem, rate, S.One)
     proof = proof_of(rule)
     template = "A shift of all scores changes no loss. So the loss is the scoring rule {} of {}, "
     template += "the softmax of {}, which keeps their order."
-    opening = step("softmax", template, rule.loss.body, q, rate * loss.variable)
+    opening = step("softmax", template, rule.loss.body, rule.loss.variable, rate * problem.loss.variable)
     return proof and replace(proof, steps=(opening, *proof.steps))
+
+
+def _adjusted_softmax(problem: Problem, rate: Expr, weight: Expr) -> Proof | None:
+    """Logit adjustment. If the shares of w_i exp(c a_i) tend to p, the top score has the largest p_i/w_i."""
+    weights = problem.each_class(weight)
+    if {signs.known_sign(value, problem.space.region) for value in weights} != {1}:
+        return None
+    found = unweighted(_of_softmax(problem, rate, weight))
+    if found is None or found[0] != 1 or not (truthful := _truthful(rule := found[1])):
+        return None
+    q, own = Entry(rule.loss.variable, problem.i), weight * exp(rate * Entry(problem.loss.variable, problem.i))
+    template = "Up to a term without scores, the loss is the scoring rule {}, where {} is in proportion to {}."
+    opening = step("adjusted softmax", template, rule.loss.body, q, own)
+    last = step("adjusted softmax", "So the top score has the largest {}.", Entry(problem.p, problem.i) / weight)
+    costs = Costs.zero_one(len(weights)).weighted([1 / value for value in weights])
+    return Proof((opening, *truthful, last), costs)
+
+
+def _of_softmax(problem: Problem, rate: Expr, weight: Expr) -> Problem:
+    """The loss as a scoring rule of the q_i that are in proportion to w_i exp(c a_i)."""
+    loss, q = problem.loss, problem.symbol("q r")
+
+    def score(entry: Expr) -> Expr:
+        index = entry.args[1]
+        return (log(Entry(q, index)) - log(substitute(weight, {problem.i: index}))) / rate
+
+    body, real = (with_entries(part, loss.variable, score) for part in (loss.body, loss.real))
+    return problem.as_score(q, indexed.tidy(body, problem.space_of(Vector.simplex(q, problem.size))), real)
 
 
 def _top_score(problem: Problem) -> Proof | None:

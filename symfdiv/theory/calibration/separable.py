@@ -1,32 +1,28 @@
-"""Sufficient conditions for calibration that rest on one function of one score, or of one lead."""
+"""Losses whose risk is a sum of convex functions of one score each."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 
-from sympy import Add, Expr, S, Symbol, Tuple, oo, preorder_traversal
+from sympy import Add, Expr, S, Symbol
 
 from symfdiv.convex.convexity import graph, is_convex_profile
-from symfdiv.convex.profile import Profile
-from symfdiv.convex.reading import profile_of
-from symfdiv.convex.slopes import slopes
+from symfdiv.convex.slopes import Slopes, slopes
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.curvature import shaped
-from symfdiv.convex.vector.setting import Setting
-from symfdiv.exact import charts, indexed, signs
+from symfdiv.exact import signs
+from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.derivative import derivative
-from symfdiv.exact.indexed import Space
-from symfdiv.exact.indexed.space import KINKS
-from symfdiv.exact.region import is_infinite, symbols_of
-from symfdiv.model.conditions import TRUE, Equal, Greater, Unequal
-from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.nodes import Cases, Entry, MaxOver, MinOver, Optimum, Root, Sorted, SumOver
+from symfdiv.exact.region import between, is_infinite, symbols_of
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater
+from symfdiv.model.nodes import Entry
 from symfdiv.model.result import Step, step
+from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.calibration.costs import Costs, vertices
-from symfdiv.theory.calibration.findings import Proof
-from symfdiv.theory.calibration.strictness import is_symmetric
+from symfdiv.theory.calibration.curves import is_regular, own_and_other, slope_sign
+from symfdiv.theory.calibration.findings import Failure, Proof
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.separation import separated
-from symfdiv.theory.multiclass.risks.shapes import is_continuous_at, moves
 
 
 def shared_budget(problem: Problem) -> Proof | None:
@@ -43,7 +39,7 @@ def shared_budget(problem: Problem) -> Proof | None:
         return None
     ((m, function),) = groups
     psi, mean, region = risk.profile(function), problem.free_total / problem.size, problem.space.region
-    if oo in psi.pieces or not is_convex_profile(psi) or not _is_bounded_below(psi):
+    if not is_regular(psi) or not is_convex_profile(psi):
         return None
     slope = slopes(psi)
     if (
@@ -57,7 +53,7 @@ def shared_budget(problem: Problem) -> Proof | None:
     template += "below, and from {} on it is differentiable and rises. "
     template += "So near the least risk the top score has the least weight, {}."
     steps = (step("shared budget", template, mean, risk.risk, function, Equal(problem.t, mean), m),)
-    return _for_weights(m, problem, steps)
+    return for_weights(m, problem, steps)
 
 
 def random_decision(problem: Problem) -> Proof | None:
@@ -68,123 +64,83 @@ def random_decision(problem: Problem) -> Proof | None:
     m = Add(*(weight for weight, _ in risk.terms))
     template = "The risk is {}. The top prediction is at least {}, "
     template += "so the regret is at least that share of the extra weight of its class."
-    return _for_weights(m, problem, (step("random decision", template, risk.risk, 1 / problem.size),))
+    return for_weights(m, problem, (step("random decision", template, risk.risk, 1 / problem.size),))
 
 
 def one_vs_all(problem: Problem) -> Proof | None:
-    """The risk is sum_i p_i f(a_i) + (1 - p_i) g(a_i), and no score is stationary for two probabilities."""
-    risk, own = separated(problem), Entry(problem.p, problem.i)
-    if risk is None or risk.total is not None or risk.bounds != TRUE:
+    """The risk is sum_i p_i f(a_i) + (1 - p_i) g(a_i), where f and g are convex. Each score is chosen by itself."""
+    found = _convex_pair(problem)
+    if found is None or _shared_minimum(found, problem) is not None:
         return None
-    pair = [substitute(risk.summand, {own: end}) for end in (S.One, S.Zero)]
-    if symbols_of(Tuple(*pair)) & {problem.p, problem.i}:
+    template = "The risk is {}, so each score is chosen by itself. Both {} and {} are convex and bounded below; at {} "
+    template += "the first falls and the second rises. So the best score rises with the probability of its class, and "
+    template += "no kink holds it still where the two likeliest classes could meet."
+    return Proof((step("one score at a time", template, found.risk, *found.formulas, found.middle),))
+
+
+def shared_kink(problem: Problem, costs: Costs) -> Failure | None:
+    """For the losses of `one_vs_all`: a kink that is the best score for both of the two likeliest classes."""
+    found = _convex_pair(problem) if costs.k > 2 else None
+    if not (shared := found and _shared_minimum(found, problem)):
+        return None
+    kink, lo, hi = shared
+    second = between(lo, hi)
+    first = between(second, hi)
+    p = (first, second, *[(1 - first - second) / (costs.k - 2)] * (costs.k - 2))
+    wrong = next((j for j in (1, 0) if j not in costs.best(p)), None)
+    reason = say("the score {} is best for classes 1 and 2 alike, and no class needs a higher one", kink)
+    return None if wrong is None else Failure(p, wrong, reason)
+
+
+@dataclass(frozen=True)
+class _ConvexPair:
+    """Convex f and g, bounded below, and a point at which f falls and g rises."""
+
+    risk: Expr
+    formulas: tuple[Expr, Expr]
+    slopes: tuple[Slopes, ...]
+    middle: Expr
+
+
+def _convex_pair(problem: Problem) -> _ConvexPair | None:
+    risk = separated(problem)
+    pair = own_and_other(risk) if risk and risk.total is None and risk.bounds == TRUE else None
+    if not risk or not pair:
         return None
     profiles = [risk.profile(function) for function in pair]
-    if not all(map(_is_tame, profiles)):
+    if not all(is_regular(profile) and is_convex_profile(profile) for profile in profiles):
         return None
 
     def places() -> Iterator[Expr]:
         yield S.Zero
         yield Support(graph(risk.profile(Add(*pair))), Symbol("#slope"), profiles[0].region).best_at(S.Zero)[1]
 
-    middle = next((t for t in places() if not is_infinite(t) and [_slope(f, t) for f in profiles] == [-1, 1]), None)
-    if middle is None:
-        return None
-    template = "The risk is {}, so each score is chosen by itself. Both {} and {} are convex, differentiable and "
-    template += "bounded below; at {} the first falls and the second rises. "
-    template += "So the best score rises strictly with the probability of its class."
-    return Proof((step("one score at a time", template, risk.risk, *pair, middle),))
+    middle = next((t for t in places() if not is_infinite(t) and [slope_sign(f, t) for f in profiles] == [-1, 1]), None)
+    return None if middle is None else _ConvexPair(risk.risk, pair, tuple(map(slopes, profiles)), middle)
 
 
-def pairwise(problem: Problem) -> Proof | None:
-    """sum_j phi(a_y - a_j), for a smooth convex phi that falls."""
-    loss, t = problem.loss, problem.t
-    a, y = loss.variable, loss.label
-    scale, total = loss.body.as_independent(a, as_Add=True)[1].as_independent(a, as_Add=False)
-    if not isinstance(total, SumOver) or problem.free_total is None or loss.real != TRUE or total.size != problem.size:
-        return None
-    j = total.variable
-    body = scale * substitute(total.body, {Entry(a, y): t + Entry(a, j)})
-    body = body.replace(lambda part: part.is_Add, lambda part: part.expand(deep=False))
-    if total.condition not in (TRUE, Unequal(j, y), Unequal(y, j)) or symbols_of(body) & {a, y, j}:
-        return None
-    phi = profile_of(Definition(Kind.MARGIN, "phi", (Argument(t),), body), problem.cell)
-    if not _is_tame(phi) or _slope(phi, S.Zero) != -1 or 1 in moves(phi):
-        return None
-    template = "The loss sums {} over the leads {} of the true class. That is convex, differentiable and bounded "
-    template += "below, never rises, and falls at 0. If a likelier class has the lower score, swapping the two lowers "
-    template += "the risk; if they are nearly tied, so does moving them apart."
-    return Proof((step("pairwise comparisons", template, body, t),))
+def _shared_minimum(pair: _ConvexPair, problem: Problem) -> tuple[Expr, Expr, Expr] | None:
+    """A kink, and an interval of probabilities for which it is the best score.
+
+    A likeliest class has more than 1/k and a wrong one less than 1/2, so only the probabilities between those matter.
+    """
+    x, (own, other) = problem.x, pair.slopes
+
+    def is_best(kink: Expr, part: Cell) -> bool:
+        left = x * own.lower.at(kink) + (1 - x) * other.lower.at(kink)
+        right = x * own.upper.at(kink) + (1 - x) * other.upper.at(kink)
+        return part.holds(And(AtMost(left, 0), AtLeast(right, 0)))
+
+    least = S.One / max(problem.size, 3) if problem.size.is_Integer else S.Zero
+    start = Cell(problem.space.region.within(x, least, S.Half))
+    for kink in (*own.kinks, *other.kinks):
+        for leaf in leaves(by_cases(partial(is_best, kink), [x], start)):
+            if leaf.outcome and x not in leaf.cell.values:
+                return kink, *leaf.cell.region.span(x)
+    return None
 
 
-def falling_score(problem: Problem) -> Proof | None:
-    """A scoring rule f(q_y), where f is closed and falls at a positive rate."""
-    loss, t = problem.loss, problem.t
-    body = substitute(loss.body, {Entry(loss.variable, loss.label): t})
-    if not problem.is_score or symbols_of(body) & {loss.variable, loss.label} or (risk := separated(problem)) is None:
-        return None
-    f = risk.profile(body).closed(oo, lambda n: loss.domain != TRUE)
-    if f.knots != (0, 1) or f.values[1] is -oo or not all(is_continuous_at(f, n) for n in (0, 1)):
-        return None
-    if charts.chart(derivative(f.pieces[1], t), t, f.gaps[1]) != charts.Chart((), (-1,)):
-        return None
-    template = (
-        "The loss is {} at the true class's probability {}, and its slope is negative. So the least risk is attained. "
-    )
-    template += "If a likelier class had the smaller prediction, a swap would lower it; "
-    template += "if they tied, so would moving them apart."
-    return Proof((step("falling loss", template, body, t),))
-
-
-def tilted(problem: Problem) -> Proof | None:
-    """G(a) + <v_y, a>, where G is symmetric, convex, differentiable, and grows faster than any linear function."""
-    loss, i = problem.loss, problem.i
-    a, y, space = loss.variable, loss.label, Space.of(loss, problem.cell)
-    if problem.is_score or loss.domain != TRUE or loss.real != TRUE or not _is_differentiable(loss.body, space):
-        return None
-    terms = [term for term in Add.make_args(indexed.normalised(loss.body, space)) if a in symbols_of(term)]
-    common = Add(*(term for term in terms if y not in symbols_of(term)))
-    slope = indexed.gradient(Add(*terms) - common, a, i, space)
-    if a in symbols_of(slope) or not is_symmetric(common, problem.size):
-        return None
-    setting = Setting(frozenset({a}), space)
-    if not any(
-        _is_steep(term, problem) and shaped(common - term, 1, setting) is not None for term in Add.make_args(common)
-    ):
-        return None
-    m = problem.tidy(SumOver(y, Entry(problem.p, y) * slope, TRUE, problem.size))
-    template = "Up to a constant, the risk is {} plus a linear term with the slopes {}. The first part is symmetric, "
-    template += "convex and differentiable, and outgrows the second. So the least risk is attained, "
-    template += "and there the top score has the least slope."
-    return _for_weights(m, problem, (step("tilt", template, problem.lettered(common), problem.lettered(m)),))
-
-
-def _is_differentiable(term: Expr, space: Space) -> bool:
-    """For a formula that is real at all scores."""
-    a = space.vectors[0].symbol
-    moving = [part for part in preorder_traversal(term) if a in symbols_of(part)]
-    return not any(
-        isinstance(part, (*KINKS, Cases, Sorted, MaxOver, MinOver, Root, Optimum))
-        or (part.is_Pow and not part.exp.is_Integer and indexed.known_sign(part.base, space) != 1)
-        for part in moving
-    )
-
-
-def _is_steep(term: Expr, problem: Problem) -> bool:
-    """Whether it is sum_i f(a_i) for a convex f whose slope takes every value."""
-    a, t = problem.loss.variable, problem.t
-    scale, total = term.as_independent(a, as_Add=False)
-    if not isinstance(total, SumOver) or total.condition != TRUE:
-        return False
-    body = scale * substitute(total.body, {Entry(a, total.variable): t})
-    if a in symbols_of(body):
-        return False
-    profile = profile_of(Definition(Kind.MARGIN, "phi", (Argument(t),), body), problem.cell)
-    slope = slopes(profile).least
-    return is_convex_profile(profile) and (slope.limit(0, -1), slope.limit(len(slope.knots), 1)) == (-oo, oo)
-
-
-def _for_weights(m: Expr, problem: Problem, steps: tuple[Step, ...]) -> Proof | None:
+def for_weights(m: Expr, problem: Problem, steps: tuple[Step, ...]) -> Proof | None:
     """A proof for the costs under which deciding i has the expected cost m."""
     p, i, x = problem.p, problem.i, problem.x
     weight = substitute(m, {Entry(p, i): x})
@@ -195,22 +151,3 @@ def _for_weights(m: Expr, problem: Problem, steps: tuple[Step, ...]) -> Proof | 
     return Proof(
         steps, Costs(tuple(tuple(write_out(c, {p: vertex}) for c in columns) for vertex in vertices(len(columns))))
     )
-
-
-def _is_bounded_below(profile: Profile) -> bool:
-    """For a convex function."""
-    return -oo not in (profile.limit(0, -1), profile.limit(len(profile.knots), 1))
-
-
-def _is_tame(profile: Profile) -> bool:
-    """Whether the function is finite, convex, differentiable and bounded below."""
-    return (
-        oo not in profile.pieces
-        and is_convex_profile(profile)
-        and _is_bounded_below(profile)
-        and not slopes(profile).kinks
-    )
-
-
-def _slope(profile: Profile, at: Expr) -> int:
-    return signs.sign(slopes(profile).least.at(at), profile.region)

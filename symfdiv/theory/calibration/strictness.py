@@ -1,5 +1,6 @@
 """How strictly a concave entropy bends, on the whole simplex with its faces."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,6 +34,7 @@ from symfdiv.model.nodes import (
     SumOver,
 )
 from symfdiv.model.terms import coordinates, substitute, unname, write_out
+from symfdiv.theory.equivalence.ranks import through_ranks
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.search import attempt
 from symfdiv.theory.multiclass.risks.shapes import moves
@@ -101,15 +103,18 @@ class Shape:
         plain, *moved = (write_out(unname(self.body), {p: order}) for order in orders)
         return all(indexed.is_zero(other - plain, self.problem.space) for other in moved)
 
+    def _spellings(self) -> Iterable[Expr]:
+        typed, space = unname(self.body), self.problem.space
+        return dict.fromkeys((typed, indexed.normalised(typed, space), through_ranks(typed, space)))
+
     def _has_part(self, strictly: bool) -> bool:
         """One part that bends is enough, if the rest is concave and finite. Averaging needs symmetry too."""
         problem = self.problem
         setting = Setting(frozenset({problem.p}), problem.space)
-        for body in dict.fromkeys((unname(self.body), indexed.normalised(unname(self.body), problem.space))):
-            terms = [term for term in Add.make_args(body) if setting.moves(term)]
+        for body in self._spellings():
             if not strictly and not is_symmetric(body, problem.size):
                 continue
-            terms = [term for term in terms if not setting.is_affine(term)]
+            terms = [term for term in Add.make_args(body) if setting.moves(term) and not setting.is_affine(term)]
             for part in dict.fromkeys((Add(*terms), *terms)):
                 rest = Add(*terms) - part
                 is_harmless = _is_bounded(rest, problem.p) and shaped(rest, -1, setting) is not None
@@ -118,43 +123,68 @@ class Shape:
         return False
 
     def _bends(self, part: Expr, strictly: bool) -> bool:
-        """Whether the part is F(N), with N convex and F falling, or N concave and F rising, both strictly."""
-        problem, p, t, x = self.problem, self.problem.p, self.problem.t, self.problem.x
+        """Whether the part is strictly concave or, if that is not asked, gains by averaging."""
+        if not strictly and (self._falls_with_top(part) or self._weighs_ranks(part)):
+            return True
+        if (found := self._composed(part)) is None:
+            return False
+        (outer, span, h), problem = found, self.problem
+        each = problem.each_class(h) if problem.i in symbols_of(h) else [h]
+        direction = self._direction(outer, span)
+        if not each or not direction or not all(self._is_curved(direction * one) for one in each):
+            return False
+        t = problem.t
+        if not strictly or is_convex_profile(self._profile(-outer, t, span)):
+            return True
+        # A power mean is straight only along a ray from 0, and the simplex holds no two points of a ray.
+        base, r = h.as_base_exp()
+        return base == problem.x and is_convex_profile(self._profile(-substitute(outer, {t: t**r}), t, (S.Zero, oo)))
+
+    def _falls_with_top(self, part: Expr) -> bool:
+        """Whether the part is a strictly falling function of the largest probability."""
+        p, t = self.problem.p, self.problem.t
+        tops = (top for top in part.atoms(MaxOver) if top.args[1:] == (Entry(p, top.variable), TRUE, self.problem.size))
+        outer = substitute(part, dict.fromkeys((Sorted(p, 1), *tops), t))
+        return p not in symbols_of(outer) and self._direction(outer, UNIT) == -1
+
+    def _weighs_ranks(self, part: Expr) -> bool:
+        """Whether the part is sum_i w(i) p_(i), where w never falls, and w(1) < w(2)."""
+        p, t = self.problem.p, self.problem.t
+        scale, total = part.as_independent(p, as_Add=False)
+        if not isinstance(total, SumOver) or total.size != self.problem.size:
+            return False
+        own = Cases(scale * total.body / Sorted(p, total.variable), total.condition, 0)
+        weight = substitute(own, {total.variable: t})
+        if p in symbols_of(weight) or weight.has(Given):
+            return False
+        profile = self._profile(weight, t, (S.Zero, oo))
+        first, second = (profile.at(Integer(rank)) for rank in (1, 2))
+        return -1 not in moves(profile, S.One) and signs.compare(first, second, profile.region) < 0
+
+    def _composed(self, part: Expr) -> tuple[Expr, tuple[Expr, Expr], Expr] | None:
+        """The part as F(sum_i h(p_i)): F in t, the range of that sum, and h in x and i."""
+        problem, p, t = self.problem, self.problem.p, self.problem.t
         nodes = sorted((node for node in part.atoms(Reduction, Sorted) if p in symbols_of(node)), key=str)
         stand_ins = {node: Symbol(f"#{n}") for n, node in enumerate(nodes)}
         outer = substitute(part, stand_ins)
         if p in symbols_of(outer) or not nodes or any(node.has(Root) for node in nodes):
-            return False
-        if len(nodes) == 1 and nodes[0] in (Sorted(p, 1), self._top(nodes[0])):
-            return not strictly and self._direction(substitute(part, {nodes[0]: t}), UNIT) == -1
+            return None
         if not all(isinstance(node, SumOver | ProdOver) and node.size == problem.size for node in nodes):
-            return False
+            return None
         weights = [derivative(outer, symbol) for symbol in stand_ins.values()]
         summands = [
             substitute(Cases(n.body, n.condition, int(isinstance(n, ProdOver))), {n.variable: problem.i}) for n in nodes
         ]
         if not part.has(ProdOver) and not symbols_of(Tuple(*weights)) & set(stand_ins.values()):
-            h, outer, span = Add(*(w * s for w, s in zip(weights, summands, strict=True))), t, (-oo, oo)
+            outer, span, h = t, (-oo, oo), Add(*(w * s for w, s in zip(weights, summands, strict=True)))
         elif len(nodes) > 1:
-            return False
+            return None
         elif isinstance(nodes[0], ProdOver):
-            h, outer, span = log(summands[0]), substitute(part, {nodes[0]: exp(t)}), (-oo, oo)
+            outer, span, h = substitute(part, {nodes[0]: exp(t)}), (-oo, oo), log(summands[0])
         else:
-            h, outer, span = summands[0], substitute(part, {nodes[0]: t}), problem.space.bounds(nodes[0])
-        h = substitute(h, {Entry(p, problem.i): x})
-        each = problem.each_class(h) if problem.i in symbols_of(h) else [h]
-        direction = self._direction(outer, span)
-        if p in symbols_of(h) or not each or not direction or not all(self._is_curved(direction * one) for one in each):
-            return False
-        if not strictly or is_convex_profile(self._profile(-outer, t, span)):
-            return True
-        # A power mean is straight only along a ray from 0, and the simplex holds no two points of a ray.
-        base, r = h.as_base_exp()
-        return base == x and is_convex_profile(self._profile(-substitute(outer, {t: t**r}), t, (S.Zero, oo)))
-
-    def _top(self, like: Expr) -> Expr:
-        index = like.args[0]
-        return MaxOver(index, Entry(self.problem.p, index), TRUE, self.problem.size)
+            outer, span, h = substitute(part, {nodes[0]: t}), problem.space.bounds(nodes[0]), summands[0]
+        h = substitute(h, {Entry(p, problem.i): problem.x})
+        return None if p in symbols_of(h) else (outer, span, h)
 
     def _profile(self, body: Expr, x: Symbol, span: tuple[Expr, Expr]) -> Profile:
         function = Definition(Kind.PLAIN, "h", (Argument(x),), body, domain=interval(x, *span, (True, True)))

@@ -23,8 +23,8 @@ from symfdiv.model.result import Form, Relation, Result
 from symfdiv.model.terms import fresh, rebuild, substitute
 from symfdiv.theory.derivation import Trace
 from symfdiv.theory.equivalence.comparison import SAME, Agreement
-from symfdiv.theory.equivalence.largest import is_zero_above_mean, through_largest
 from symfdiv.theory.equivalence.losses import related_as_typed
+from symfdiv.theory.equivalence.ranks import is_zero_above_mean, through_ranks
 from symfdiv.theory.equivalence.sides import Sides
 from symfdiv.theory.equivalence.verdicts import INDEX, agreed, joined, listed
 
@@ -49,7 +49,7 @@ def prove(sides: Sides) -> Result:
             raise Undecided("the two domains were not shown to be equal")
         on_simplex = sides.kind is Kind.ENTROPY
         if on_simplex:
-            first, second = (replace(d, body=through_largest(d.body, space)) for d in (first, second))
+            first, second = (replace(d, body=through_ranks(d.body, space)) for d in (first, second))
         for c, b, a in _guesses(first, second, space):
             residual = first.body - c * second.body - b - _pairing(a, first)
             if indexed.known_sign(c, space) == 1 and (

@@ -1,0 +1,171 @@
+"""Losses that treat all classes alike, and under which a higher score means a smaller loss.
+
+Let a wrong class j be on top, and let i be a likeliest class. Swapping their scores lowers the risk by
+(p_i - p_j) (L(a, i) - L(a, j)), so near the least risk the two scores are nearly tied. If the loss is differentiable
+at a tie, moving the two apart changes no other label's loss to first order, and lowers the risk. Each rule has its own
+reason why this gain does not fade as the scores run off to the edge of their domain.
+"""
+
+from collections.abc import Iterator
+
+from sympy import Add, Expr, S, Symbol, Tuple, oo
+
+from symfdiv.convex.profile import Profile, interval
+from symfdiv.convex.reading import UNIT
+from symfdiv.convex.slopes import slopes
+from symfdiv.exact import limits, signs
+from symfdiv.exact.cells import Cell, by_cases, leaves
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed.normal import sealed
+from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.model.conditions import TRUE, Condition, Less, Unequal
+from symfdiv.model.nodes import Cases, Entry, Node, Sign, SumOver
+from symfdiv.model.result import step
+from symfdiv.model.terms import substitute
+from symfdiv.theory.calibration.curves import curve, ends, is_regular, own_and_other, slope_sign
+from symfdiv.theory.calibration.findings import Proof
+from symfdiv.theory.multiclass.risks.problem import Problem
+from symfdiv.theory.multiclass.risks.separation import has_jumps, separated
+from symfdiv.theory.multiclass.risks.shapes import moves
+
+_SWAP = (
+    "If a likelier class has the lower score, swapping the two lowers the risk; "
+    "if they are nearly tied, so does moving them apart."
+)
+
+
+def gamma_phi(problem: Problem) -> Proof | None:
+    """Terms gamma(sum_{j != y} phi(a_y - a_j)), where gamma rises and phi falls: Wang and Scott's Gamma-Phi losses.
+
+    Scores that fall infinitely far behind the top add only constants to the risk, which stays smooth in the others.
+    """
+    loss, t, x = problem.loss, problem.t, problem.x
+    a, y = loss.variable, loss.label
+    if problem.free_total is None or not loss.body.has(SumOver) or not problem.ignores_shifts():
+        return None
+    terms = _by_sum(substitute(loss.body, {Entry(a, y): S.Zero}), a)
+    steps = []
+    for total, term in terms.items():
+        j = total.variable
+        phi, gamma = substitute(total.body, {Entry(a, j): -t}), substitute(term, {total: x})
+        if total.size != problem.size or symbols_of(Tuple(phi, gamma)) & {a, y, j}:
+            return None
+        if total.condition == TRUE:
+            gamma = substitute(gamma, {x: x + substitute(phi, {t: S.Zero})})
+        elif total.condition not in (Unequal(j, y), Unequal(y, j)):
+            return None
+        if slope_sign(curve(phi, problem), S.Zero) > 0:  # as in -sum_j log(sigmoid(a_y - a_j))
+            gamma, phi = substitute(gamma, {x: -x}), -phi
+        if not _is_gamma_phi(gamma, curve(phi, problem), problem):
+            return None
+        template = "The loss has the term {}, where {} sums {} over the leads {} of the true class. The term rises "
+        template += "with the sum. The summand is differentiable and bounded below, never rises, and falls at 0."
+        steps.append(step("pairwise comparisons", template, gamma, x, phi, t))
+    return Proof((*steps, step("exchange", _SWAP))) if steps else None
+
+
+def _by_sum(body: Expr, a: Symbol) -> dict[SumOver, Expr]:
+    """For each sum over the scores, the terms that hold it. Empty unless each term with scores holds just one."""
+    found: dict[SumOver, Expr] = {}
+    for term in Add.make_args(sealed(body).as_independent(a, as_Add=True)[1]):
+        totals = [total for total in term.atoms(SumOver) if a in symbols_of(total)]
+        if len(totals) != 1:
+            return {}
+        found[totals[0]] = found.get(totals[0], S.Zero) + term
+    return found
+
+
+def _is_gamma_phi(gamma: Expr, phi: Profile, problem: Problem) -> bool:
+    if gamma.has(Cases, Sign) or not is_regular(phi) or slopes(phi).kinks:
+        return False
+    if slope_sign(phi, S.Zero) != -1 or 1 in moves(phi):
+        return False
+    x, is_nonnegative = problem.x, signs.sign(ends(phi)[1], phi.region) >= 0
+    sums = phi.region.within(x, S.Zero if is_nonnegative else -oo, oo)
+    gamma = Cell(sums).smooth(gamma)
+    if is_nonnegative and is_infinite(limits.limit(gamma, x, sums, -1)):
+        return False
+    return signs.sign(derivative(gamma, x), sums) > 0
+
+
+def own_score(problem: Problem) -> Proof | None:
+    """f(a_y) + sum_{j != y} g(a_j), where f - g falls. A scoring rule may also have terms c(q_y) W(q).
+
+    The two scores that nearly tie stay bounded: on the simplex always, and else since f and g grow.
+    """
+    coupled = Add(*_coupled_terms(problem))
+    risk = separated(problem.with_loss(body=problem.loss.body - coupled))
+    pair = risk and own_and_other(risk)
+    if not risk or not pair:
+        return None
+    own, other = map(risk.profile, pair)
+    if not all(is_regular(part, UNIT if problem.is_score else (-oo, oo)) for part in (own, other)):
+        return None
+    ties = _ties(problem, risk.total, own, other)
+    if ties is None or any(_has_kink(part, ties) for part in (own, other)):
+        return None
+    gap = risk.profile(pair[0] - pair[1])
+    if 1 in moves(gap, *(UNIT if problem.is_score else (-oo, oo))) or not (coupled != 0 or _falls_on(gap, ties)):
+        return None
+    own_part = pair[0] - pair[1] + substitute(coupled, {Entry(problem.loss.variable, problem.loss.label): problem.t})
+    template = "Up to a term that is the same for every label, the loss is {}, where {} is the label's own score. That "
+    template += "never rises with {}, and where two top scores tie it is differentiable and falls."
+    return Proof((step("own score", template, own_part, problem.t, problem.t), step("exchange", _SWAP)))
+
+
+def _ties(problem: Problem, total: Expr | None, own: Profile, other: Profile) -> Condition | None:
+    """Where the top score and a likeliest class's can meet at a bounded risk. None if they could run off together."""
+    t = problem.t
+    if problem.is_score:
+        is_given = bool(problem.size.is_Integer)
+        return interval(t, 1 / problem.size if is_given else S.Zero, S.Half, (is_given, True))
+    if ends(other)[1] is not oo:
+        return None
+    if total is not None:
+        return interval(t, total / problem.size, oo, (True, False))
+    return TRUE if ends(own)[0] is oo else None
+
+
+def _has_kink(profile: Profile, where: Condition) -> bool:
+    return any(Cell(profile.region, {profile.x: kink}).holds(where) for kink in slopes(profile).kinks)
+
+
+def _falls_on(profile: Profile, where: Condition) -> bool:
+    t, slope = profile.x, slopes(profile).least
+
+    def falls(part: Cell) -> bool:
+        return not part.holds(where) or part.holds(Less(slope.along(t, part), 0))
+
+    return all(leaf.outcome for leaf in leaves(by_cases(falls, [t], Cell(profile.region))))
+
+
+def _coupled_terms(problem: Problem) -> Iterator[Expr]:
+    """The terms c(q_y) W(q) of a scoring rule in which c is bounded and falls, and W is a smooth positive factor."""
+    loss, t = problem.loss, problem.t
+    q, inside = loss.variable, problem.space.region.within(problem.t, *UNIT)
+    for term in Add.make_args(loss.body) if problem.is_score and not has_jumps(loss) else ():
+        shared, own = substitute(term, {Entry(q, loss.label): t}).as_independent(t, as_Add=False)
+        side = _sign_of_factor(shared, problem) if q in symbols_of(shared) else None
+        if not side or own.has(Node) or loss.label in symbols_of(own):
+            continue
+        own = Cell(inside).smooth(own)
+        is_bounded = not any(is_infinite(limits.limit(own, t, inside, end)) for end in (-1, 1))
+        if is_bounded and signs.known_sign(derivative(own, t), inside) == -side:
+            yield term
+
+
+def _sign_of_factor(factor: Expr, problem: Problem) -> int | None:
+    """That of a smooth function of sums of positive powers of all the probabilities. Those stay away from 0."""
+    q, region = problem.loss.variable, problem.space.region
+    totals = {total: Symbol(f"#{n}") for n, total in enumerate(sorted(factor.atoms(SumOver), key=str))}
+    for total, symbol in totals.items():
+        base, power = total.body.as_base_exp()
+        if (base, *total.args[2:]) != (Entry(q, total.variable), TRUE, problem.size):
+            return None
+        if not symbols_of(power) <= problem.parameters or signs.known_sign(power, region) != 1:
+            return None
+        region = region.within(symbol, S.Zero, oo)
+    scalar = substitute(factor, totals)
+    if scalar.has(Node) or problem.loss.label in symbols_of(scalar):
+        return None
+    return signs.known_sign(Cell(region).smooth(scalar), region)
