@@ -3,57 +3,62 @@
 from dataclasses import replace
 from functools import partial
 
-from sympy import Add, Basic, S, Symbol, expand_mul, oo
+from sympy import Add, Basic, Expr, S, Symbol, Tuple, expand_mul, oo
 
-from symfdiv.convex import polyhedral
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.rulebook import by_rank
 from symfdiv.convex.vector import rules
 from symfdiv.convex.vector.attempts import attempt
 from symfdiv.convex.vector.closure import interior
-from symfdiv.convex.vector.domains import is_dense, natural_domain
+from symfdiv.convex.vector.domains import ambient_set, is_dense, natural_domain
+from symfdiv.convex.vector.emptiness import is_empty
 from symfdiv.convex.vector.optimiser import LEAST_NORM, at_optimiser
-from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, simplex
+from symfdiv.convex.vector.problem import Conjugate, Problem, exactly
 from symfdiv.convex.vector.setting import Setting, names_of, real_on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.exact.tidying import cost, shortest
-from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Greater, Less, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Greater, Less, conjuncts
 from symfdiv.model.definition import Definition, Kind
-from symfdiv.model.nodes import Cases, Entry, ForAll, Given, K, Optimum, Supremum
+from symfdiv.model.nodes import Cases, Entry, Given, K, Optimum, Supremum
 from symfdiv.model.result import step
-from symfdiv.model.terms import coordinates, fresh, rebuild, write_out
+from symfdiv.model.terms import fresh, rebuild, write_out
 
-_MAX_SEARCHED = 6
+_MAX_GROWTH = 3
+"""How much longer than the supremum itself another optimisation problem may be, and still be shown."""
 
 
 def conjugate(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | None = None) -> Conjugate:
     """The conjugate of the function, or of minus an entropy. With an index, also that entry of the maximiser."""
     problem = problem_of(definition, dual, cell, index)
-    if found := solved(problem):
-        if S.Infinity in Add.make_args(found.value.body):
-            return replace(found, value=exactly(S.Infinity), maximiser=problem.at_index(S.Infinity), ties=False)
-        return replace(
-            found, value=replace(found.value, body=_plainer(found.value.body), domain=_plainer(found.value.domain))
-        )
+    found = solved(problem)
+    if found and S.Infinity in Add.make_args(found.value.body):
+        return replace(found, value=exactly(S.Infinity), maximiser=problem.at_index(S.Infinity), ties=False)
+    if found and not found.value.total.has(Optimum):
+        return _with_body(found, found.value.body)
+    if is_empty(real_on_cell(definition, cell), cell):
+        raise EmptyDomain
     objective = problem.summed(problem.entry * problem.score) - problem.body
-    domain = feasible_set(definition, problem.j, cell)
+    value = Supremum(problem.x, objective, feasible_set(definition, problem.j, cell), problem.size)
+    if found:
+        return _with_body(found, value if cost(found.value.body) > _MAX_GROWTH * cost(value) else found.value.body)
+    return _variational(problem, value)
+
+
+def _with_body(found: Conjugate, body: Expr) -> Conjugate:
+    return replace(found, value=replace(found.value, body=_plainer(body), domain=_plainer(found.value.domain)))
+
+
+def _variational(problem: Problem, value: Supremum) -> Conjugate:
+    index = problem.index
     text = "No rule gives a formula, so the supremum stays. Its values lie between a primal and a dual bound."
-    value = Supremum(problem.x, objective, domain, problem.size)
     if index is None:
         return Conjugate(exactly(value), None, (step("variational", text),))
     best = at_optimiser(value, Entry(problem.x, index), problem.taken)
     maximiser = Written(best, TRUE, Cases(best, Less(value, oo), oo))
     return Conjugate(exactly(value), maximiser, (step("variational", text), LEAST_NORM))
-
-
-def ambient_set(definition: Definition, j: Symbol) -> Condition:
-    x, size = definition.variable, definition.size
-    if definition.arguments[0].probability:
-        return simplex(x, j, size)
-    return ForAll(j, AtLeast(Entry(x, j), 0), size) if definition.kind is Kind.GENERATOR else TRUE
 
 
 def feasible_set(definition: Definition, j: Symbol, cell: Cell) -> Condition:
@@ -63,16 +68,9 @@ def feasible_set(definition: Definition, j: Symbol, cell: Cell) -> Condition:
 
 
 def require_points(definition: Definition, cell: Cell) -> None:
-    """Raises `EmptyDomain` if strict linear conditions leave no point. The rules would see their weak forms."""
-    size, typed = definition.length, definition.domain
-    if not typed.has(Less, Greater) or not size.is_Integer or size > _MAX_SEARCHED:
-        return
-    if definition.label in symbols_of(typed) or is_dense(definition, Setting.of(definition, cell)):
-        return
-    x, j = coordinates(definition.variable, int(size)), Symbol("@each")
-    domain = write_out(And(ambient_set(definition, j), typed), {definition.variable: x})
-    found = polyhedral.conjugate(S.Zero, x, domain, Symbol("@dual"))
-    if found is not None and found.body is -oo:
+    """Raises `EmptyDomain` if strict conditions leave no point. The rules would see their weak forms."""
+    is_strict = definition.domain.has(Less, Greater)
+    if is_strict and not is_dense(definition, Setting.of(definition, cell)) and is_empty(definition, cell):
         raise EmptyDomain
 
 
@@ -114,6 +112,11 @@ def _plainer(term: Basic) -> Basic:
 
 def solved(problem: Problem) -> Conjugate | None:
     """The first formula that a rule gives. Only a question about a parameter ends the search early."""
+    if problem.has_signed_power:
+        if not problem.is_short:
+            return None
+        body, *conditions = write_out(Tuple(problem.body, *problem.conditions), {})
+        problem = replace(problem, body=body, conditions=tuple(conjuncts(And(*conditions))))
     parameters, reduced = {span[0] for span in problem.region.spans} - {K}, None
     for module in by_rank(rules):
         found: Conjugate | None = attempt(partial(module.rule, problem), parameters)

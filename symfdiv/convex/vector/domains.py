@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Integer, S, Symbol, log, oo
 
+from symfdiv.convex.vector.curvature import euclidean_norm, has_convex_level
 from symfdiv.convex.vector.samples import as_point, samples
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact.indexed import Space, is_nonnegative, is_zero, known_sign, normalised
@@ -32,14 +33,25 @@ from symfdiv.model.conditions import (
     Unequal,
     conjuncts,
 )
-from symfdiv.model.definition import Definition
+from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Entry, ForAll, K, MaxOver, MinOver, Optimum, Reduction, Root, Sorted
+from symfdiv.model.nodes import Entry, ForAll, K, MaxOver, MinOver, Optimum, Reduction, Root, Sorted, SumOver
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import rebuild, substitute, write_out
 
 _SAMPLES = 24
+
+
+def simplex(x: Symbol, j: Symbol, size: Expr) -> Condition:
+    return And(ForAll(j, AtLeast(Entry(x, j), 0), size), Equal(SumOver(j, Entry(x, j), TRUE, size), 1))
+
+
+def ambient_set(definition: Definition, j: Symbol) -> Condition:
+    x, size = definition.variable, definition.size
+    if definition.arguments[0].probability:
+        return simplex(x, j, size)
+    return ForAll(j, AtLeast(Entry(x, j), 0), size) if definition.kind is Kind.GENERATOR else TRUE
 
 
 def natural_domain(definition: Definition, setting: Setting) -> Condition:
@@ -114,8 +126,6 @@ def convex_domain(condition: Condition, setting: Setting) -> Setting | None:
 
 
 def _is_convex_set(condition: Condition, setting: Setting) -> bool:
-    from symfdiv.convex.vector.curvature import euclidean_norm, has_convex_level
-
     if isinstance(condition, ForAll):
         return all(_is_convex_set(part, setting.under(condition)) for part in conjuncts(condition.args[1]))
     if not isinstance(condition, Comparison):
@@ -165,8 +175,6 @@ def _is_dense(stated: Condition, setting: Setting) -> bool:
 
 def _is_thin(condition: Basic, setting: Setting) -> bool:
     """Whether each strict comparison that holds at one end of a segment is tied at isolated points of it only."""
-    from symfdiv.convex.vector.curvature import has_convex_level
-
     if not isinstance(condition, Comparison):
         inner = setting.under(condition) if isinstance(condition, ForAll) else setting
         parts = [part for part in condition.args if isinstance(part, Condition) and setting.moves(part)]
@@ -225,9 +233,7 @@ def _is_met(condition: Condition, space: Space) -> bool:
 def holds_inside(condition: Condition, space: Space) -> bool:
     """Evidently, at every inner point of the space."""
     if isinstance(condition, ForAll):
-        return holds_inside(
-            condition.args[1], replace(space, region=space.region.within(condition.args[0], S.Zero, oo))
-        )
+        return holds_inside(condition.args[1], space.with_index(condition.args[0]))
     if not isinstance(condition, Comparison):
         return (any if isinstance(condition, Or) else all)(holds_inside(part, space) for part in condition.args)
     gap: Expr = condition.lhs - condition.rhs

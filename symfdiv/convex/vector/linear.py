@@ -1,14 +1,23 @@
 """Affine and quadratic forms in scalar variables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from sympy import Add, Expr, Matrix, Poly, S, Symbol
+from sympy import Add, Expr, Matrix, Mul, Poly, S, Symbol
 
-from symfdiv.convex.vector.problem import summands
 from symfdiv.exact import normal, signs
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.conditions import AtLeast, AtMost, Condition, Equal
 from symfdiv.model.nodes import Node
+
+
+def summands(expr: Expr, *variables: Symbol) -> Iterator[Expr]:
+    """The terms of a sum, with constant factors carried into brackets."""
+    for term in Add.make_args(expr):
+        moving = Mul(*(factor for factor in Mul.make_args(term) if not symbols_of(factor).isdisjoint(variables)))
+        if moving.is_Add:
+            yield from (term / moving * inner for inner in summands(moving, *variables))
+        else:
+            yield term
 
 
 def affine_form(expr: Expr, variables: Sequence[Symbol]) -> list[Expr] | None:

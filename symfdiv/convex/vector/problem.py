@@ -4,17 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, Tuple, oo
+from sympy import Basic, Expr, Integer, Pow, S, Symbol, Tuple, oo
 
 from symfdiv.convex.curve import Arc
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.support import Support
+from symfdiv.convex.vector.curvature import shaped
+from symfdiv.convex.vector.domains import convex_domain
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.convex.writing import Written, total_of
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.indexed import Space, Vector
 from symfdiv.exact.indexed.entries import by_index, with_sum
+from symfdiv.exact.indexed.jumps import is_continuous
+from symfdiv.exact.indexed.space import signed_powers
 from symfdiv.exact.region import Region, symbols_of
-from symfdiv.model.conditions import TRUE, And, AtLeast, Comparison, Condition, Equal, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, SumOver
@@ -87,7 +93,34 @@ class Problem:
     def written_out(self) -> tuple[Expr, tuple[Condition, ...]]:
         """The body and the conditions in `variables`."""
         body, domain = (write_out(part, {self.x: self.variables}) for part in (self.body, And(*self.conditions)))
+        if domain == FALSE:
+            raise EmptyDomain
         return body, tuple(flattened(domain))
+
+    @cached_property
+    def ambient(self) -> Setting:
+        """The whole space, with no facts."""
+        return Setting(frozenset({self.x}), Space.over(Vector(self.x, self.size), region=self.region))
+
+    @cached_property
+    def setting(self) -> Setting:
+        """What the conditions tell about the entries."""
+        return self.ambient.given(*self.conditions)
+
+    @property
+    def is_convex(self) -> bool:
+        """True is a proof that the function is convex and has no jumps."""
+        inside = convex_domain(And(*self.conditions), self.ambient)
+        is_shaped = inside is not None and shaped(self.body, 1, inside) is not None
+        return is_shaped and is_continuous(self.body, self.ambient.space)
+
+    @property
+    def has_signed_power(self) -> bool:
+        """Whether an entry that may be negative has a whole exponent that is no number, as in x_j^j."""
+        parts = Tuple(self.body, *self.conditions)
+        if all(power.exp.is_number for power in parts.atoms(Pow)):
+            return False
+        return any(self.x in symbols_of(power.base) for power in signed_powers(parts, self.setting.space))
 
     def new(self, names: str) -> Symbol:
         return fresh(names, self.taken | {self.x, self.y, self.j})
@@ -127,20 +160,6 @@ def changed(written: Written, change: Callable[[Basic], Basic]) -> Written:
 
 def plus(written: Written, term: Expr) -> Written:
     return Written(written.body + term, written.domain, written.total + term)
-
-
-def simplex(x: Symbol, j: Symbol, size: Expr) -> Condition:
-    return And(ForAll(j, AtLeast(Entry(x, j), 0), size), Equal(SumOver(j, Entry(x, j), TRUE, size), 1))
-
-
-def summands(expr: Expr, *variables: Symbol) -> Iterator[Expr]:
-    """The terms of a sum, with constant factors carried into brackets."""
-    for term in Add.make_args(expr):
-        moving = Mul(*(factor for factor in Mul.make_args(term) if not symbols_of(factor).isdisjoint(variables)))
-        if moving.is_Add:
-            yield from (term / moving * inner for inner in summands(moving, *variables))
-        else:
-            yield term
 
 
 def flattened(condition: Condition) -> Iterator[Condition]:

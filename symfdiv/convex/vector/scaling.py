@@ -2,6 +2,7 @@
 
 from sympy import Basic, Expr, Mul
 
+from symfdiv.convex.vector.curvature import shaped
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact.indexed import Space, tidy
 from symfdiv.exact.region import is_infinite
@@ -52,8 +53,6 @@ def scaled_condition(s: Expr, condition: Condition, space: Space, recedes: bool 
 
 def has_convex_gaps(condition: Basic, setting: Setting) -> bool:
     """Whether each comparison bounds a convex function. At s = 0, sqrt(x/s) <= 1 would let every x through."""
-    from symfdiv.convex.vector.curvature import shaped
-
     if not isinstance(condition, Comparison):
         inner = setting.under(condition) if isinstance(condition, ForAll) else setting
         return all(has_convex_gaps(part, inner) for part in condition.args if isinstance(part, Condition))

@@ -40,7 +40,7 @@ class Setting:
         index, size = binder.args[0], binder.args[-1]
         each = (bound_as(fact, index) for fact in self.facts if isinstance(fact, ForAll) and fact.args[2] == size)
         facts = (*self.facts, *(part for fact in each for part in conjuncts(fact.args[1])))
-        return Setting(self.variables, replace(self.space, region=self.space.region.within(index, S.Zero, oo)), facts)
+        return Setting(self.variables, self.space.with_index(index), facts)
 
     @property
     def is_on_face(self) -> bool:

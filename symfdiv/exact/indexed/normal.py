@@ -13,7 +13,7 @@ from symfdiv.exact import normal, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.entries import has_offsets
-from symfdiv.exact.indexed.space import KINKS, Atoms, Space, known_sign
+from symfdiv.exact.indexed.space import KINKS, Atoms, Space, is_filled, known_sign
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.model import nodes
@@ -327,7 +327,7 @@ def _monomial_sum(i: Symbol, monomial: Expr, condition: Condition, size: Expr, s
 
 def _extremum(kind: type, i: Symbol, body: Expr, condition: Condition, size: Expr, space: Space) -> Expr:
     """A filter that may leave nothing is left alone."""
-    if condition != TRUE and not (isinstance(condition, Unequal) and size != 1 and not size.is_Add):
+    if not is_filled(i, condition, size):
         return _sealed(kind(i, cancelled(body, space), condition, size))
     atoms, opposite = Atoms(space), MinOver if kind is MaxOver else MaxOver
     scalar = atoms.hide(body)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, permutations
 
-from sympy import Add, Basic, Expr, Integer, Mul, S, Symbol, oo
+from sympy import Add, Basic, Expr, Integer, Mul, Pow, S, Symbol, oo
 
 from symfdiv.exact import signs
 from symfdiv.exact.arithmetic import NotReal
@@ -97,6 +97,10 @@ class Space:
             return self
         return replace(self, vectors=tuple(new if old is vector else old for old in self.vectors))
 
+    def with_index(self, index: Symbol) -> "Space":
+        """The space inside a reduction, whose index is positive."""
+        return replace(self, region=self.region.within(index, S.Zero, oo))
+
     def narrowed(self, bounds: Bounds, edge: tuple[Expr, int]) -> Bounds:
         (lo, hi), (point, side) = bounds, edge
         inside = all(
@@ -145,12 +149,41 @@ def edge_of(term: Expr, part: Comparison, region: Region) -> tuple[Expr, int] | 
 def _under(term: Reduction, space: Space) -> Space:
     """An index that has no span yet is positive."""
     is_known = any(span[0] == term.variable for span in space.region.spans)
-    return space if is_known else replace(space, region=space.region.within(term.variable, S.Zero, oo))
+    return space if is_known else space.with_index(term.variable)
+
+
+def is_filled(index: Symbol, condition: Condition, size: Expr) -> bool:
+    """Whether a filter evidently lets some index through: it leaves out one at most, of two or more."""
+    if not isinstance(condition, Unequal):
+        return condition == TRUE
+    is_single = any(own == index and index not in symbols_of(other) for own, other in permutations(condition.args))
+    return is_single and size != 1 and not size.is_Add
 
 
 def _is_filled(term: Reduction) -> bool:
-    """Whether the filter lets some index through."""
-    return term.condition == TRUE or (isinstance(term.condition, Unequal) and term.size != 1 and not term.size.is_Add)
+    return is_filled(term.variable, term.condition, term.size)
+
+
+def signed_powers(term: Basic, space: Space) -> set[Expr]:
+    """The powers such as x_i^k and (-1)^i, whose exponent is a whole number and whose base may be negative.
+
+    The scalar kernel takes a symbolic exponent for a real number, and so such a power for not real.
+    """
+    counts = {K, *(binder.args[0] for binder in term.atoms(Reduction, ForAll))}
+    counts |= {entry.args[1] for entry in term.atoms(Entry, Sorted)}
+
+    def is_whole(part: Expr) -> bool:
+        if part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_positive):
+            return all(map(is_whole, part.args))
+        is_bound = part.is_Symbol and part.name.startswith("@")  # as the normal form names indices
+        return bool(part.is_Integer or part in counts or is_bound or isinstance(part, nodes.Given))
+
+    def is_signed(base: Expr, exponent: Expr) -> bool:
+        if base.is_number:
+            return bool(base.is_negative)
+        return is_whole(exponent) and base.has(Entry, Sorted) and not is_nonnegative(base, space)
+
+    return {power for power in term.atoms(Pow) if not power.exp.is_number and is_signed(*power.args)}
 
 
 def _signs_in(table: nodes.Given, space: Space) -> set[int | None]:
@@ -217,6 +250,8 @@ class Atoms:
         if isinstance(term, ForAll):
             return Equal(self._symbol(nodes.Cases(1, term, 0)), 1)
         if isinstance(term, Node) and not isinstance(term, self.keep):
+            return self._symbol(term)
+        if term.is_Pow and not term.exp.is_number and self.space.vectors and term in signed_powers(term, self.space):
             return self._symbol(term)
         return rebuild(term, self.hide)
 

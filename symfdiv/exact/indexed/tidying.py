@@ -46,7 +46,7 @@ def _in_place(term: Basic, space: Space) -> Basic:
         return term
     atoms = Atoms(space)
     scalar = atoms.hide(term)
-    inner = {symbol: _in_place(node, space) for symbol, node in atoms.terms.items()}
+    inner = {symbol: node if node.is_Pow else _in_place(node, space) for symbol, node in atoms.terms.items()}
     options = (
         [scalar] if scalar.has(oo, -oo) else [scalar, tidying.tidy(scalar, atoms.region), _by_monomials(scalar, atoms)]
     )

@@ -21,7 +21,7 @@ from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Atoms, is_nonnegative, known_sign, normalised
-from symfdiv.exact.indexed.space import KINKS, LINE, Bounds, stand_in
+from symfdiv.exact.indexed.space import KINKS, LINE, Bounds, signed_powers, stand_in
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.model.conditions import TRUE
 from symfdiv.model.definition import Argument, Definition, Kind
@@ -42,6 +42,8 @@ def shaped(expr: Expr, sense: int, setting: Setting) -> Reasons:
     """Raises `Split` where the answer depends on a parameter."""
     if setting.is_affine(expr):
         return ()
+    if any(setting.moves(power.base) for power in signed_powers(expr, setting.space)):
+        return None
     ranks, form, section = (partial(_by_peeling, peel) for peel in (without_ranks, without_form, section_of))
     for rule in (_by_parts, ranks, form, _by_composition, _by_two_parts, section, _by_single_sums):
         if (found := _attempt(partial(rule, expr, sense, setting), setting)) is not None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from sympy import Add, Expr, Mul, Poly, S, Symbol, oo
 
 from symfdiv.convex.vector.curvature.hessian import has_convex_hessian
-from symfdiv.convex.vector.problem import summands
+from symfdiv.convex.vector.linear import summands
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Space, is_zero, known_sign

@@ -83,7 +83,8 @@ def shared(problem: Problem, z: Symbol, *terms: Basic) -> tuple[Family, Tuple]:
     def visit(term: Basic) -> Basic:
         if problem.j not in symbols_of(term):
             return term
-        if term != problem.j and not (isinstance(term, Node) and symbols_of(term) <= fixed):
+        is_opaque = isinstance(term, Node) or (term.is_Pow and term.base.is_negative)  # as in (-1)^j
+        if term != problem.j and not (is_opaque and symbols_of(term) <= fixed):
             return rebuild(term, visit)
         own = {term.args[0]} - fixed if isinstance(term, Given) else set()
         taken = (problem.taken - own) | {z, problem.j, *names.values()}

@@ -11,8 +11,8 @@ from symfdiv.convex.vector.problem import Problem, budget, per_entry, scalar_pro
 from symfdiv.exact import limits, signs
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, And, Condition
-from symfdiv.model.nodes import Reduction
+from symfdiv.model.conditions import TRUE, And, Comparison, Condition, Unequal
+from symfdiv.model.nodes import Reduction, Sign
 from symfdiv.model.terms import rebuild, substitute
 
 _A = Symbol("@A")
@@ -65,6 +65,10 @@ def outer(problem: Problem) -> Outer | None:
     entry = scalar_profile(term, own, v, family.region)
     on_orthant = entry.pieces[0] is oo
     if oo in entry.pieces[on_orthant:] or (on_orthant and entry.knots[0] != 0) or on_simplex > on_orthant:
+        return None
+    if (
+        own.has(Unequal) and not on_orthant and function.has(Comparison, Sign)
+    ):  # Phi may jump where entries are left out
         return None
     return Outer(family, node, v, term, function, on_orthant, on_simplex)
 

@@ -3,7 +3,8 @@
 from sympy import Add, Basic, Expr, Symbol, oo
 
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, in_duals, part_of, summands
+from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, in_duals, part_of
 from symfdiv.convex.writing import Written
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import And

@@ -1,6 +1,7 @@
 """A constant on the simplex: the best p sits on the top scores, so the conjugate is max_j y_j, less the constant."""
 
-from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, simplex
+from symfdiv.convex.vector.domains import simplex
+from symfdiv.convex.vector.problem import Conjugate, Problem, exactly
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, And, Equal
 from symfdiv.model.nodes import Cases, MaxOver

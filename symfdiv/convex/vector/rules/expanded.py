@@ -5,7 +5,8 @@ from dataclasses import replace
 from sympy import Basic, Expr
 
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.problem import Conjugate, Problem, simplex
+from symfdiv.convex.vector.domains import simplex
+from symfdiv.convex.vector.problem import Conjugate, Problem
 from symfdiv.exact.indexed import Space, Vector, normalised
 from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.region import symbols_of

@@ -6,7 +6,7 @@ that set. The entropy of a generator f is of this kind.
 
 from dataclasses import replace
 
-from sympy import Add, Basic, Expr, S, Symbol, Tuple, oo
+from sympy import Basic, Expr, S, Symbol, Tuple, oo
 
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.conjugate import solved
@@ -22,36 +22,28 @@ from symfdiv.convex.vector.problem import (
     part_of,
     without_sum,
 )
-from symfdiv.convex.vector.setting import Setting
+from symfdiv.convex.vector.symmetry import ANY_DEGREE, degree_of
 from symfdiv.convex.writing import Written
 from symfdiv.exact.indexed import Space, Vector, normalised, tidy
 from symfdiv.exact.indexed.entries import with_entries, with_last
 from symfdiv.exact.indexed.jumps import is_continuous
-from symfdiv.exact.region import is_infinite, symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Comparison, Condition, Equal, Greater, Less
+from symfdiv.exact.region import symbols_of
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Equal, Greater, Less
 from symfdiv.model.nodes import (
-    Abs,
     Cases,
     Entry,
-    Extremum,
     ForAll,
     K,
     Max,
     MaxOver,
-    MinOver,
     Optimum,
-    ProdOver,
-    Reduction,
     Root,
-    Sorted,
     SumOver,
 )
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 
 RANK = 60
-_ANY = Symbol("@any")
-"""The degree of 0 and of the infinities."""
 _MASS = Symbol("@mass")
 
 
@@ -60,14 +52,14 @@ def rule(problem: Problem) -> Conjugate | None:
     conditions = [condition for condition in problem.conditions if budget(problem, condition) != (1, 0)]
     on_simplex = len(conditions) < len(problem.conditions)
     constant, body = problem.body.as_independent(x, as_Add=True)
-    if problem.size == 1 or _degree(And(*conditions), x) is None:
+    if problem.size == 1 or degree_of(And(*conditions), x) is None:
         return None
-    if _degree(body, x) not in (1, _ANY):
+    if degree_of(body, x) not in (1, ANY_DEGREE):
         if not (on_simplex and problem.size == K and body.has(Entry(x, K))):
             return None
         # On the simplex, any function is its own perspective.
         body = _MASS * with_entries(body, x, lambda entry: entry / _MASS)
-    setting = Setting(frozenset({x}), Space.over(Vector(x, problem.size), region=problem.region))
+    setting = problem.ambient
     if not is_continuous(problem.body, setting.space) or convex_domain(weak_form(And(*conditions)), setting) is None:
         return None  # a point with s = 0 might do better than all those near it
     cone = replace(problem.reserving(t), body=body, conditions=tuple(conditions))
@@ -90,28 +82,6 @@ def rule(problem: Problem) -> Conjugate | None:
         if answer := _on_simplex(problem, found, place, constant, t):
             return answer
     return None
-
-
-def _degree(term: Basic, x: Symbol) -> Expr | None:
-    """The d with term(c x) = c^d term(x) for all c > 0, if its shape shows one. A condition that is kept has 0."""
-    if x not in symbols_of(term):
-        return _ANY if term == 0 or is_infinite(term) else S.Zero
-    if isinstance(term, Entry | Sorted):
-        return S.One
-    parts = term.args[1:3] if isinstance(term, Reduction) else term.args[1:2] if isinstance(term, ForAll) else term.args
-    degrees = [degree for part in parts if (degree := _degree(part, x)) is not None]
-    if len(degrees) < len(parts) or (isinstance(term, Reduction) and degrees[0].has(term.variable)):
-        return None
-    if term.is_Mul:
-        return Add(*degrees).expand()
-    if term.is_Pow:
-        return (degrees[0] * term.exp).expand() if degrees[1] == 0 else None
-    if isinstance(term, ProdOver):
-        return degrees[0] * term.size if term.condition == TRUE else None
-    if isinstance(term, Add | Extremum | Abs | Cases | Comparison | SumOver | MaxOver | MinOver):
-        own = {d for d, part in zip(degrees, parts, strict=True) if not isinstance(part, Condition)} - {_ANY} or {_ANY}
-        return None if len(own) > 1 else S.Zero if isinstance(term, Comparison) else own.pop()
-    return S.Zero if set(degrees) <= {0} else None
 
 
 def _is_signed(problem: Problem, place: Expr) -> bool:

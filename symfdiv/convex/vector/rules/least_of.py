@@ -5,7 +5,8 @@ from dataclasses import replace
 from sympy import Add, Expr, Integer, oo
 
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, part_of, summands
+from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, part_of
 from symfdiv.convex.writing import Written
 from symfdiv.exact import signs
 from symfdiv.model.conditions import And, AtLeast, AtMost

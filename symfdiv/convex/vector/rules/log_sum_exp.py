@@ -20,7 +20,7 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import is_infinite
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater, Less
-from symfdiv.model.nodes import Cases, MaxOver, MinOver, Named, SumOver
+from symfdiv.model.nodes import Cases, K, MaxOver, MinOver, Named, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 
@@ -29,7 +29,7 @@ RANK = 41
 
 def rule(problem: Problem) -> Conjugate | None:
     g, m, s = outer(problem), problem.new("m M"), problem.new("s r")
-    if g is None or g.on_orthant or problem.size == 1:
+    if g is None or g.on_orthant or problem.size in (1, K - 1):  # with one entry, M is linear and y may be negative
         return None
     family, z, line = g.family, g.family.z, g.family.region.within(g.v)
     slope, weight = derivative(g.term, g.v), tidy(substitute(g.term, {g.v: S.Zero}), family.region)

@@ -5,7 +5,8 @@ The simplex is compact and the risk is convex in b and linear in p, so Sion's th
 
 from sympy import Symbol
 
-from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, per_entry, simplex
+from symfdiv.convex.vector.domains import simplex
+from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, per_entry
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, And
 from symfdiv.model.definition import Argument, Definition, Kind

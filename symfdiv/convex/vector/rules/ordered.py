@@ -6,11 +6,11 @@ conjugate compares the sum of the m largest entries of y with W_m.
 
 from sympy import Add, Expr, S, Symbol
 
-from symfdiv.convex.vector.problem import Conjugate, Problem, budget, exactly, sorted_conditions, summands
-from symfdiv.convex.vector.setting import Setting
+from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.problem import Conjugate, Problem, budget, exactly, sorted_conditions
 from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
-from symfdiv.exact.indexed import Space, Vector
+from symfdiv.exact.indexed import Space
 from symfdiv.exact.region import symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Comparison, Equal
@@ -93,10 +93,7 @@ def _of_pairs(node: SumOver, problem: Problem, m: Symbol) -> Expr | None:
 
 def _uniform(problem: Problem, value: MaxOver) -> Written | None:
     """For a convex function, the best point of least norm is uniform on as many of the top scores as can be."""
-    from symfdiv.convex.vector.curvature import shaped
-
-    space = Space((Vector.simplex(problem.x, problem.size),), problem.region)
-    if problem.index is None or shaped(problem.body, 1, Setting(frozenset({problem.x}), space)) is None:
+    if problem.index is None or not problem.is_convex:
         return None
     m, best = value.variable, Named(problem.new("G M"), value)
     last = MinOver(m, Sorted(problem.y, m), Equal(value.body, best), problem.size)

@@ -24,7 +24,10 @@ RANK = 54
 
 def rule(problem: Problem) -> Conjugate | None:
     whole, v, j = Tuple(problem.body, *problem.conditions), problem.new("v"), problem.j
-    shifts = {substitute(shift, {index: j}) for index, shift in _shifts(whole, problem.x)}
+    shifts = {
+        substitute(shift, {index: j}) if symbols_of(shift) <= {index, *symbols_of(whole)} else S.Zero
+        for index, shift in _shifts(whole, problem.x)  # x_i - w_j in a double sum is no shift of entry i
+    }
     shift, weight = shifts.pop() if len(shifts) == 1 else S.Zero, S.One
     if shift == 0:
         sides = (side for c in problem.conditions if isinstance(c, Comparison) for side in c.args)

@@ -16,6 +16,7 @@ from symfdiv.convex.support import Support
 from symfdiv.convex.vector.entrywise.family import Family, each, shared
 from symfdiv.convex.vector.entrywise.kinks import least_at_kinks, shortest_at_kinks
 from symfdiv.convex.vector.entrywise.threshold import Growth, growth, is_continuous, spelling, threshold, without_cases
+from symfdiv.convex.vector.linear import summands
 from symfdiv.convex.vector.problem import (
     Conjugate,
     Problem,
@@ -26,7 +27,6 @@ from symfdiv.convex.vector.problem import (
     plus,
     scalar_profile,
     sorted_conditions,
-    summands,
     without_sum,
 )
 from symfdiv.convex.writing import Written, written

@@ -7,8 +7,9 @@ from sympy import Add, Basic, Expr, Function, Mul, Symbol, Tuple
 
 from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly, flattened, in_duals
+from symfdiv.exact.indexed.space import signed_powers
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, And
+from symfdiv.model.conditions import TRUE, And, Condition
 from symfdiv.model.nodes import Abs, Entry, ForAll, Given, Max, MaxOver, Min, MinOver, ProdOver, Root, SumOver
 from symfdiv.model.terms import rebuild, substitute
 
@@ -19,13 +20,8 @@ _REDUCTIONS = {Add: SumOver, Mul: ProdOver, Max: MaxOver, Min: MinOver}
 def rule(problem: Problem) -> Conjugate | None:
     if not problem.is_short or problem.size < 2:
         return None
-    roller = Roller(problem)
-    conditions = list(flattened(And(*problem.conditions)))
-    for first in conditions[:]:
-        family = [substitute(first, {roller.entries[0]: entry}) for entry in roller.entries]
-        if roller.owner(first) == 0 and all(member in conditions for member in family):
-            general = ForAll(problem.j, substitute(first, {roller.entries[0]: problem.entry}), problem.size)
-            conditions = [general, *(condition for condition in conditions if condition not in family)]
+    conditions = Roller(problem).for_all(list(flattened(And(*problem.conditions))))
+    roller = Roller(replace(problem, conditions=tuple(conditions)))
     body, *conditions = roller.rolled(Tuple(problem.body, *conditions))
     if any(entry in roller.entries for entry in Tuple(body, *conditions).atoms(Entry)):
         return None
@@ -42,6 +38,8 @@ def rule(problem: Problem) -> Conjugate | None:
 
 
 class Roller:
+    """Rolls terms that are typed for each entry into reductions."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem, self.names = problem, dict[Tuple, Symbol]()
         self.entries = [Entry(problem.x, n + 1) for n in range(int(problem.size))]
@@ -51,6 +49,16 @@ class Roller:
         found = [entry for entry in term.atoms(Entry) if entry.args[0] == self.problem.x]
         return self.entries.index(found[0]) if len(found) == 1 and found[0] in self.entries else None
 
+    def for_all(self, conditions: list[Condition]) -> list[Condition]:
+        """The conditions, with those that are stated alike for every entry as one."""
+        problem, first_entry = self.problem, self.entries[0]
+        for first in conditions[:]:
+            family = [substitute(first, {first_entry: entry}) for entry in self.entries]
+            if self.owner(first) == 0 and all(member in conditions for member in family):
+                general = ForAll(problem.j, substitute(first, {first_entry: problem.entry}), problem.size)
+                conditions = [general, *(condition for condition in conditions if condition not in family)]
+        return conditions
+
     def rolled(self, term: Basic) -> Basic:
         if type(term) in _REDUCTIONS:
             groups = [[arg for arg in term.args if self.owner(arg) == n] for n in range(len(self.entries))]
@@ -58,6 +66,8 @@ class Roller:
                 substitute(term.func(*g), {e: self.problem.entry}) for g, e in zip(groups, self.entries, strict=True)
             ]
             if all(groups) and (general := self._template(members)) is not None:
+                if signed_powers(general, self.problem.setting.space):  # x_1^2 + x_2^4 is real where x_j^w_j is not
+                    return term
                 rest = (self.rolled(arg) for arg in term.args if self.owner(arg) is None)
                 if term.is_Add:
                     return Add(self.problem.summed(general), *rest)

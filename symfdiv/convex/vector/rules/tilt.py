@@ -5,7 +5,8 @@ from dataclasses import replace
 from sympy import Add, Basic, Expr, Integer, S, Tuple
 
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.problem import Conjugate, Problem, budget, changed, per_entry, plus, summands
+from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.problem import Conjugate, Problem, budget, changed, per_entry, plus
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, Equal
