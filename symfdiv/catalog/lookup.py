@@ -14,37 +14,49 @@ _WHERE = re.compile(r"\swhere\s")
 _WORD = re.compile("[A-Za-z]+")
 
 
+def entry_of(text: str) -> Entry | None:
+    """The entry that a text such as `tsallis(3/2) where k = 3` names. `exp(x)` is a formula, and names none."""
+    operand = _WHERE.split(text, maxsplit=1)[0]
+    name, bracket, _ = operand.partition("(")
+    entry = find(name) if "=" not in name else None
+    is_call = entry is not None and entry.parameters and operand.rstrip().endswith(")")
+    return entry if is_call or not bracket else None
+
+
 def definition_of(text: str, k: int | None, kind: Kind | None, multiclass: bool, textbook: bool) -> Definition:
     operand, *clauses = _WHERE.split(text, maxsplit=1)
     name, bracket, _ = operand.partition("(")
-    entry = find(name) if "=" not in name and (not bracket or operand.rstrip().endswith(")")) else None
-    if entry is not None and (entry.parameters or not bracket):
-        many = multiclass if k is None else k > 2
-        values = _values(entry, " " * len(name) + operand[len(name) :], text) if bracket else {}
+    if (entry := entry_of(text)) is None:
         try:
-            return read_definition(_text_of(entry, many, values, clauses), k=k, kind=kind)
+            return read_definition(text, k=k, kind=kind, textbook=textbook)
         except BadInput as error:
-            if not (values and _is_in_conditions(entry, error.place)):
-                raise
-            limits = "".join(f"; at {limit} it means its limit" for limit in entry.limits)
-            place = Place(text, len(name) + 1, len(operand.rstrip()) - 1)
-            raise BadInput(f"{entry.name} needs {entry.admissible}{limits}", place) from None
+            raise _as_catalog_error(text, operand, error) from None
+    many = multiclass if k is None else k > 2
+    values = _values(entry, " " * len(name) + operand[len(name) :], text) if bracket else {}
     try:
-        return read_definition(text, k=k, kind=kind, textbook=textbook)
+        return read_definition(_text_of(entry, many, values, clauses), k=k, kind=kind)
     except BadInput as error:
-        if not re.fullmatch(r"\s*[^\W\d][-\w ]{2,60}", name) or "=" in operand or name.strip() in FUNCTIONS:
+        if not (values and _is_in_conditions(entry, error.place)):
             raise
-        place = Place(text, 0, len(name.rstrip()))
-        if entry is not None:
-            raise BadInput(f"'{entry.name}' has no parameters", place) from None
-        if (named := find(name)) and named.parameters:
-            raise BadInput(f"'{named.name}' must stand alone, with its values in brackets", place) from None
-        if named:
-            raise
-        if (hint := suggestion(name)) is None and (bracket or " " in name.strip() or "did you mean" in str(error.hint)):
-            raise
-        hint = hint or 'type its definition, such as "phi(t) = exp(-t)"'
-        raise BadInput(f"'{name.strip()}' is not in the catalog", place, hint) from None
+        limits = "".join(f"; at {limit} it means its limit" for limit in entry.limits)
+        place = Place(text, len(name) + 1, len(operand.rstrip()) - 1)
+        raise BadInput(f"{entry.name} needs {entry.admissible}{limits}", place) from None
+
+
+def _as_catalog_error(text: str, operand: str, error: BadInput) -> BadInput:
+    """What is wrong with the operand as a name, if it looks like one; else the parser's error."""
+    name, bracket, _ = operand.partition("(")
+    if not re.fullmatch(r"\s*[^\W\d][-\w ]{2,60}", name) or "=" in operand or name.strip() in FUNCTIONS:
+        return error
+    place = Place(text, 0, len(name.rstrip()))
+    if (entry := find(name)) is not None:
+        if entry.parameters:
+            return BadInput(f"'{entry.name}' must stand alone, with its values in brackets", place)
+        return BadInput(f"'{entry.name}' has no parameters", place) if operand.rstrip().endswith(")") else error
+    if (hint := suggestion(name)) is None and (bracket or " " in name.strip() or "did you mean" in str(error.hint)):
+        return error
+    hint = hint or 'type its definition, such as "phi(t) = exp(-t)"'
+    return BadInput(f"'{name.strip()}' is not in the catalog", place, hint)
 
 
 def _is_in_conditions(entry: Entry, place: Place | None) -> bool:

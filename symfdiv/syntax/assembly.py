@@ -146,8 +146,20 @@ class _Assembly:
         for limit in limits:
             if limit.text != limits[0].text:
                 raise limit.refusal(f"both '{limits[0].text}' and '{limit.text}' would be the number of classes")
+        if not limits and sizes.length is not None and self._counts_with_capital():
+            return {"K": sizes.k}
         whole = [limit.text for limit in limits if limit.parts[0].type == "NAME" and limit.text not in ("k", "K")]
         return {limit.text: sizes.length if limit.text in whole else sizes.k for limit in limits}
+
+    def _counts_with_capital(self) -> bool:
+        """A free K in `1/K` or `K - 1` is the number of classes, also where no sum runs to it."""
+        if "K" in self.declared | self.signature.variables or self.signature.kind is Kind.PLAIN:
+            return False
+        return any(
+            tree.parts[0].matches("NAME", "K") and (tree.type == "inv" or tree.parts[1].typed.lstrip("-− ") == "1")
+            for tree in self.body.walk()
+            if tree.type == "inv" or (tree.type == "add" and len(tree.parts) > 1)
+        )
 
     def _builder(self, sizes: Sizes) -> Builder:
         signature = self.signature

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sympy import Add, Basic, Expr, Integer, S, Symbol, exp, log
 
 from symfdiv.model.conditions import (
+    FALSE,
     TRUE,
     And,
     AtLeast,
@@ -19,7 +20,7 @@ from symfdiv.model.conditions import (
 )
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput
-from symfdiv.model.nodes import Cases, Entry
+from symfdiv.model.nodes import Abs, Cases, Entry
 from symfdiv.model.terms import fresh, rebuild, substitute
 from symfdiv.syntax.assembly import assemble
 from symfdiv.syntax.clauses import Clauses
@@ -46,14 +47,11 @@ def read_binary(head: Head, clauses: Clauses, kind: Kind | None, k: int | None) 
         return None
     whole, y = span(head.arguments[0], head.arguments[1]), Symbol(label)
     values = {listed_values(tree) for tree in stated}
-    if len(values) > 1 or not values <= {_BITS, _SIGNS if kind is Kind.LOSS else _BITS}:
+    if len(values) > 1 or not values <= {_BITS, _SIGNS}:
         raise _refusal(whole, kind, variable, label)
     read = assemble(Signature(Kind.MARGIN, head.name, [variable], parameters={label, *head.parameters}), rest, k)
-    found = _margin_loss(read, y) if kind is Kind.LOSS and _BITS not in values else None
-    if kind is Kind.SCORE:
-        found = _scoring_rule(read, y, bool(stated))
-    elif found is None and (_BITS in values if stated else _is_affine_in_bits(read, y)):
-        found = (_of_probability(read, y, bool(stated)) if is_open else None) or _logit_loss(read, y)
+    labelling = values.pop() if values else _evident_labels(read, y, kind)
+    found = _rule(read, y, labelling) if kind is Kind.SCORE else _loss(read, y, labelling, may_be_rule=is_open)
     if found is None:
         raise _refusal(whole, kind, variable, label)
     name = head.name if kind is Kind.SCORE or found.kind is not Kind.SCORE else ""
@@ -65,8 +63,36 @@ def _refusal(whole: Tree, kind: Kind, x: str, y: str) -> BadInput:
     if kind is Kind.SCORE:
         message = f"'{x}' must be a vector, unless it is the probability of {y} = 1 against {y} = 0"
         return whole.refusal(message, f"use these labels and add: where {y} in {{0, 1}}; {indexed}")
-    message = f"'{x}' must be a vector, unless {y} is -1 or 1 and the loss depends on {y}*{x} alone"
-    return whole.refusal(message, f"write phi(t) = ... in t = {y}*{x}; or S(q, y) = ... for y in {{0, 1}}; {indexed}")
+    message = f"'{x}' must be a vector, unless {y} is -1 or 1"
+    signs = f"add: where {y} in {{-1, 1}}, or write phi(t) = ... in t = {y}*{x}"
+    return whole.refusal(message, f"{signs}; or S(q, y) = ... for y in {{0, 1}}; {indexed}")
+
+
+def _evident_labels(read: Definition, y: Symbol, kind: Kind) -> frozenset[str] | None:
+    """The labels that the formula's cases name; in a loss, a factor 1 + y also shows that they are signs."""
+    tests = {*read.body.atoms(Comparison), *read.real.atoms(Equal)}
+    compared = {side for test in tests if y in test.args for side in test.args} - {y}
+    if -1 in compared or (kind is Kind.LOSS and 1 + y in read.body.atoms(Add) | {2 * t for t in read.body.atoms(Add)}):
+        return _SIGNS if compared <= {-1, 1} else None
+    is_only_tested = y not in substitute(read.body, dict.fromkeys(tests, Equal(read.variable, 0))).free_symbols
+    return _BITS if compared and compared <= {0, 1} and (0 in compared or is_only_tested) else None
+
+
+def _rule(read: Definition, y: Symbol, labelling: frozenset[str] | None) -> Definition | None:
+    return _scoring_rule(read.given({y: 2 * y - 1}) if labelling == _SIGNS else read, y, labelling is not None)
+
+
+def _loss(read: Definition, y: Symbol, labelling: frozenset[str] | None, may_be_rule: bool) -> Definition | None:
+    """Under the head L: a margin loss, a scoring rule, or a loss of the lead of class 1."""
+    if labelling != _BITS and (margin := _margin_loss(read, y)):
+        return margin
+    rule = _of_probability(read, y, labelling) if may_be_rule else None
+    if labelling == _SIGNS:
+        return rule if rule and read.body.has(log) else _signed_loss(read, y)
+    if labelling == _BITS or _is_affine_in_bits(read, y):
+        return rule or _logit_loss(read, y)
+    is_symmetric = rule is not None and read.variable.name != "yhat" and not rule.body.has(Equal(y, 1))
+    return rule if is_symmetric else None
 
 
 def _margin_loss(read: Definition, y: Symbol) -> Definition | None:
@@ -75,6 +101,16 @@ def _margin_loss(read: Definition, y: Symbol) -> Definition | None:
     if any(y in part.free_symbols for part in (moved.body, moved.domain, moved.real)):
         return None
     return replace(moved, arguments=(Argument(t),))
+
+
+def _signed_loss(read: Definition, y: Symbol) -> Definition | None:
+    """With labels -1 and 1: a margin loss, such as (y - f)^2, if the labels mirror each other."""
+    f = read.variable
+    first, second = (_upright(substitute(read.body, {y: sign, f: sign * f})) for sign in (S.One, S.NegativeOne))
+    is_total = all(substitute(And(read.domain, read.real), {y: sign}) == TRUE for sign in (S.One, S.NegativeOne))
+    if first == second and is_total:
+        return _margin_loss(replace(read, body=substitute(first, {f: y * f}), real=TRUE), y)
+    return _loss_of_lead(read, y, other=-1)
 
 
 def _is_affine_in_bits(read: Definition, y: Symbol) -> bool:
@@ -89,24 +125,28 @@ def _is_affine_in_bits(read: Definition, y: Symbol) -> bool:
     return degree(read.body) == 1 and not any(vanishes)
 
 
-def _of_probability(read: Definition, y: Symbol, stated: bool) -> Definition | None:
+def _of_probability(read: Definition, y: Symbol, labelling: frozenset[str] | None) -> Definition | None:
     """The name yhat may be that of a score too: it needs a formula that limits it, or is symmetric about 1/2."""
     is_named = read.variable.name in PREDICTIONS and not read.body.has(exp)
-    rule = _scoring_rule(read, y, stated) if is_named else None
+    rule = _rule(read, y, labelling) if is_named else None
     is_unclear = read.variable.name == "yhat" and read.real == TRUE and rule and rule.body.has(Equal(y, 1))
     return None if is_unclear else rule
 
 
 def _logit_loss(read: Definition, y: Symbol) -> Definition | None:
-    """The label 1 is class 1 and the label 0 is class 2; the number is the lead a_1 - a_2 of class 1."""
+    """With labels 0 and 1, the number is a logit if it is under an exponential, or the labels mirror each other."""
     z = read.variable
     is_mirrored = substitute(read.body, {y: Integer(0), z: -z}) == substitute(read.body, {y: Integer(1)})
-    if not is_mirrored and not read.body.has(exp):
-        return None
+    return _loss_of_lead(read, y, other=0) if is_mirrored or read.body.has(exp) else None
+
+
+def _loss_of_lead(read: Definition, y: Symbol, other: int) -> Definition | None:
+    """The label 1 is class 1 and the `other` is class 2; the number is the lead a_1 - a_2 of class 1."""
     a = fresh("a theta z", read.parameters)
-    lead = {z: Entry(a, 1) - Entry(a, 2)}
-    first, second = (substitute(read.body, {**lead, y: Integer(label)}) for label in (1, 0))
-    if any(y in part.free_symbols for part in (read.domain, read.real)) or not (first.has(a) and second.has(a)):
+    lead = {read.variable: Entry(a, 1) - Entry(a, 2)}
+    first, second = (substitute(read.body, {**lead, y: Integer(label)}) for label in (1, other))
+    one, two = (substitute(read.real, {**lead, y: Integer(label)}) for label in (1, other))
+    if y in read.domain.free_symbols or FALSE in (one, two) or not (first.has(a) and second.has(a)):
         return None
     return replace(
         read,
@@ -115,7 +155,7 @@ def _logit_loss(read: Definition, y: Symbol) -> Definition | None:
         label=y,
         body=Cases(first, Equal(y, 1), second),
         domain=substitute(read.domain, lead),
-        real=substitute(read.real, lead),
+        real=one if one == two else And(Or(Unequal(y, 1), one), Or(Equal(y, 1), two)),
     )
 
 
@@ -172,7 +212,9 @@ def _needed(read: Definition, setting: dict[Basic, Basic]) -> Condition:
 
 
 def _upright(term: Basic) -> Basic:
-    """(q - 1)^2 as (1 - q)^2, so that the two labels' formulas can be seen to agree."""
+    """(q - 1)^2 as (1 - q)^2, and so in abs, so that the two labels' formulas can be seen to agree."""
+    if isinstance(term, Abs) and term.args[0].as_coeff_Add()[0] < 0:
+        return Abs(-term.args[0])
     if term.is_Pow and term.exp.is_even and term.base.is_Add and term.base.as_coeff_Add()[0] < 0:
         return (-term.base) ** term.exp
     return rebuild(term, _upright)

@@ -28,6 +28,8 @@ def group(opener: Tree, items: list[Tree], closer: Tree) -> Tree:
         fraction = whole.make("mul", items[0], items[2].make("inv", items[2]), text="fraction")
         return whole.make("group", fraction, text=whole.text)
     for position, item in enumerate(items):
+        if item.matches("SEPARATOR", ":") and whole.text == "[]":
+            raise whole.refusal("a slice cannot be read", "use a sum with limits, such as sum_{i=2}^k(...)")
         doubled = position == 0 or items[position - 1].type == "SEPARATOR"
         if item.type == "SEPARATOR" and (doubled or item.text not in (",", ":", ";", "\\\\")):
             raise item.refusal(f"unexpected '{item.typed}' inside brackets")
@@ -87,9 +89,12 @@ def subscripted(base: Tree, script: Tree) -> Tree:
     indices = contents(script)
     if not indices:
         raise script.refusal("the subscript is empty")
+    base = bare(base) if base.typed.startswith("\\norm") else base
     bars = base.matches("call", "abs") and not indices[0].matches("NAME", *INDEX_LETTERS)
     if bars or (base.matches("call", "norm") and len(base.parts) == 1):
-        return span(base, script, "call", *base.parts, single(script), text="norm")
+        order = single(script)
+        is_space = order.type in ("sub", "pow") and order.parts[0].matches("NAME", "ell", "L", "l")  # ||x||_{\ell_2}
+        return span(base, script, "call", *base.parts, order.parts[1] if is_space else order, text="norm")
     typed = unicodedata.normalize("NFKC", script.typed).replace("\\left", "").lstrip("{ ")
     ranked = len(indices) == 1 and (script.text in ("()", "[]") or (script.text == "{}" and typed[0] in "(["))
     if ranked and indices[0].type == "list":
@@ -127,7 +132,7 @@ def _cases(whole: Tree, rows: list[list[Tree]]) -> Tree:
         )
         if conditions and (
             any(item.matches("SEPARATOR", "else") for item in row)
-            or ("v&v" in columns[1:] and not any(item.text == "and" for item in row))
+            or ("v&v" in columns.lstrip("&")[1:] and not any(item.text == "and" for item in row))
         ):
             raise span(row[0], row[-1]).refusal("these are two cases in one row", "end each case with \\\\")
         if conditions:

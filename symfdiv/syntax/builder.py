@@ -13,10 +13,10 @@ from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
 from symfdiv.model.nodes import Cases, ForAll, K
 from symfdiv.model.terms import fresh
 from symfdiv.syntax import arithmetic
+from symfdiv.syntax.dialects import is_code
 from symfdiv.syntax.guards import Guards, unless
 from symfdiv.syntax.indexing import indices_of, is_bound
 from symfdiv.syntax.ranges import Ranges, dimensions
-from symfdiv.syntax.scanner import is_code
 from symfdiv.syntax.tree import CONDITIONS, Tree
 from symfdiv.syntax.vocabulary import FUNCTIONS, GREEK, did_you_mean, is_letter, words
 
@@ -56,6 +56,7 @@ class Builder:
             case "NAME":
                 return self._name(tree)
             case "add":
+                self._check_complement(tree)
                 return arithmetic.add(tree, self._values(tree))
             case "mul":
                 return arithmetic.multiply(tree, self._values(tree))
@@ -119,6 +120,11 @@ class Builder:
         if is_letter(name.partition("_")[0]) or name == "ustar":
             return Symbol(name)
         raise tree.refusal(f"unknown name '{tree.typed}'", _hint_for(name))
+
+    def _check_complement(self, total: Tree) -> None:
+        r"""The author of `1 - \pi` means a probability."""
+        if re.fullmatch(r"1 ?[-−] ?(?:\\pi|π)", total.typed) and self.value(total.parts[1]) == -pi:
+            raise total.refusal("this pi may be a probability", "add: where 0 < \\pi < 1; for the number, write pi")
 
     def _power(self, tree: Tree, base: Expr, exponent: Expr) -> Expr:
         if base is E:

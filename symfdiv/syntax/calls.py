@@ -1,7 +1,8 @@
 r"""A letter before a bracket that is no product: the scores `f(x)`, the entry `p(x)`, or `\sigma(z)`."""
 
 from symfdiv.syntax.defined import after_script, as_function, with_functions_marked
-from symfdiv.syntax.tree import Tree, after_atom, span, texts_of
+from symfdiv.syntax.dialects import Language, language
+from symfdiv.syntax.tree import Tree, after_atom, head_end, span, texts_of
 from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 
 _ROLES = {"true": "y", "pred": "yhat"}
@@ -10,20 +11,13 @@ _ROLES = {"true": "y", "pred": "yhat"}
 def with_calls_settled(tokens: list[Tree]) -> list[Tree]:
     """The tokens have their brackets paired."""
     tokens = _without_features(_with_short_roles(tokens))
-    return _with_sigmoid(_with_entries(with_functions_marked(tokens, _head_end(tokens))))
-
-
-def _head_end(tokens: list[Tree]) -> int:
-    """The position of the `=` after a head with arguments, or 0."""
-    texts = texts_of(tokens)
-    sign = texts.index("=") if "=" in texts else 0
-    return sign if "(" in texts[1:sign] and after_atom(tokens, texts.index("(", 1)) == sign else 0
+    return _with_sigmoid(_with_entries(with_functions_marked(tokens, head_end(tokens))))
 
 
 def _with_short_roles(tokens: list[Tree]) -> list[Tree]:
     """`y_true` and `y_pred`, as code names the label and the prediction."""
     texts, tokens = texts_of(tokens), list(tokens)
-    if all(role in texts[: _head_end(tokens)] for role in _ROLES):
+    if all(role in texts[: head_end(tokens)] for role in _ROLES):
         for at in reversed(range(len(tokens) - 2)):
             if texts[at : at + 2] == ["y", "SUB"] and texts[at + 2] in _ROLES:
                 tokens[at : at + 3] = [span(tokens[at], tokens[at + 2], "NAME", text=_ROLES[texts[at + 2]])]
@@ -35,7 +29,7 @@ def _without_features(tokens: list[Tree]) -> list[Tree]:
 
     Such a head is that of a loss also under the name V.
     """
-    texts, end = texts_of(tokens), _head_end(tokens)
+    texts, end = texts_of(tokens), head_end(tokens)
     head, kept, position = "".join(texts[:end]), list[Tree](), 0
     is_applied, is_listed = head.endswith(("(x),y)", "(x))")), head.endswith(",x,y)")
     if not is_applied and not is_listed:
@@ -65,7 +59,7 @@ def _subscript(opener: Tree, index: list[Tree], closer: Tree) -> list[Tree]:
 
 def _with_entries(tokens: list[Tree]) -> list[Tree]:
     """In `sum_x p(x) log p(x)`, the argument p has an entry for each x. So it has in `p(1)`, `p(y)` and `P(x_i)`."""
-    texts, end = texts_of(tokens), _head_end(tokens)
+    texts, end = texts_of(tokens), head_end(tokens)
     if not end:
         return tokens
     first, *others = texts[texts.index("(", 1) + 1 : end]
@@ -76,7 +70,8 @@ def _with_entries(tokens: list[Tree]) -> list[Tree]:
         if texts[at] in REDUCTIONS and tokens[at + 1].type == "SUB"
     )
     indices = {token.text for script in scripts for token in script if token.type == "NAME"} - vectors
-    indices |= {"y"} & set(others) if first in ("p", "q") else set()
+    is_matlab = language(tokens[0].place.source) is Language.MATLAB
+    indices |= {"y"} & set(others) if first in ("p", "q") or is_matlab else set()
     tokens = list(tokens)
     for at in reversed(range(end, len(tokens) - 3)):
         if texts[at] not in vectors or texts[at + 1] != "(":
@@ -87,7 +82,7 @@ def _with_entries(tokens: list[Tree]) -> list[Tree]:
         is_offset = shape == ["NAME", "SIGN", "NUMBER"] and texts[at + 2] in INDEX_LETTERS[:-1]
         if shape == ["NAME", "SUB", "NAME"] and texts[at + 2] == "x" != first and texts[at + 4] in indices:
             inside = inside[2:]
-        elif shape == ["NUMBER"] and texts[at] == first and first in ("p", "q"):
+        elif shape == ["NUMBER"] and texts[at] == first and (first in ("p", "q") or is_matlab):
             if texts[at + 2] == "0":
                 raise span(tokens[at], tokens[close]).refusal("indices count from 1", f"write {first}_1, {first}_2")
         elif texts[at + 2] not in indices or not (is_offset or shape == ["NAME"]):
@@ -100,7 +95,7 @@ def _with_sigmoid(tokens: list[Tree]) -> list[Tree]:
     r"""`\sigma` is the sigmoid if it is always applied, and once where a factor would not have its bracket."""
     uses = [at for at, token in enumerate(tokens) if token.matches("NAME", "sigma")]
     texts, openers = texts_of(tokens), [after_script(tokens, at + 1, "POWER") for at in uses]
-    if not uses or uses[0] < _head_end(tokens) or any(texts[opener] != "(" for opener in openers):
+    if not uses or uses[0] < head_end(tokens) or any(texts[opener] != "(" for opener in openers):
         return tokens
     for at, opener in zip(uses, openers, strict=True):
         if texts[end := after_atom(tokens, opener)] == "SUB":

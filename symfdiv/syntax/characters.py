@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from itertools import groupby
+from typing import NamedTuple
 
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.syntax.vocabulary import COMMANDS, FUNCTIONS, GREEK, NAMES, words
 
 _SYMBOLS = {
     **dict.fromkeys("−–‐‑﹣", "-"),
-    **dict.fromkeys("·⋅×∙∗", "*"),
+    **dict.fromkeys("×∗", "*"),
+    **dict.fromkeys("·⋅∙", r"\cdot "),
     **dict.fromkeys("÷∕⁄", "/"),
     **dict.fromkeys("≤⩽≦", "<="),
     **dict.fromkeys("≥⩾≧", ">="),
@@ -21,7 +23,10 @@ _SYMBOLS = {
     **dict.fromkeys("⟩〉〉", r"\rangle "),
     **dict.fromkeys("𝟙𝟏𝕀", r"\indicator "),
     **dict.fromkeys("′’", "'"),
-    **dict.fromkeys("\u200b\u2060\u2061\u2062\ufeff", " "),
+    **dict.fromkeys("\u200b\u2060\u2061\u2062\ufeff▒", " "),
+    **dict.fromkeys("∆△", r"\Delta "),
+    **dict.fromkeys("…⋯", "..."),
+    **dict.fromkeys("⊙", r"\odot "),
     "±": r"\pm ",
     "≠": "!=",
     "√": r"\surd ",
@@ -30,7 +35,11 @@ _SYMBOLS = {
     "∉": r"\notin ",
     "∖": r"\setminus ",
     "∛": r"\sqrt[3]",
-    "…": "...",
+    "ᵅ": r"\alpha ",
+    "〖": "{",
+    "〗": "}",
+    "ŷ": r"\hat{y}",
+    "ℯ": "e",
     "→": "->",
     "↓": r"\downarrow ",
     "↑": r"\uparrow ",
@@ -50,6 +59,29 @@ _ESCAPES = dict(zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True))
 _WORDS = {*COMMANDS, *FUNCTIONS, *GREEK, *NAMES} | words("""
     right text textrm textit textbf textnormal textstyle top tilde tag rm not notin notag nonumber nolimits
 """)
+
+
+class Spelling(NamedTuple):
+    """A text, and for each of its characters the position in the source that it comes from."""
+
+    text: str
+    origin: list[int]
+
+    def rewritten(self, pattern: str, replacement: str) -> "Spelling":
+        """With each match replaced. `$1` in the replacement is the first group, which keeps its origin."""
+        pieces: list[tuple[str, list[int]]] = []
+        done = 0
+        for match in re.finditer(pattern, self.text, re.DOTALL):
+            pieces.append((self.text[done : match.start()], self.origin[done : match.start()]))
+            cursor, done = match.span()
+            for count, part in enumerate(re.split(r"\$([0-9])", replacement)):
+                if count % 2:
+                    start, cursor = match.span(int(part))
+                    pieces.append((self.text[start:cursor], self.origin[start:cursor]))
+                else:
+                    pieces.append((part, [self.origin[min(cursor, done - 1)]] * len(part)))
+        pieces.append((self.text[done:], self.origin[done:]))
+        return Spelling("".join(text for text, _ in pieces), [at for _, origin in pieces for at in origin])
 
 
 def _restored(source: str) -> dict[int, str]:
@@ -95,11 +127,11 @@ def _spelled(character: str) -> str:
     return f"\\{name} " if title.startswith("GREEK") and name in GREEK else character
 
 
-def in_latex(source: str) -> tuple[str, list[int]]:
-    """The text, and for each of its characters the position in the source that it comes from."""
+def in_latex(source: str) -> Spelling:
     pieces: list[tuple[int, str]] = []
     restored = _restored(source)
     for mark, group in groupby(enumerate(source), lambda at: {"<super>": "^{", "<sub>": "_{"}.get(_form(at[1]))):
         run = [(position, restored.get(position) or _spelled(character)) for position, character in group]
         pieces += [(run[0][0], mark), *run, (run[-1][0], "}")] if mark else run
-    return "".join(text for _, text in pieces), [position for position, text in pieces for _ in text]
+    spelling = Spelling("".join(text for _, text in pieces), [position for position, text in pieces for _ in text])
+    return spelling.rewritten("(\\\\[A-Za-z]+ |[A-Za-z])\u0302", r"\hat{$1}") if "\u0302" in source else spelling

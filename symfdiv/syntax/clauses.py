@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from symfdiv.syntax.defined import with_functions_put_in
+from symfdiv.syntax.dialects import language
 from symfdiv.syntax.functions import rewritten
 from symfdiv.syntax.tree import CLAUSES, CONDITIONS, Tree, conjuncts, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS
@@ -39,9 +40,13 @@ def read_clauses(items: list[Tree], assignments: list[Tree], variables: set[str]
     body, *rest = with_functions_put_in([items[0], *map(_with_cases_inside, items[1:])], variables)
     if body.type == "SEPARATOR":
         raise body.refusal(f"a formula must come before '{body.typed}'")
+    if body.type in CONDITIONS and language(body.place.source):  # in code, a condition is 1 or 0
+        body = body.make("list", body, text="[]")
+    if body.matches("compare", "=") and body.place.source.find("=") < body.place.start:
+        raise body.refusal("these are two formulas", "keep one of them")
     if body.type in CONDITIONS | CLAUSES:
         raise body.refusal("this is a condition, not a formula", "write g(x) = ..., or [condition] for its indicator")
-    if items[-1].matches("SEPARATOR", "where", "for"):
+    if items[-1].matches("SEPARATOR", "where", "when", "for"):
         raise items[-1].refusal(f"a condition must follow '{items[-1].typed}'")
     if body.type == "cases" and len(body.parts) == 2:
         body, rest = body.parts[0], [body.parts[1], *rest]
@@ -160,7 +165,8 @@ class _Values:
         left, value = item.parts[:2]
         name = plain_name(left)
         base = left.parts[0] if left.type == "sub" else left
-        indexed = left.type == "sub" and len(left.parts) == 2 and left.parts[1].matches("NAME", *INDEX_LETTERS)
+        letters = "".join(part.text or "?" for part in left.parts[1:]) if left.type == "sub" else ""
+        indexed = len(letters) in (1, 2) and len(set(letters) & set(INDEX_LETTERS)) == len(letters)
         name = base.text if indexed else name
         if name is None or name in self.known or base.text in self.variables or base.text == "oo":
             if item.type == "solves":
@@ -168,9 +174,13 @@ class _Values:
             return False
         if item.type == "solves":
             value = _with_unknown(item, left, left.make("NAME", text=f"{name}0")) if indexed else item
+        elif value.type == "transpose" and value.parts[0].type == "list":
+            value = value.make("transpose", value.make("data", value.parts[0], text=name), text=".T")
         elif value.type == "list" and (len(value.parts) > 1 or value.parts and value.parts[0].type == "list"):
             value = value.make("data", value, text=name)
-        self.known[name] = value.make("vector", left.parts[1], value) if indexed else value
+        self.known[name] = (
+            value.make("vector", *(left.make("NAME", text=c) for c in letters), value) if indexed else value
+        )
         return True
 
     def expanded(self, tree: Tree) -> Tree:

@@ -5,7 +5,8 @@ This also pairs the brackets, so that a missing one is reported where it was ope
 
 from symfdiv.model.limits import MAX_NESTING
 from symfdiv.syntax.calls import with_calls_settled
-from symfdiv.syntax.scanner import is_code, is_latex
+from symfdiv.syntax.dialects import is_code, is_latex
+from symfdiv.syntax.phrases import with_phrases_settled
 from symfdiv.syntax.tree import Tree, after_atom, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 
@@ -25,7 +26,7 @@ def settled(tokens: list[Tree]) -> list[Tree]:
         opener = pairing.open[-1]
         closer = _CLOSERS.get(opener.text, opener.text if "|" in opener.text else f"\\end{{{opener.text}}}")
         raise opener.refusal(f"this '{opener.typed}' is never closed", f"add the missing '{closer}'")
-    tokens = with_calls_settled(pairing.done)
+    tokens = with_calls_settled(with_phrases_settled(pairing.done)) if pairing.done else []
     for position, token in enumerate(tokens):
         if token.matches("NAME", *_INDICATORS) and _is_of_a_set(tokens, position + 1):
             token.type, token.text = "FUNCTION", _INDICATORS[token.text]
@@ -71,6 +72,8 @@ def _settle_operator(tokens: list[Tree], position: int) -> None:
     for _ in range(2):
         if end + 1 < len(tokens) and tokens[end].type in ("SUB", "POWER"):
             end = after_atom(tokens, end + 1 + (tokens[end + 1].type == "SIGN"))
+    if token.text == "indicator" and end > position + 1:  # with its condition below it, it needs no operand
+        return
     if end < len(tokens) and tokens[end].type == "SIGN":
         tokens[end].type = "UNARY"
     if end < len(tokens) and tokens[end].matches("OPEN", "|", "||") and token.text not in REDUCTIONS:
@@ -89,11 +92,20 @@ def _settle_operator(tokens: list[Tree], position: int) -> None:
     token.type = "FUNCTION" if called else "REDUCER"
 
 
+def _plus_after_bracket(plus: Tree, following: Tree) -> str:
+    """A PDF gives the positive part as `(1 - t)+`."""
+    if following.type == "SIGN" and not plus.touches(following):
+        raise plus.refusal("this + may be the positive part", "write (...)_+ for that, or else leave the + out")
+    return "POSTFIX" if following.type in ("END", "CLOSE", "SEPARATOR") else "SIGN"
+
+
 class _Pairing:
     def __init__(self) -> None:
         self.done: list[Tree] = []
         self.open: list[Tree] = []
         self.intervals: set[Tree] = set()
+        self.unanswered: list[int] = []
+        """The depth of each `?` that still waits for its colon."""
         self.arrow: int | None = None
         """Where the arrow stands, while the point of a limit is being read."""
 
@@ -113,6 +125,8 @@ class _Pairing:
         if not type:
             return
         token = token.make(type, text=text)
+        if token.typed == "?":
+            self.unanswered.append(len(self.open))
         if type == "OPEN":
             before = [earlier.text or earlier.type for earlier in self.done[-2:]]
             if self.done and (self.done[-1].type in ("IN", "SUB") or before == ["SUB", "{"]):
@@ -148,9 +162,15 @@ class _Pairing:
             return self._bar(token, previous, following), text
         if type in ("IF", "ELSE") and self.inside == "cases":
             return "SEPARATOR", text
-        lowered = previous.type == "CLOSE" and previous.touches(token) and not token.touches(following)
-        if token.matches("SIGN", "+") and lowered and following.type == "SIGN":
-            raise token.refusal("this + may be the positive part", "write (...)_+ for that, or else leave the + out")
+        if token.matches("SEPARATOR", ":") and self.unanswered[-1:] == [len(self.open)]:
+            self.unanswered.pop()
+            return "ELSE", "else"
+        if type == "IF" and (previous.matches("COMPARE", "=") or previous.type in ("ELSE", "START")):
+            return "", ""  # if c then a else b
+        if token.matches("AND", "and") and token.typed == "&&" and in_table:
+            return "SEPARATOR", "&"
+        if token.matches("SIGN", "+") and previous.type == "CLOSE" and previous.touches(token):
+            return _plus_after_bracket(token, following), text
         if type == "FORALL":
             index = following.matches("NAME", *INDEX_LETTERS[:-1]) or following.matches("NUMBER", "1")
             return "FORALL" if index and self.after_operand else "SEPARATOR", text
@@ -180,8 +200,10 @@ class _Pairing:
             return "AND" if self.after_operand and following.type in _STARTS_OPERAND else ""
         if text == "where" and following.text == "(" and not self.after_operand and previous.type != "SEPARATOR":
             return "FUNCTION"
-        line_break = (text == "\\\\" and not self.open) or (text == "\n" and (self.open or not self.done))
-        return "" if line_break or following.type == "ELSE" else "SEPARATOR"
+        if text == "\n":
+            return "" if self.open or not self.done else "SEPARATOR"
+        is_idle = (text == "\\\\" and not self.open) or (text == "." and following.text == "}")
+        return "" if is_idle or following.type == "ELSE" else "SEPARATOR"
 
     def _bar(self, token: Tree, previous: Tree, following: Tree) -> str:
         if not self.after_operand:

@@ -9,7 +9,7 @@ from symfdiv.syntax.assembly import assemble
 from symfdiv.syntax.binary import read_binary
 from symfdiv.syntax.clauses import Clauses, read_clauses
 from symfdiv.syntax.head import Head, split_head
-from symfdiv.syntax.parser import parse, tokenize
+from symfdiv.syntax.parser import tokenize
 from symfdiv.syntax.scripts import subscripts
 from symfdiv.syntax.sets import below_zero
 from symfdiv.syntax.signature import head_names, read_signature
@@ -43,8 +43,11 @@ def read_text(text: str, variables: frozenset[str] = frozenset()) -> tuple[Head,
     tokens = tokenize(text)
     if not tokens:
         raise BadInput("the definition is empty", hint='write for example "H(p) = -sum_i(p_i*log(p_i))"')
-    head, rest = split_head(tokens)
-    items = parse(rest)
+    head, items = split_head(tokens)
+    if (length := head.length) is not None:
+        reals = length.make("NAME", text="R")
+        entries = length.make("side", reals, text="+") if head.kind(1) is Kind.GENERATOR else reals
+        items.append(length.make("in", head.arguments[0], length.make("pow", entries, length)))
     if len(head.arguments) == 1 and head.parameters[:1] == ["y"] and "y" in subscripts(items[0]):  # L(theta; y)
         head.arguments.append(head.arguments[0].make("NAME", text=head.parameters.pop(0)))
     items = _with_label_apart(head, _without_gloss(head, items))

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from symfdiv.syntax.dialects import Language, language
+from symfdiv.syntax.ellipses import without_ellipsis
 from symfdiv.syntax.parser import parse_value
 from symfdiv.syntax.tree import CONDITIONS, Tree, walk
 from symfdiv.syntax.vocabulary import REDUCTIONS, words
@@ -48,6 +50,13 @@ _OF_ONE = {
     "zeros_like": "0",
     "ones_like": "1",
     "Not": "not x",
+    "negative": "-x",
+    "rsqrt": "1/sqrt(x)",
+    "xlogx": "x*log(x)",
+    "log_ndtr": "log(ndtr(x))",
+    "elu": "x if x > 0 else exp(x) - 1",
+    "leaky_relu": "max(x, x/100)",
+    "one_hot": "e_x",
 }
 _OF_TWO = {
     "log": "log(x)/log(y)",
@@ -67,27 +76,50 @@ _OF_TWO = {
     "cross_entropy": "log(sum(exp(x))) - x_y",
     "clamp_min": "max(x, y)",
     "clamp_max": "min(x, y)",
+    "add": "x + y",
+    "hypot": "sqrt(x^2 + y^2)",
+    "Heaviside": "0 if x < 0 else y if x = 0 else 1",
+    "elu": "x if x > 0 else y*(exp(x) - 1)",
+    "leaky_relu": "x if x > 0 else y*x",
+    "one_hot": "e_x",
     "Eq": "x = y",
     "Ne": "x != y",
 }
-_OF_THREE = {"clip": "min(max(x, y), z)", "where": "y if x else z"}
+_OF_THREE = {
+    "clip": "min(max(x, y), z)",
+    "where": "y if x else z",
+    "cross_entropy": "log(sum(exp(x))) - (1 - z)*x_y - z*mean(x)",
+}
 _TEMPLATES = {1: _OF_ONE, 2: _OF_TWO, 3: _OF_THREE}
 
 _ALONG_AN_AXIS = words("sum prod max min mean logsumexp softmax log_softmax norm")
 _AXIS_OPTIONS = words("axis dim keepdims keepdim")
-_SECOND_ARGUMENT = {"norm": ("ord", "p"), "softplus": ("beta",), "LambertW": ("k",), "log": ("base",)}
+_LAST_ARGUMENT = {
+    "norm": ("ord", "p"),
+    "softplus": ("beta",),
+    "LambertW": ("k",),
+    "log": ("base",),
+    "elu": ("alpha",),
+    "leaky_relu": ("negative_slope",),
+    "one_hot": ("num_classes",),
+    "cross_entropy": ("label_smoothing",),
+}
 
 
 def rewritten(tree: Tree) -> Tree:
     """The tree with only primitive functions, and reductions, `maximum`, `minimum`, `largest` and `len`."""
-    if tree.type == "call" and tree.text in ("sum", "prod") and len(tree.parts) == 2 and len(tree.parts[1].parts) == 3:
-        body, (index, low, high) = tree.parts[0], tree.parts[1].parts  # SymPy's Sum(body, (i, 1, k))
+    if tree.type == "call" and tree.text in ("sum", "prod") and [part.type for part in tree.parts[1:]] == ["list"]:
+        body, limits = tree.parts  # SymPy's Sum(body, (i, 1, k)), and Mathematica's Sum[body, {i, k}]
+        if len(limits.parts) not in (2, 3):
+            raise limits.refusal("these are no limits of a sum", "write (i, 1, k)")
+        index, *start, high = limits.parts
+        low = start[0] if start else index.number(1)
         tree = tree.make("over", body, tree.make("compare", index, low, text="="), high, text=tree.text)
     if tree.type == "call" and tree.text in REDUCTIONS and len(tree.parts) == 1:
         inner = tree.parts[0].parts[0] if tree.parts[0].type == "list" and tree.parts[0].parts else tree.parts[0]
         tree = _comprehension(tree, *inner.parts) if inner.type == "comprehension" else tree
     tree = tree.mapped(rewritten)
-    return _call(tree, tree.text, _positional(tree)) if tree.type == "call" else tree
+    return without_ellipsis(_call(tree, tree.text, _positional(tree)) if tree.type == "call" else tree)
 
 
 def _comprehension(call: Tree, body: Tree, loop: Tree) -> Tree:
@@ -118,9 +150,9 @@ def _filled(call: Tree, text: str, arguments: list[Tree]) -> Tree:
     values = dict(zip("xyz", arguments, strict=False))
 
     def moved(tree: Tree) -> Tree:
-        return (
-            values[tree.text] if tree.type == "NAME" else call.make(tree.type, *map(moved, tree.parts), text=tree.text)
-        )
+        if tree.matches("NAME", *values):
+            return values[tree.text]
+        return call.make(tree.type, *map(moved, tree.parts), text=tree.text)
 
     return moved(_template(text))
 
@@ -134,13 +166,13 @@ def _positional(call: Tree) -> list[Tree]:
     name, arguments = call.text, list[Tree]()
     bounds: dict[str, Tree] = {}
     for part in call.parts:
-        key = part.parts[0].text if part.matches("compare", "=") and part.parts[0].type == "NAME" else ""
+        key = part.parts[0].typed if part.matches("compare", "=") and part.parts[0].typed.isidentifier() else ""
         if not key or name in ("indicator", "where", "And", "Or", "Not", "array"):
             arguments.append(part)
-        elif key in _SECOND_ARGUMENT.get(name, ()):
+        elif key in _LAST_ARGUMENT.get(name, ()):
             arguments.append(part.parts[1])
-        elif name == "clip" and key in ("min", "max"):
-            bounds[key] = part.parts[1]
+        elif name == "clip" and key.removeprefix("a_") in ("min", "max"):
+            bounds[key.removeprefix("a_")] = part.parts[1]
         elif name not in _ALONG_AN_AXIS or key not in _AXIS_OPTIONS:
             raise part.refusal(f"'{name}' has no option '{key}' here")
     if bounds:
@@ -155,8 +187,22 @@ def _positional(call: Tree) -> list[Tree]:
     return arguments
 
 
+def _listed_cases(call: Tree, pairs: Tree, otherwise: Tree | None = None) -> Tree:
+    """Mathematica's `Piecewise[{{value, condition}, ...}, otherwise]`, which is 0 where no case applies."""
+    rows = pairs.parts if all(part.type == "list" for part in pairs.parts) else (pairs,)
+    if pairs.type != "list" or any(len(row.parts) != 2 for row in rows):
+        raise pairs.refusal("these are no cases", "write Piecewise[{{x, x > 0}}, 0]")
+    return call.make("cases", *(part for row in rows for part in row.parts), otherwise or call.number(0))
+
+
 def _call(call: Tree, name: str, arguments: list[Tree]) -> Tree:
     count = len(arguments)
+    if name in ("maximum", "minimum") and count == 1:
+        return _call(call, name[:3], arguments)
+    if name == "cross_entropy" and count == 3 and "label_smoothing" not in call.place.source:
+        raise call.refusal("'cross_entropy' takes the scores, the label and perhaps label_smoothing=...")
+    if name == "Piecewise" and count in (1, 2) and language(call.place.source) is Language.MATHEMATICA:
+        return _listed_cases(call, *arguments)
     if name in ("max", "min") and count == 1 and arguments[0].type == "list" and len(arguments[0].parts) > 1:
         return _call(call, name, list(arguments[0].parts))
     if name in ("max", "min", "maximum", "minimum") and count > 1:

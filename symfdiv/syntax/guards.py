@@ -49,7 +49,11 @@ class Guards:
         return TRUE
 
     def _whole(self, x: Expr) -> bool:
-        return all(map(self._whole, x.args)) if isinstance(x, Add | Mul) else x.is_Integer or x in self.counts
+        if isinstance(x, Add | Mul | Tuple | Abs | Max | Min):
+            return all(map(self._whole, x.args))
+        if isinstance(x, Given | Cases):
+            return all(map(self._whole, x.args[::2] if isinstance(x, Cases) else x.args[1:2]))
+        return bool(x.is_Integer or x in self.counts)
 
     def _positive(self, x: Expr) -> bool:
         """Positive by its structure alone, wherever it is real."""
@@ -70,8 +74,10 @@ class Guards:
     def _nonnegative(self, x: Expr) -> bool:
         if x.is_Rational:
             return bool(x >= 0)
-        if isinstance(x, Add | Mul | Min | Max):
+        if isinstance(x, Add | Mul | Min | Max | Tuple):
             return (any if isinstance(x, Max) else all)(map(self._nonnegative, x.args))
+        if isinstance(x, Given):
+            return self._nonnegative(x.args[1])
         if isinstance(x, Cases):
             return all(map(self._nonnegative, x.args[::2]))
         if isinstance(x, Reduction):

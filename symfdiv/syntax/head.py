@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from symfdiv.model.definition import Kind
 from symfdiv.syntax.clauses import plain_name
 from symfdiv.syntax.parser import parse
-from symfdiv.syntax.tree import Tree, after_atom, span
+from symfdiv.syntax.programs import read_program
+from symfdiv.syntax.tree import Tree, after_atom, span, texts_of
 
 _KINDS = {"H": Kind.ENTROPY, "Omega": Kind.REGULARISER, "phi": Kind.MARGIN, "f": Kind.GENERATOR}
 
@@ -20,6 +21,8 @@ class Head:
     """Those after a semicolon: `f(u; alpha)`."""
     assignments: list[Tree] = field(default_factory=list)
     """Default values of arguments, and the statements before a `return`."""
+    length: Tree | None = None
+    """The n of `H(p_1, ..., p_n)`."""
 
     def kind(self, arguments: int) -> Kind:
         """What the name says. A digit or subscript keeps the kind; a star, prime or tilde does not."""
@@ -32,10 +35,15 @@ class Head:
 
 
 def split_head(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
-    """The head, and the tokens after it."""
-    texts = [token.text for token in tokens]
-    if texts[0] == "def" and "return" in texts:
-        return _python_function(tokens, texts.index("return"))
+    """The head, and the parsed items after it."""
+    if tokens[0].text == "def":
+        return _python_function(tokens)
+    head, rest = _split(tokens)
+    return head, parse(rest)
+
+
+def _split(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
+    texts = texts_of(tokens)
     if texts[0] == "lambda" and ":" in texts and "where" not in texts[: texts.index(":")]:
         colon = texts.index(":")
         if colon > 1 and after_atom(tokens, 1) == 2 and texts[2] in (":", ",", "="):
@@ -66,7 +74,7 @@ def _equation(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
     name, rest = _name(tokens[:end]), _after(tokens, sign)
     if sign > end:
         return _with_arguments(Head(name), tokens[end + 1 : sign - 1], tokens[end]), rest
-    head, rest = split_head(rest) if rest[0].text == "lambda" else (Head(), rest)
+    head, rest = _split(rest) if rest[0].text == "lambda" else (Head(), rest)
     head.name = name
     return head, rest
 
@@ -81,22 +89,36 @@ def _name(tokens: list[Tree]) -> str:
     return letter + (f"_{script}" if script.isalnum() else "") + marks
 
 
-def _python_function(tokens: list[Tree], last: int) -> tuple[Head, list[Tree]]:
-    opener = next((position for position, token in enumerate(tokens[:last]) if token.text == "("), 0)
-    end = after_atom(tokens, opener)
-    colon = next((position for position in range(end, last) if tokens[position].text == ":"), 0)
-    if opener < 2 or not colon:
-        raise span(tokens[0], tokens[last]).refusal("this is no function", "write def f(x): return ...")
-    head = _with_arguments(Head(_name(tokens[1:opener])), tokens[opener + 1 : end - 1], tokens[opener])
-    head.assignments += (item for item in parse(tokens[colon:last]) if item.type != "SEPARATOR")
-    return head, _after(tokens, last)
+def _python_function(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
+    opener = next((position for position, token in enumerate(tokens) if token.text == "("), 0)
+    colon = after_atom(tokens, opener)
+    if opener < 2 or texts_of(tokens)[colon] != ":":
+        raise span(tokens[0], tokens[-1]).refusal("this is no function", "write def f(x): return ...")
+    head = _with_arguments(Head(_name(tokens[1:opener])), tokens[opener + 1 : colon - 1], tokens[opener])
+    arguments = {token.text for token in tokens[opener:colon] if token.type == "NAME"}
+    items, assignments = read_program(tokens[colon], tokens[colon + 1 :], arguments)
+    head.assignments += assignments
+    return head, items
+
+
+def _with_vector(head: Head, items: list[Tree]) -> list[Tree]:
+    """The arguments, with `p_1, ..., p_n` as the vector p."""
+    dots = next((at for at, item in enumerate(items) if item.matches("NAME", "...")), None)
+    if dots is None:
+        return items
+    entries = [item for item in items[: dots + 3] if item.type != "SEPARATOR" and item is not items[dots]]
+    stems = {entry.parts[0].text if entry.type == "sub" else "" for entry in entries}
+    if len(entries) < 2 or len(stems) > 1 or "" in stems or not entries[0].parts[1].matches("NUMBER", "1"):
+        raise items[dots].refusal("it is not clear what these dots stand for", "name the vector alone: H(p) = ...")
+    head.length = entries[-1].parts[1]
+    return [entries[0].parts[0], *items[dots + 3 :]]
 
 
 def _with_arguments(head: Head, tokens: list[Tree], bracket: Tree | None = None) -> Head:
     if not tokens and bracket is not None:
         raise bracket.refusal("the function has no argument", f"write {head.name}(x) = ...")
     separator, declared = ",", False
-    for item in parse(tokens) if tokens else ():
+    for item in _with_vector(head, parse(tokens) if tokens else []):
         if item.type == "SEPARATOR":
             separator = item.text
             declared |= separator == ";"

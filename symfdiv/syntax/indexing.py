@@ -3,6 +3,7 @@
 Every bound name gets a mark of its own (`i#3`), so that nothing is captured when an index is put into an array.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
@@ -11,8 +12,10 @@ from symfdiv.syntax.clauses import plain_name
 from symfdiv.syntax.products import unknown_function
 from symfdiv.syntax.scripts import Script, read_script
 from symfdiv.syntax.sets import membership
-from symfdiv.syntax.tree import Tree, conjuncts, joined
+from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts, joined
 from symfdiv.syntax.vocabulary import FUNCTION_LETTERS, INDEX_LETTERS, REDUCTIONS, is_letter
+
+_MASKED = "of the entries that a mask keeps, only the sum, product, maximum and minimum can be read"
 
 Scope = Mapping[str, Tree]
 """The marked name for each bound one."""
@@ -26,6 +29,8 @@ class Array:
     at: Callable[..., Tree]
     row: bool = False
     """It is transposed, so that a product with it is a matrix product."""
+    mask: "Array | None" = None
+    """Which entries are kept, as in `p[p > 0]`. Only a sum, product, maximum or minimum of them can be read."""
 
 
 def _scalar(tree: Tree) -> Array:
@@ -49,6 +54,8 @@ class Indexer:
         self.size_names: list[Tree] = []
         """The free upper limits."""
         self.marks = count()
+        self.reducing = 0
+        """How many reductions of whole arrays enclose the present tree."""
 
     def formula(self, tree: Tree, scope: Scope) -> Tree:
         array = self._array(tree, scope)
@@ -78,9 +85,7 @@ class Indexer:
             case "data":
                 return self._data(tree, scope)
             case "vector":
-                index = self._marked(tree)
-                entry = self.formula(tree.parts[1], {**scope, tree.parts[0].text: index})
-                return Array(1, lambda i: entry.replaced({index.text: i}))
+                return self._by_entries(tree, scope)
             case "sub":
                 return self._subscripted(tree, scope)
             case "transpose":
@@ -122,7 +127,14 @@ class Indexer:
         def at(*indices: Tree) -> Tree:
             return tree.make(tree.type, *(array.at(*indices[: array.rank]) for array in arrays), text=tree.text)
 
-        return Array(rank, at, any(array.row for array in arrays)) if rank else _scalar(at())
+        mask = next((array.mask for array in arrays if array.mask), None)
+        return Array(rank, at, any(array.row for array in arrays), mask) if rank else _scalar(at())
+
+    def _by_entries(self, tree: Tree, scope: Scope) -> Array:
+        """A vector or matrix that `where` gives by a formula for its entries."""
+        marked = {index.text: self._marked(tree) for index in tree.parts[:-1]}
+        entry, names = self.formula(tree.parts[-1], {**scope, **marked}), [name.text for name in marked.values()]
+        return Array(len(names), lambda *indices: entry.replaced(dict(zip(names, indices, strict=True))))
 
     def _data(self, tree: Tree, scope: Scope) -> Array:
         def entries(part: Tree, depth: int) -> Tree:
@@ -140,6 +152,12 @@ class Indexer:
     def _subscripted(self, tree: Tree, scope: Scope) -> Array:
         base, *written = tree.parts
         array = self._array(base, scope)
+        if array.mask:
+            raise tree.refusal(_MASKED)
+        if array.rank == 1 and written[0].matches("NAME", "max", "min"):
+            return _scalar(self._reduced(tree, written[0].text, array))
+        if array.rank == 1 and written[0].type in CONDITIONS and (mask := self._array(written[0], scope)).rank == 1:
+            return Array(1, array.at, mask=mask)
         if array.rank != 1 and len(written) == 1 and not written[0].parts and len(written[0].text) == 2:
             written = [written[0].make(written[0].type, text=letter) for letter in written[0].text]
         if array.rank == 0:
@@ -175,7 +193,10 @@ class Indexer:
     def _called(self, tree: Tree, scope: Scope) -> Array:
         """A name before a bracket is a factor, unless it looks like a function that we do not know."""
         name = tree.parts[0]
-        if name.type != "NAME" or name.text in {*self.declared, "k", "pi", "e"}:
+        if name.type == "sub":
+            is_known = {name.parts[0].text, plain_name(name)} & {*self.declared, *self.variables, *scope}
+            suspect = name.parts[0].type == "NAME" and not is_known
+        elif name.type != "NAME" or name.text in {*self.declared, "k", "pi", "e"}:
             suspect = False
         elif name.text in {*self.variables, *scope}:
             suspect = tree.text == "name"
@@ -188,9 +209,10 @@ class Indexer:
 
     def _product(self, tree: Tree, scope: Scope) -> Array:
         factors: list[Array] = []
+        is_dotted = tree.text == "." and not self.reducing  # an inner product, unless a sum over entries encloses it
         for array in (self._array(part, scope) for part in tree.parts):
             last = next((n for n in reversed(range(len(factors))) if factors[n].rank), None) if array.rank else None
-            if last is not None and (factors[last].row or (factors[last].rank == 2 and tree.text != "*")):
+            if last is not None and (factors[last].row or is_dotted or (factors[last].rank == 2 and tree.text != "*")):
                 factors[last] = self._contracted(tree, factors[last], array)
             else:
                 factors.append(array)
@@ -199,6 +221,8 @@ class Indexer:
     def _contracted(self, tree: Tree, left: Array, right: Array) -> Array:
         if not (left.rank and right.rank):
             raise tree.refusal("an inner product needs two vectors", "give a vector's entries: where c = [1, 2, 3]")
+        if left.mask or right.mask:
+            raise tree.refusal(_MASKED)
         index, split = self._marked(tree), left.rank - 1
 
         def at(*indices: Tree) -> Tree:
@@ -209,7 +233,11 @@ class Indexer:
 
     def _unindexed(self, call: Tree, scope: Scope) -> Tree:
         """`sum(p^2)`, or `sum(p_i^2)` with its one free index."""
+        self.reducing += 1
         array = self._array(call.parts[0], scope)
+        self.reducing -= 1
+        if array.rank == 2 and call.text != "len" and re.search(r"(?:axis|dim)\s*=|[(,]\s*-?[01]\s*\)$", call.typed):
+            raise call.refusal("a reduction along one axis of a matrix cannot be read", "use indices: sum_j(C_{i,j})")
         name = {"sup": "max", "inf": "min"}.get(call.text, call.text)
         if array.rank:
             return self._reduced(call, name, array)
@@ -220,9 +248,11 @@ class Indexer:
 
     def _reduced(self, tree: Tree, name: str, array: Array) -> Tree:
         indices = [self._marked(tree) for _ in range(array.rank)]
-        body = array.at(*indices)
+        if array.mask and name in ("len", "all"):
+            raise tree.refusal(_MASKED)
+        body, filters = array.at(*indices), [array.mask.at(*indices)] if array.mask else []
         for index in reversed(indices):
-            body = tree.make("reduce", index, body, tree.make("and"), tree.make("none"), text=name)
+            body = tree.make("reduce", index, body, tree.make("and", *filters), tree.make("none"), text=name)
         return body
 
     def _binding(self, tree: Tree, name: str, free: str, body: Tree) -> Tree:

@@ -1,5 +1,6 @@
 """Tokens to a syntax tree: the grammar's rules, each with the tree that it builds."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, cast
@@ -10,7 +11,8 @@ from symfdiv.model.errors import BadInput
 from symfdiv.syntax import brackets, lattice, products
 from symfdiv.syntax.brackets import bare
 from symfdiv.syntax.context import settled
-from symfdiv.syntax.scanner import is_latex, scan
+from symfdiv.syntax.dialects import is_latex
+from symfdiv.syntax.scanner import scan
 from symfdiv.syntax.tree import Tree, joined, span, within_nesting
 
 
@@ -40,7 +42,11 @@ def parse_value(source: str) -> Tree:
     if not tokens:
         raise BadInput("a value is missing")
     with within_nesting():
-        items = parse(tokens)
+        return single_value(tokens)
+
+
+def single_value(tokens: list[Tree]) -> Tree:
+    items = parse(tokens)
     for item in items:
         if item.type == "SEPARATOR":
             raise _unexpected(item)
@@ -75,6 +81,9 @@ class _Rules(Transformer[Token, Any]):
         others = () if not rest else rest[1].parts if rest[1].type == "cases" else rest[1:]
         return span(value, rest[1] if rest else condition, "cases", value, condition, *others)
 
+    def ternary(self, condition: Tree, _: Tree, value: Tree, *rest: Tree) -> Tree:
+        return span(condition, rest[1], "cases", *self.choice(value, _, condition, *rest).parts)
+
     def either(self, *parts: Tree) -> Tree:
         return lattice.extremum(parts) or _junction("or", parts[::2])
 
@@ -107,6 +116,7 @@ class _Rules(Transformer[Token, Any]):
             else:
                 terms.append(products.signed(signs, part))
                 signs = []
+        terms = products.with_open_sum_extended(terms)
         return terms[0] if len(terms) == 1 else span(parts[0], parts[-1], "add", *terms)
 
     def product(self, *pieces: Tree) -> Tree:
@@ -130,12 +140,12 @@ class _Rules(Transformer[Token, Any]):
     def raised(self, base: Tree, mark: Tree, *rest: Tree) -> Tree:
         *signs, exponent = rest
         last = exponent
-        if base.type == "applied" and (base.text == "loose" or _is_indexed_reduction(base.parts[0])):
+        if base.type == "applied" and _may_enclose_power(base, exponent):
             raise products.inside_or_outside(base, span(mark, last))
         if mark.text == "^" and _scripts_share_a_base(base, exponent):
             inner, *indices = exponent.parts
             if exponent.type == "side":
-                base = span(base, last, "side", bare(base), text=exponent.text)
+                base = self.postfix(base, exponent)
             else:
                 base = brackets.subscripted(base, last.make("group", *indices, text="()" if exponent.text else ""))
             exponent = inner
@@ -154,7 +164,9 @@ class _Rules(Transformer[Token, Any]):
             return span(base, mark, "NAME", text=base.text + ("star" if mark.text == "*" else "prime"))
         if mark.text in ("*", "'", "~"):
             raise _unexpected(mark)
-        if base.type == "applied":
+        if base.matches("call", "abs") and mark.text == "+":  # |x|_+ is the positive part of x
+            base = base.parts[0]
+        elif base.type == "applied":
             raise span(base, mark).two_readings(f"max(0, {base.typed})", "max(0, ...) inside the function")
         return span(base, mark, "side", bare(base), text=mark.text)
 
@@ -180,6 +192,13 @@ def _junction(type: str, parts: Sequence[Tree]) -> Tree:
             part = span(covered[0], part, "over", joined(type, covered), *part.parts[1:], text="all")
         done.append(part)
     return joined(type, done)
+
+
+def _may_enclose_power(applied: Tree, exponent: Tree) -> bool:
+    r"""The power may be that of the bracket alone: in `sum_j(x_j)^2`, `log (x + 1)^2` and `\log(x + 1)^a`."""
+    is_whole = bare(exponent).type == "NUMBER"
+    is_set = re.match(r"\\(?:log|ln)\s*(?:\\left|\\[bB]igg?l?)?\s*[(\[]", applied.typed) is not None
+    return applied.text == "loose" or _is_indexed_reduction(applied.parts[0]) or (is_set and not is_whole)
 
 
 def _is_indexed_reduction(tree: Tree) -> bool:

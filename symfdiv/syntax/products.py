@@ -6,10 +6,13 @@ Where two readings are natural, the run is refused and both are shown.
 import re
 
 from symfdiv.syntax.brackets import bare, contents, is_condition, single
-from symfdiv.syntax.scanner import is_code, is_latex, is_python
+from symfdiv.syntax.dialects import Language, is_code, is_latex, language
+from symfdiv.syntax.scripts import subscripts
 from symfdiv.syntax.sets import indicator
 from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
-from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTIONS, LOCAL, REDUCTIONS, did_you_mean, is_letter
+from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTION_LETTERS, FUNCTIONS, LOCAL, REDUCTIONS, did_you_mean, is_letter
+
+_DOTS = ("\\cdot", "·", "⋅", "∙")
 
 
 def signed(signs: list[Tree], value: Tree) -> Tree:
@@ -20,6 +23,23 @@ def product(pieces: list[Tree]) -> Tree:
     return _Run(_with_indexing(pieces)).product()
 
 
+def with_open_sum_extended(terms: list[Tree]) -> list[Tree]:
+    r"""In `\sum_i x_i \log x_i - x_i`, the sum covers the terms after it, since all of them use its index."""
+    start = max((at for at, term in enumerate(terms) if any(tree.type == "over" for tree in term.walk())), default=0)
+    total, *rest = terms[start:]
+    if not rest or not total.matches("over", "sum") or not total.typed.startswith(("\\sum", "∑", "Σ")):
+        return terms
+    source, index = total.place.source, "".join(total.parts[1].names()[:1])
+    outside = source[: total.place.start] + source[rest[-1].place.end :]
+    is_own = index in ("i", "j") and not re.search(rf"(?<![A-Za-z]){index}(?![A-Za-z])", outside)
+    if not is_own or not all(index in subscripts(term) for term in rest):
+        return terms
+    return [
+        *terms[:start],
+        span(total, rest[-1], "over", joined("add", [total.parts[0], *rest]), *total.parts[1:], text="sum"),
+    ]
+
+
 def apply(operator: Tree, operand: Tree) -> Tree:
     """The function or reduction, with its scripts, of the operand."""
     name, arguments, whole = operator.text, contents(operand), span(operator, operand)
@@ -27,6 +47,12 @@ def apply(operator: Tree, operand: Tree) -> Tree:
     if len(scripts) < len(operator.parts) - 1:
         raise operator.refusal("this has two subscripts or two superscripts")
     below, above = scripts.get("below"), scripts.get("above")
+    is_set = (
+        len(arguments) > 1 and operand.text in ("{}", "\\{\\}") and all(a.type in CONDITIONS for a in arguments[1:])
+    )
+    if name in REDUCTIONS and is_set and not scripts:  # max{a_j : j != y}
+        below = span(arguments[1], arguments[-1], "list", *arguments[1:])
+        return whole.make("over", arguments[0], below, whole.make("none"), text=name)
     if name in REDUCTIONS and scripts:
         if name in ("max", "min") and len(arguments) > 1:
             raise whole.refusal(f"'{operator.typed}' takes one formula", f"write {operator.typed}({name}(..., ...))")
@@ -36,11 +62,20 @@ def apply(operator: Tree, operand: Tree) -> Tree:
     if name in ("indicator", "iota", "either") and below is not None and below.type not in CONDITIONS and not above:
         return indicator(whole, name, single(operand), below)
     if name == "indicator" and below is not None:
+        if single(operand).type != "NAME":
+            return whole.make("mul", whole.make("call", below, text=name), single(operand))
         raise whole.refusal("an indicator of a condition takes no argument", "for a product, write [condition]*(...)")
     if below is not None:
         if name not in ("log", "LambertW") and not name.startswith(LOCAL):
             raise operator.refusal(f"'{name}' takes no subscript")
+        if name == "log" and below.type == "NAME" and (below.text in ("q", "t", "kappa") or "ln" in operator.typed):
+            deformed = f"add: where {operator.typed}(x) = ... for a deformed logarithm"
+            raise operator.refusal(
+                f"'{operator.typed}' has two readings", f"write log(x, {below.typed}), or {deformed}"
+            )
         arguments = (*arguments, below)
+    elif name == "log" and len(arguments) == 2:
+        arguments = _base_last(whole, *arguments)
     if above is None:
         return whole.make("call", *arguments, text=name)
     if above.type != "neg":
@@ -50,9 +85,18 @@ def apply(operator: Tree, operand: Tree) -> Tree:
     return whole.make("call", *arguments, text=f"a{name}")
 
 
+def _base_last(call: Tree, first: Tree, second: Tree) -> tuple[Tree, Tree]:
+    """Julia and Mathematica put the base of a logarithm first."""
+    if language(call.place.source) is Language.JULIA or call.typed.startswith("Log["):
+        return second, first
+    if first.type == "NUMBER" and second.type != "compare" and second.parts and second.names():
+        raise call.two_readings(f"log({second.typed})/log({first.typed})", f"log({first.typed})/log({second.typed})")
+    return first, second
+
+
 def inside_or_outside(applied: Tree, rest: Tree) -> Exception:
     """In `sum_j(x_j)^2` and `log (u + 1)/2`, the bracket may end the argument or only begin it."""
-    name, _, body = applied.typed.partition("(")
+    name, _, body = re.sub(r"\\(?:left|right|[bB]igg?[lr]?)\b", "", applied.typed).partition("(")
     inside = f"{name.strip()}(({body}{rest.typed})"
     return span(applied, rest).two_readings(f"({name.strip()}({body}){rest.typed}", inside)
 
@@ -65,6 +109,10 @@ def _with_indexing(pieces: list[Tree]) -> list[Tree]:
         bracket = piece.parts[0] if piece.type == "pow" else piece
         if piece.matches("operator", "indicator") and [part.type for part in piece.parts[1:]] == ["below"]:
             done.append(piece.make("call", *piece.parts[1].parts, text="indicator"))
+        elif before.matches("call", "norm") and piece.matches("NAME", "oo") and before.touches(piece):
+            done[-1] = span(before, piece, "call", *before.parts, piece, text="norm")  # as a PDF gives it
+        elif piece.type == "sub" and piece.parts[0].matches("NAME", "I") and piece.parts[1].type in CONDITIONS:
+            done.append(piece.make("call", *piece.parts[1:], text="indicator"))
         elif is_condition(piece) and (before.matches("NAME", "I") or before.matches("NUMBER", "1")):
             done[-1] = span(before, piece, "call", *piece.parts, text="indicator")
         elif _is_index(before, bracket):
@@ -80,20 +128,26 @@ def _is_index(before: Tree, bracket: Tree) -> bool:
         return False
     if before.type == "pow" and before.parts[1].type == "NAME" and is_code(before.place.source):
         raise span(before, bracket).refusal("an indexed exponent needs brackets", "write x**(a[i])")
+    if is_condition(bracket) and language(before.place.source) and before.type in ("NAME", "applied", "call"):
+        return True  # a mask
     simple = all(part.type in ("NAME", "NUMBER") or part.typed[1:].isdigit() for part in bracket.parts)
     return simple and bool(bracket.parts) and before.type in ("NAME", "sub", "applied", "call", "group")
 
 
 def _from_one(index: Tree) -> Tree:
     """Code counts from 0, and from the end with a minus sign."""
-    if index.type == "NAME":
+    if index.type == "NAME" or index.type in CONDITIONS:
         return index
     if not re.fullmatch(r"-?[0-9]{1,9}", index.typed):
         raise index.refusal("an index is a whole number")
     position, source = int(index.typed), index.place.source
+    if language(source) not in (None, Language.PYTHON):
+        if position < 1:
+            raise index.refusal(f"in {language(source)}, an index counts from 1")
+        return index
     if position < 0:
         return index.make("add", index.make("call", text="len"), index.number(1), index)
-    if not is_python(source) and "[0]" not in source:
+    if language(source) is None and "[0]" not in source:
         raise index.two_readings(f"the subscript _{position}", f"_{position + 1}, as in code that counts from 0")
     return index.number(position + 1)
 
@@ -119,11 +173,12 @@ class _Run:
     def product(self) -> Tree:
         first = self.pieces[self.position]
         factors = [self.factor()]
-        starred = False
+        signs: set[str] = set()
         while self.next is not None:
             before = self.pieces[self.position - 1]
-            mark = self.take().text if self.next.type == "TIMES" else ""
-            starred |= mark == "*"
+            sign = self.take() if self.next.type == "TIMES" else before.make("none")
+            mark = sign.text
+            signs.add("." if sign.typed in _DOTS else mark)
             start = self.next
             if mark == "/" and before.matches("applied", "loose") and not _starts_with_function(start):
                 raise inside_or_outside(before, span(self.pieces[self.position - 1], start))
@@ -139,7 +194,7 @@ class _Run:
                 factors.append(factor)
         if len(factors) == 1:
             return factors[0]
-        return span(first, self.pieces[-1], "mul", *factors, text="*" if starred else "")
+        return span(first, self.pieces[-1], "mul", *factors, text="." if "." in signs else "*" * ("*" in signs))
 
     def factor(self) -> Tree:
         signs = []
@@ -213,14 +268,22 @@ def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
     """The factor before a juxtaposed piece. A letter before a round bracket is marked, since it may be a function."""
     both = span(before, piece)
     if piece.type == "NUMBER":
-        raise both.refusal("an operator is missing before this number", f"write {before.typed}*{piece.typed}")
+        readings = f"{before.typed}*{piece.typed} or {before.typed}^{piece.typed}"
+        raise both.refusal("an operator is missing before this number", f"write {readings}")
+    is_last = not both.place.source[both.place.end :].strip()
+    if is_last and re.fullmatch(r"\([0-9.]+\)", piece.typed) and not before.touches(piece):
+        raise piece.refusal("this may be the equation's number", f"leave it out, or write *{piece.typed}")
     if is_condition(piece) and piece.text == "()":
         raise both.two_readings(f"...*[{piece.parts[0].typed}]", f"... where {piece.parts[0].typed}")
     if before.matches("pow", "unbracketed") and _may_continue(before, piece):
         base, product = before.parts[0].typed, f"{before.parts[1].typed}*{piece.typed}"
         raise both.two_readings(f"{base}^({product})", f"{base}^{product}")
-    if factor.type != "NAME" or not piece.typed.startswith(("(", "\\left(")):
+    if not piece.typed.startswith(("(", "\\left(")):
         return factor
+    if factor.type != "NAME":
+        is_letter_of_function = factor.type == "sub" and factor.parts[0].matches("NAME", *FUNCTION_LETTERS - {"sigma"})
+        is_close = not before.place.source[before.place.end : piece.place.start].strip("}")
+        return factor.make("called", factor) if is_letter_of_function and is_close else factor
     if len(contents(piece)) != 1:
         raise unknown_function(factor)
     inside = piece.parts[0] if piece.type == "group" else piece
@@ -235,6 +298,7 @@ def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
 def unknown_function(name: Tree) -> Exception:
     define = f"add: where {name.typed}(x) = ..."
     hint = f"for a product, write {name.typed}*(...); else {define}"
-    hint = hint if is_letter(name.text) else did_you_mean(name.text, [*FUNCTIONS]) or define
-    usual = {"sigma": "sigmoid", "W": "LambertW", "Phi": "ndtr"}.get(name.text)
+    letter = name.names()[0]
+    hint = hint if is_letter(letter) else did_you_mean(name.text, [*FUNCTIONS]) or define
+    usual = {"sigma": "sigmoid", "W": "LambertW", "Phi": "ndtr"}.get(letter)
     return name.refusal(f"unknown function '{name.typed}'", f"did you mean '{usual}'? Or, {hint}" if usual else hint)

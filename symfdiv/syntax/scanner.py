@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_TEXT_LENGTH
-from symfdiv.syntax.characters import in_latex
+from symfdiv.syntax.dialects import QUALIFIER, is_latex, language, respelled
 from symfdiv.syntax.tree import Tree
-from symfdiv.syntax.vocabulary import COMMANDS, FUNCTIONS, GREEK, KEYWORDS, NAMES, REDUCTIONS, did_you_mean
+from symfdiv.syntax.vocabulary import COMMANDS, FUNCTIONS, GREEK, KEYWORDS, NAMES, REDUCTIONS, called, did_you_mean
 
 NUMBER = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_MODULE = r"(?:(?:np|numpy|jnp|jax|lax|torch|tf|nn|functional|F|math|sp|sympy|sym|scipy|special|linalg)\.(?=[A-Za-z]))+"
 _END = r"(?![A-Za-z])"
-_WORD = "|".join([*(name + r"(?=\s*\()" for name in FUNCTIONS if "_" in name), "log1p", "xlog1py"])
-_WORD += r"|(?:log2|log10|exp2|expm1)(?![0-9A-Za-z.])|[A-Za-z]+"
-_FONT = "text|textrm|textit|textbf|textnormal|mbox|mathrm|mathit|mathbf|mathsf|mathcal|mathbb|mathop|boldsymbol|bm|vec"
+_IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]*"
+_WORD = r"x?log1py?|(?:log2|log10|exp2|expm1)(?![0-9A-Za-z.]|\s*(?:[-+*/),]|\Z))|[A-Za-z]+"
+_FONT = r"text(?:rm|it|bf|sc|sf|tt|up|normal)?|math(?:rm|it|bf|sf|tt|cal|scr|frak|bb|op)|[mh]box|boldsymbol|bm|pmb|vec"
+_LAYOUT = r"(?:display|text|script)style|(?:no)?limits|nonumber|notag|substack|mathclap|middle|boxed|(?:thin|en)space"
 _DISPLAY = r"(?:equation|align|aligned|gather|gathered|split|multline|displaymath|math|eqnarray)\*?"
 _TABLE = r"(?:d?cases\*?|(?:[pb]|small)?matrix|array)"
 _ACCENTED = r"\{\\mathrm\{[A-Za-z]+\}\}|\s*\{\s*\\?[A-Za-z]+\s*\}|\s*\\[A-Za-z]+|\s+[A-Za-z]"
-_ONE = r"\\(?:mathbb|mathbbm|mathds|mathbf)\s*(?:\{\s*[1I]\s*\}|[1I])"
-_SIZE = rf"(?:left|right|[bB]igg?[lr]?){_END}"
+_ONE = r"\\(?:(?:mathbbm?|mathds|mathbf|bm|boldsymbol)\s*(?:\{\s*[1I]\s*\}|[1I])|1)"
+_SIZE = rf"(?:m?left|m?right|[bB]igg?[lr]?){_END}"
 
 _PATTERNS = {
     "delimiter": r"[$`]|\A\s*\\\[|\\\(|\\[)\]](?![_^])",
@@ -29,15 +28,14 @@ _PATTERNS = {
     "blank": r"[^\S\n]+|\\[,;:!>]",
     "comment": r'\#.*|"""[^"]*"""',
     "display": rf"\\(?:begin|end)\s*\{{{_DISPLAY}\}}",
-    "label": r"\\(?:label|tag)\{[^{}]*\}",
-    "style": rf"\\(?:displaystyle|textstyle|limits|nolimits|nonumber|notag|substack|middle){_END}|\\left\s*\.",
-    "annotation": r"(?::|->)\s*(?:float|int|(?:\w+\.)?(?:ndarray|Tensor|Array|ArrayLike))(?=\s*[,)=:])",
+    "style": rf"\\(?:{_LAYOUT}){_END}|\\left\s*\.",
+    "annotation": r"(?::|->)\s*(?:float|int|(?:\w+\.)*(?:ndarray|NDArray|Tensor|Array|ArrayLike))(?=\s*[,)=:])",
     "nonnegative": r"_\s*\{\s*(?:\\geq?|>=)\s*0\s*\}",
     "positive": r"_\s*\{\s*>\s*0\s*\}",
     "environment": rf"\\begin\s*\{{array\}}\s*\{{[lcr|\ ]*\}}|\\(?:begin|end)\s*\{{{_TABLE}\}}",
     "row": r"\\\\(?:\[[0-9.]+[a-z]{2}\])?",
     "ones": rf"{_ONE}\s*\^\s*(?:T|\\top|\{{\s*(?:T|\\top)\s*\}})",
-    "indicator": rf"{_ONE}|1(?=_)",
+    "indicator": rf"{_ONE}|1(?=_(?![0-9]{{3}}))",
     "length": rf"\.(?:size{_END}(?!\()|shape\[(?:0|-1)\]|numel\(\))",
     "unequal": r"\\not\s*=",
     "outside": rf"(?:\\notin|\\not\s*\\in|not\s+in){_END}",
@@ -57,17 +55,17 @@ _PATTERNS = {
     "argmax": r"\\?arg\s*(?:\\[,!]\s*)?\\?(?:max|min)(?![A-Za-z])",
     "command": r"\\[A-Za-z]+",
     "where": rf"(?:s\.t\.|such\s+that|subject\s+to){_END}",
+    "else": r"o\.\s?w\.|o/w\b",
     "forall": rf"for\s+(?:all|every|each){_END}",
-    "infinity": rf"""float\(\s*["']\+?inf["']\s*\)|{_MODULE}inf{_END}|inf(?![A-Za-z]|\s*(?:_|\\limits))""",
+    "infinity": rf"""float\(\s*["']\+?inf["']\s*\)|{QUALIFIER}inf{_END}|inf(?![A-Za-z]|\s*(?:_|\\limits))""",
     "dots": r"\.\.\.?",
     "number": NUMBER,
-    "qualified": rf"{_MODULE}(?:{_WORD})",
-    "method": rf"\.(?:(?:{_WORD})(?=\()|T{_END})",
+    "qualified": rf"{QUALIFIER}{_IDENTIFIER}",
+    "method": rf"\.(?:{_IDENTIFIER}(?=\()|T{_END})",
     "word": _WORD,
-    "symbol": r"\*\*|<=|>=|==|!=|:=|->|&&|\\[{}]|[-+*/@^_<>=,;:&~.(){}\[\]]",
+    "symbol": r"\*\*|<=|>=|==|!=|:=|->|&&|\\[{}]|[-+*/@^_<>=,;:&~?.(){}\[\]]",
 }
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.VERBOSE)
-_PYTHON = re.compile(rf"\b{_MODULE}|^\s*(?:def\s|(?:\w+\s*=\s*)?lambda\s+\w+\s*[:,=])")
 _WITHIN_A_ROW = re.compile(r"(?:(?:&|\b(?:if|for|when|and|or)[\s}]*)\s*|,)\Z")
 _SYMBOLS = {
     **{text: ("OPEN", text) for text in ("(", "[", "{", "\\{")},
@@ -80,6 +78,7 @@ _SYMBOLS = {
     ":=": ("COMPARE", "="),
     "->": ("ARROW", ""),
     "&&": ("AND", "and"),
+    "?": KEYWORDS["then"],
     "_": ("SUB", ""),
     "~": ("TILDE", "~"),
 }
@@ -97,26 +96,12 @@ _FIXED = {
     "prime": ("POSTFIX", "'"),
     "invisible": ("CLOSE", "."),
     "where": KEYWORDS["where"],
+    "else": KEYWORDS["else"],
     "forall": KEYWORDS["forall"],
     "infinity": ("NAME", "oo"),
     "dots": ("NAME", "..."),
     "signs": ("NAME", "plusminus"),
 }
-
-
-@lru_cache(maxsize=4)
-def is_python(source: str) -> bool:
-    """The text names a module, or is a `def` or a `lambda`."""
-    return _PYTHON.search(source) is not None
-
-
-def is_code(source: str) -> bool:
-    return is_python(source) or "**" in source or "Piecewise" in source
-
-
-@lru_cache(maxsize=4)
-def is_latex(source: str) -> bool:
-    return re.search(r"\\[A-Za-z]", source) is not None
 
 
 def scan(source: str) -> list[Tree]:
@@ -128,9 +113,12 @@ def scan(source: str) -> list[Tree]:
 class _Scanner:
     def __init__(self, source: str) -> None:
         self.source = source
-        self.text, self.origin = in_latex(source)
+        self.text, self.origin = respelled(source)
         self.latex = is_latex(source) or any(control in source for control in "\a\b\f")
-        self.statements = re.match(r"\s*def\s", source) is not None
+        self.statements = re.match(r"(?:\s|#.*\n)*+def\s", self.text) is not None
+        self.identifiers = _identifiers(self.text) if language(source) else set()
+        self.defined = set(re.findall(r"\b([A-Za-z]+)\}?\s*\([\w\\, ]*\)\s*:?=(?!=)", self.text))
+        """The words that the text gives a formula, as in `where elu(x) = ...`."""
         self.position = 0
         self.braces: list[bool] = []
         """For each open brace, whether it groups; that of a font does not."""
@@ -218,19 +206,35 @@ class _Scanner:
         return _WITHIN_A_ROW.search(self.text, max(0, start - 20), start) is None
 
     def _word(self, word: str, start: int) -> tuple[str, str]:
+        whole = re.match(rf"({_IDENTIFIER})(\s*[(\[{{]|\s*\}}\s*(?:\\left\s*)?\()?", self.text[start : start + 80])
+        if whole and whole[1] in self.identifiers:
+            self.position = start + len(whole[1])
+            return "NAME", whole[1].replace("_", "")
+        if whole and whole[2] and whole[1] not in self.defined and (function := called(whole[1])):
+            self.position = start + len(whole[1])
+            return "FUNCTION", function
         if word in KEYWORDS:
             return KEYWORDS[word]
         if word in FUNCTIONS:
             return "FUNCTION", FUNCTIONS[word]
-        if self.latex and word not in {*GREEK, *NAMES} and self.text[start - 1 : start] in ("_", "^"):
+        is_script = self.text[start - 1 : start] in ("_", "^")
+        if self.latex and word not in {*GREEK, *NAMES} and is_script:
             self.position = start + 1  # TeX gives a script one letter: p_ip_j
             return "NAME", word[0]
         if word == "E" and self.text.startswith("**", self.position):
             return "NAME", "e"
         digits = re.match(r"[0-9]*", self.text[self.position : self.position + 12])
-        if digits and self.text[start - 1 : start] not in ("_", "^"):
+        if digits and not is_script:
             self.position += digits.end()
         return "NAME", NAMES.get(word, word) + self.text[start + len(word) : self.position]
+
+
+def _identifiers(code: str) -> set[str]:
+    """The names with an underscore that a program gives to an argument or a variable. `x_1` stays an entry."""
+    arguments = re.match(r"(?:\s|#.*\n)*+(?:def\s+\w+\s*\(([^)]*)|(?:\w+\s*=\s*)?lambda\s([^:]*))", code)
+    names = re.findall(_IDENTIFIER, arguments[1] or arguments[2] or "") if arguments else []
+    names += re.findall(rf"(?m)(?:^[ \t]*|\bfor\s+)({_IDENTIFIER})(?=\s*=(?!=)|\s+in\b)", code[code.find(":") + 1 :])
+    return {name for name in names if re.fullmatch(r"\w+_[A-Za-z]*", name) and name not in ("y_true", "y_pred")}
 
 
 def _command(token: Tree) -> tuple[str, str]:
@@ -241,15 +245,14 @@ def _command(token: Tree) -> tuple[str, str]:
         return "REDUCER" if name in REDUCTIONS else "FUNCTION", FUNCTIONS[name]
     if name in GREEK or name in NAMES:
         return "NAME", NAMES.get(name, name)
-    if name == "R":
-        return "NAME", name
     known = [f"\\{word}" for word in (*FUNCTIONS, *COMMANDS, *sorted(GREEK))]
-    raise token.refusal(f"unknown command '{token.typed}'", did_you_mean(token.text, known))
+    hint = did_you_mean(token.text, known, cutoff=0.8) or "if it is a macro, write out what it stands for"
+    raise token.refusal(f"unknown command '{token.typed}'", hint)
 
 
 def _qualified(token: Tree, name: str) -> tuple[str, str]:
-    if name == "where" or name in FUNCTIONS:
-        return "FUNCTION", FUNCTIONS.get(name, name)
+    if function := (name if name == "where" else called(name)):
+        return "FUNCTION", function
     if name in ("e", "E", "pi", "oo", "infty"):
         return "NAME", NAMES.get(name, name.lower())
     raise token.refusal(f"unknown function '{token.typed}'", did_you_mean(name, list(FUNCTIONS)))

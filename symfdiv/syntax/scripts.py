@@ -42,12 +42,14 @@ def read_script(over: Tree, taken: Callable[[str], bool]) -> Script:
     """`taken` says whether a name means something already, outside this reduction."""
     body, below, above = over.parts
     items = [part for item in (below.parts if below.type == "list" else (below,)) for part in conjuncts(item)]
+    if _counts_from_zero(over, items[0]):
+        items[0], above = items[0].make("compare", items[0].parts[0], above.number(1), text="="), above.parts[0]
     indices = _indices(over, items, taken)
     script = Script(indices, upper=None if above.type == "none" else above)
     index = indices[0].text
     script.real = over.text in ("sup", "inf") and index not in subscripts(body)
-    if len(items) > 1 and not script.real and _is_range(items[0], items[1], index):
-        script.upper, items = items[1].parts[1], items[2:]
+    if not script.real and _is_range(items, indices):
+        script.upper, items = items[len(indices)].parts[1], items[1 : len(indices)] + items[len(indices) + 1 :]
     for item in items:
         _read_item(script, item, taken)
     if script.real:
@@ -64,9 +66,11 @@ def _indices(over: Tree, items: list[Tree], taken: Callable[[str], bool]) -> lis
     """The names that the reduction binds: one, or two as in `sum_{i,j}` and `sum_{i<j}`."""
     body, below, _ = over.parts
     listed = [item for item in items if item.type == "NAME"]
-    if listed:
-        return listed
-    if items[0].type == "in" or (items[0].matches("compare", "=") and items[0].parts[1].type == "NUMBER"):
+    if listed:  # the last of `i, j = 1` or `i, j in [k]` stands in the condition
+        last = items[len(listed)] if len(items) > len(listed) and items[: len(listed)] == listed else None
+        is_shared = last is not None and _states_range(last) and last.parts[0].text not in [n.text for n in listed]
+        return [*listed, _name(last.parts[0])] if last is not None and is_shared else listed
+    if items[0].type == "in" or (items[0].text == "=" and items[0].parts[1].type == "NUMBER"):
         return [_name(items[0].parts[0])]
     vectors = subscripted(below)
     names = {tree.text: tree for tree in below.walk() if tree.type == "NAME" and tree.text not in vectors}
@@ -81,11 +85,33 @@ def _indices(over: Tree, items: list[Tree], taken: Callable[[str], bool]) -> lis
     )
 
 
-def _is_range(first: Tree, second: Tree, index: str) -> bool:
-    """`1 <= i <= n`."""
-    if not (first.matches("compare", "<=") and second.matches("compare", "<=")):
+def _states_range(item: Tree) -> bool:
+    """`j = 1` or `j in [k]`."""
+    if item.type == "in":
+        return index_range(item.parts[1]) is not None
+    return item.matches("compare", "=") and item.parts[1].matches("NUMBER", "1")
+
+
+def _is_range(items: list[Tree], indices: list[Tree]) -> bool:
+    """`1 <= i <= n`, or `1 <= i < j <= n`."""
+    chain = items[: len(indices) + 1]
+    if len(chain) <= len(indices) or not all(link.matches("compare", "<", "<=") for link in chain):
         return False
-    return first.parts[0].matches("NUMBER", "1") and first.parts[1].text == second.parts[0].text == index
+    names = [index.text for index in indices]
+    is_linked = [link.parts[1].text for link in chain[:-1]] == names == [link.parts[0].text for link in chain[1:]]
+    return is_linked and chain[0].text == chain[-1].text == "<=" and chain[0].parts[0].matches("NUMBER", "1")
+
+
+def _counts_from_zero(over: Tree, first: Tree) -> bool:
+    """`sum_{i=0}^{n-1}` is `sum_{i=1}^n` if i only picks entries, and no subscript is a number."""
+    body, below, above = over.parts
+    if first is not below or not first.matches("compare", "=") or not first.parts[1].matches("NUMBER", "0"):
+        return False
+    index = first.parts[0].text
+    picked = sum(part.matches("NAME", index) for tree in body.walk() if tree.type == "sub" for part in tree.parts[1:])
+    is_shifted = above.type == "add" and re.fullmatch(r"\{?[A-Za-z] ?- ?1\}?", above.typed) is not None
+    is_numbered = re.search(r"[A-Za-z}]_\{?[0-9]", re.sub(r"\\(?:log|ell)_", "", over.place.source)) is not None
+    return is_shifted and not is_numbered and picked == sum(tree.matches("NAME", index) for tree in body.walk())
 
 
 def _name(tree: Tree) -> Tree:

@@ -9,11 +9,10 @@ from symfdiv.syntax.one_hot import read_one_hot
 from symfdiv.syntax.scripts import subscripted, subscripts
 from symfdiv.syntax.sets import index_range, membership
 from symfdiv.syntax.tree import Tree, span, walk
-from symfdiv.syntax.vocabulary import GREEK, PREDICTIONS, REDUCTIONS, is_letter, words
+from symfdiv.syntax.vocabulary import GREEK, PREDICTIONS, REDUCTIONS, USUAL_VARIABLES, is_letter
 
 LABELLED = (Kind.LOSS, Kind.SCORE)
 _USUAL_NAMES = dict(zip(Kind, ("H", "Omega", "L", "S", "phi", "f", "g"), strict=True))
-_USUAL_VARIABLES = words("x t u v y z p q")
 
 
 @dataclass
@@ -114,7 +113,7 @@ def _refuse_another_variable(signature: Signature, clauses: Clauses) -> None:
     """`phi(t) = exp(-x)` is a slip, not a constant."""
     declared = signature.parameters.union(*(condition.names() for condition in clauses.conditions))
     for tree in clauses.body.walk():
-        if tree.matches("NAME", *_USUAL_VARIABLES) and tree.text in set(free_letters(clauses)) - declared:
+        if tree.matches("NAME", *USUAL_VARIABLES) and tree.text in set(free_letters(clauses)) - declared:
             name = signature.arguments[0]
             hint = f"did you mean {name}? For a parameter, write {signature.name}({name}; {tree.text})"
             raise tree.refusal(f"the formula uses {tree.text}, and not its argument {name}", hint)
@@ -135,10 +134,14 @@ def _take_label(signature: Signature, whole: Tree) -> None:
 
 
 def _is_of_probabilities(name: str, clauses: Clauses) -> bool:
-    """`L(p, y) = -log(p_y)` is a scoring rule: it takes the logarithm of a prediction that `where` leaves free."""
-    logarithms = (tree.parts[0] for tree in clauses.body.walk() if tree.matches("call", "log"))
-    is_logged = any((tree.parts[0] if tree.type == "sub" else tree).matches("NAME", name) for tree in logarithms)
-    return is_logged and name in {*PREDICTIONS, "y"} and not any(name in tree.names() for tree in clauses.conditions)
+    """`L(p, y) = -log(p_y)` is a scoring rule: it takes the logarithm, or a root, of a prediction left free."""
+    positive = (
+        tree.parts[0]
+        for tree in clauses.body.walk()
+        if tree.matches("call", "log") or (tree.type == "pow" and not tree.parts[1].text.isdigit())
+    )
+    is_positive = any((tree.parts[0] if tree.type == "sub" else tree).matches("NAME", name) for tree in positive)
+    return is_positive and name in {*PREDICTIONS, "y"} and not any(name in tree.names() for tree in clauses.conditions)
 
 
 def _is_label(name: str, clauses: Clauses) -> bool:
@@ -173,11 +176,12 @@ def _gather_scalars(head: Head, clauses: Clauses, kind: Kind) -> None:
 
 
 def _take_parameters(signature: Signature, clauses: Clauses, whole: Tree) -> None:
-    """Further arguments are parameters, if they are Greek or `where` has a condition on them alone."""
+    """Further arguments are parameters, if they are Greek, are no usual variables, or `where` bounds them alone."""
     first, *others = signature.arguments
     assumed = {name for tree in clauses.conditions if first not in tree.names() for name in tree.names()}
     for name in others:
-        if name in signature.vectors or not (name in GREEK or (name in assumed and signature.kind is not Kind.PLAIN)):
+        is_evident = signature.kind is not Kind.PLAIN and (name in assumed or name not in USUAL_VARIABLES)
+        if name in signature.vectors or not (name in GREEK or is_evident):
             hint = f"for a parameter, write {signature.name}({first}; {name}); for entries, {first}_1, {first}_2"
             raise whole.refusal(f"it is not clear what the argument '{name}' is", hint)
     signature.parameters.update(others)
@@ -199,7 +203,7 @@ def _inferred(clauses: Clauses, kind: Kind) -> list[str]:
     label = ["y"] * (kind in LABELLED)
     letters = [letter for letter in letters if letter not in label]
     letters += ["pi"] * ("pi" in subscripted(body) or (not letters and "pi" in body.names()))
-    usual = [letter for letter in letters if letter in _USUAL_VARIABLES]
+    usual = [letter for letter in letters if letter in USUAL_VARIABLES]
     if "x" in usual:
         usual = [letter for letter in usual if letter not in "pq"]
     indexed = {tree.parts[0].text for tree in body.walk() if tree.type == "sub" and tree.parts[1].type == "NAME"}

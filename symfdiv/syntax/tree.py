@@ -51,6 +51,10 @@ class Tree:
         """Another tree at the same place."""
         return Tree(type, self.place, text, parts)
 
+    def slice(self, start: int, end: int) -> "Tree":
+        """A token for some of the characters of this one."""
+        return Tree(self.type, Place(self.place.source, self.place.start + start, self.place.start + end))
+
     def number(self, value: int) -> "Tree":
         return self.make("NUMBER", text=str(value))
 
@@ -118,6 +122,21 @@ def after_atom(tokens: list[Tree], position: int) -> int:
         if depth <= 0:
             break
     return position
+
+
+def outermost(tokens: list[Tree]) -> Iterator[int]:
+    """The positions of the tokens that no bracket encloses."""
+    position = 0
+    while position < len(tokens):
+        yield position
+        position = after_atom(tokens, position)
+
+
+def head_end(tokens: list[Tree]) -> int:
+    """The position of the `=` after a head with arguments, or 0."""
+    texts = texts_of(tokens)
+    sign = texts.index("=") if "=" in texts else 0
+    return sign if "(" in texts[1:sign] and after_atom(tokens, texts.index("(", 1)) == sign else 0
 
 
 @contextmanager

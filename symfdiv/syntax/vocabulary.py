@@ -19,6 +19,7 @@ GREEK = words("""
 
 NAMES = _table("""
     epsilon varepsilon
+    Delta triangle
     theta vartheta
     phi varphi
     rho varrho
@@ -69,34 +70,86 @@ FUNCTIONS = {
     """),
 }
 
+_CALLS = _table("""
+    sum total reduce_sum
+    prod reduce_prod
+    max reduce_max
+    min reduce_min
+    mean reduce_mean
+    logsumexp reduce_logsumexp
+    maximum pmax
+    minimum pmin
+    clip clip_by_value
+    norm vector_norm
+    len length numel
+    array int double
+    where ifelse
+    indicator boole
+    add
+    subtract sub
+    multiply mul
+    divide div true_divide
+    negative neg
+    square abs2
+    softplus log1pexp
+    sigmoid plogis
+    logit qlogis
+    ndtr pnorm normcdf
+    log_ndtr
+    LambertW productlog
+    Heaviside heaviside
+    hypot
+    rsqrt
+    xlogx
+    elu
+    leaky_relu
+    one_hot
+""") | {"If": "where"}
+"""Words that name a function only before a bracket."""
+
+
+def called(word: str) -> str | None:
+    """The function that the word names before a bracket, in any case: `ReLU(x)`, `ArcTan[x]`."""
+    spellings = (word, word.lower()) if len(word) > 2 else (word,)
+    found = (table.get(spelling) for spelling in spellings for table in (FUNCTIONS, _CALLS))
+    return None if word.lower() == "where" else next(filter(None, found), None)
+
+
 KEYWORDS = {
-    **dict.fromkeys(("where", "with", "when"), ("SEPARATOR", "where")),
-    "for": ("SEPARATOR", "for"),
+    **dict.fromkeys(("where", "with"), ("SEPARATOR", "where")),
+    **{word: ("SEPARATOR", word) for word in ("for", "when")},
+    **{word: ("STATEMENT", word) for word in ("elif", "return")},
     "forall": ("FORALL", "for"),
     **dict.fromkeys(("else", "otherwise", "elsewhere"), ("ELSE", "else")),
-    **{word: (word.upper(), word) for word in ("if", "and", "or", "not", "in", "solves")},
+    **{word: (word.upper(), word) for word in ("if", "then", "and", "or", "not", "in", "solves")},
 }
 
 COMMANDS = {
-    **dict.fromkeys(("le", "leq", "leqslant"), ("COMPARE", "<=")),
-    **dict.fromkeys(("ge", "geq", "geqslant"), ("COMPARE", ">=")),
+    **dict.fromkeys(("le", "leq", "leqslant", "leqq", "preceq"), ("COMPARE", "<=")),
+    **dict.fromkeys(("ge", "geq", "geqslant", "geqq", "succeq"), ("COMPARE", ">=")),
     **dict.fromkeys(("ne", "neq"), ("COMPARE", "!=")),
-    **dict.fromkeys(("coloneqq", "coloneq", "triangleq", "equiv", "doteq"), ("COMPARE", "=")),
-    **dict.fromkeys(("cdot", "times", "ast"), ("TIMES", "*")),
+    **dict.fromkeys(("coloneqq", "coloneq", "triangleq", "defeq", "eqdef", "equiv", "doteq"), ("COMPARE", "=")),
+    **dict.fromkeys(("cdot", "odot", "times", "ast"), ("TIMES", "*")),
     **dict.fromkeys(("to", "rightarrow", "longrightarrow"), ("ARROW", "")),
     **dict.fromkeys(("downarrow", "searrow"), ("ARROW", "+")),
     **dict.fromkeys(("uparrow", "nearrow"), ("ARROW", "-")),
-    **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac", "nicefrac"), ("FRACTION", "")),
+    **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac"), ("FRACTION", "")),
     **dict.fromkeys(("land", "wedge"), ("AND", "and")),
     **dict.fromkeys(("lor", "vee"), ("OR", "or")),
     **dict.fromkeys(("neg", "lnot"), ("NOT", "not")),
-    **dict.fromkeys(("dots", "ldots", "cdots", "dotsc"), ("NAME", "...")),
+    **dict.fromkeys(("dots", "ldots", "cdots", "dotsc", "dotsb"), ("NAME", "...")),
     **dict.fromkeys(("quad", "qquad"), ("GAP", "")),
     **dict.fromkeys(("colon", "mid"), ("SEPARATOR", ":")),
     **dict.fromkeys(("setminus", "backslash"), ("WITHOUT", "")),
+    **dict.fromkeys(("R", "RR", "reals"), ("NAME", "R")),
+    **dict.fromkeys(("ind", "indic"), ("FUNCTION", "indicator")),
+    "e": ("NAME", "e"),
+    "eps": ("NAME", "epsilon"),
+    "cr": ("SEPARATOR", "\\\\"),
     "over": ("SEPARATOR", "over"),
     "lt": ("COMPARE", "<"),
     "gt": ("COMPARE", ">"),
+    "succ": ("COMPARE", ">"),
     "div": ("TIMES", "/"),
     "mapsto": ("MAPSTO", ""),
     "sqrt": ("ROOT", ""),
@@ -122,10 +175,12 @@ LOCAL = "@"
 
 INDEX_LETTERS = ("i", "j", "l", "m", "y")
 
+USUAL_VARIABLES = words("x t u v y z p q")
+
 PREDICTIONS = words("p q yhat phat qhat")
 """Names that papers give to predicted probabilities."""
 
-FUNCTION_LETTERS = words("f g h phi psi Phi Psi Gamma sigma zeta W H L ell Omega")
+FUNCTION_LETTERS = words("f g h phi psi Phi Psi Gamma Theta sigma zeta W H L ell Omega")
 """Letters that papers use for functions: before a bracket, they are not taken for a factor."""
 
 
@@ -134,7 +189,7 @@ def is_letter(name: str) -> bool:
     return len(name) == 1 or name in GREEK
 
 
-def did_you_mean(word: str, options: list[str]) -> str | None:
+def did_you_mean(word: str, options: list[str], cutoff: float = 0.65) -> str | None:
     close = [option for option in options if sorted(option) == sorted(word.lower())]
-    close += get_close_matches(word.lower(), options, n=1, cutoff=0.65)
+    close += get_close_matches(word.lower(), options, n=1, cutoff=cutoff)
     return f"did you mean '{close[0]}'?" if close else None

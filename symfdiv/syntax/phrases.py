@@ -1,0 +1,96 @@
+"""Runs of tokens that are read by what stands around them: letters without spaces, and cases in words.
+
+Text from a PDF has lost its superscripts. Where that leaves another valid formula, it is refused.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from symfdiv.syntax.dialects import is_code, is_latex
+from symfdiv.syntax.tree import Tree, head_end, outermost, span, texts_of
+from symfdiv.syntax.vocabulary import FUNCTIONS, GREEK, USUAL_VARIABLES, words
+
+_NO_PRODUCTS = GREEK | words("oo eps pt lr def true pred")
+
+
+def with_phrases_settled(tokens: list[Tree]) -> list[Tree]:
+    """The tokens have their brackets paired."""
+    _check_pasted(tokens)
+    return _with_cases_in_words(list(_with_letters_apart(_with_capital_e(tokens))))
+
+
+def _with_letters_apart(tokens: list[Tree]) -> Iterator[Tree]:
+    """`yf` is a product if each of its letters also stands alone; in LaTeX, if one of two is an argument.
+
+    So is `ulog(u)`. A word that the head or `where` mentions is a name.
+    """
+    source, end = tokens[0].place.source, head_end(tokens)
+    if is_code(source):
+        yield from tokens
+        return
+    names = [token.text if token.type == "NAME" else "" for token in tokens]
+    clauses = next((at for at in outermost(tokens) if tokens[at].type == "SEPARATOR"), len(tokens))
+    texts, arguments = texts_of(tokens), set(names[1:end])
+    declared = {"", *_NO_PRODUCTS, *names[:end], *names[clauses:]}
+    for at, (token, name) in enumerate(zip(tokens, names, strict=True)):
+        is_tex = is_latex(source) and len(name) == 2 and bool(arguments & set(name))
+        if name != token.typed or name in declared or _is_label(token):
+            yield token
+        elif name[0] in arguments and name[1:] in ("log", "ln", "exp", "sqrt") and texts[at + 1] == "(":
+            yield token.slice(0, 1).make("NAME", text=name[0])
+            yield token.slice(1, len(name)).make("FUNCTION", text=FUNCTIONS[name[1:]])
+        elif name.isalpha() and len(set(name)) == len(name) <= 3 and (is_tex or set(name) <= set(names)):
+            yield from (token.slice(n, n + 1).make("NAME", text=letter) for n, letter in enumerate(name))
+        else:
+            yield token
+
+
+def _is_label(word: Tree) -> bool:
+    r"""The word is a subscript, or is set in a font, as in `c_{ij}` and `\mathrm{lr}`."""
+    place = word.place
+    before = place.source[max(0, place.start - 16) : place.start]
+    return re.search(r"(?:_\s*\{?|\\(?:math|text|operatorname)[a-z]*\s*\{)\s*\Z", before) is not None
+
+
+def _with_capital_e(tokens: list[Tree]) -> list[Tree]:
+    """E is SymPy's and Mathematica's constant if it is only ever raised to a power that is no plain number."""
+    texts = [*texts_of(tokens), ""]
+    uses = [at for at, token in enumerate(tokens) if token.matches("NAME", "E")]
+    if not uses or not all(texts[at + 1] == "^" and not texts[at + 2].isdigit() for at in uses):
+        return tokens
+    return [token.make("NAME", text="e") if at in uses else token for at, token in enumerate(tokens)]
+
+
+def _with_cases_in_words(tokens: list[Tree]) -> list[Tree]:
+    """`a for c, b for d and e otherwise` is `a if c, b if d, e otherwise`."""
+    marks = [at for at in outermost(tokens) if tokens[at].type in ("SEPARATOR", "AND", "IF", "ELSE", "COMPARE", "IN")]
+    tokens, opening = list(tokens), None
+    for before, at in pairwise([0, *marks]):
+        token, joint = tokens[at], tokens[before]
+        is_test = token.type == "IF" or token.matches("SEPARATOR", "for", "when")
+        is_joined = joint.type == "AND" or joint.matches("SEPARATOR", ",", ";")
+        if opening is not None and (token.type == "ELSE" or (is_test and is_joined and at > before + 1)):
+            tokens[opening] = tokens[opening].make("IF", text="if")
+            tokens[at] = token.make("IF", text="if") if is_test else token
+            tokens[before] = joint.make("SEPARATOR", text=",") if is_joined else tokens[before]
+        if is_test or token.matches("SEPARATOR", "where"):
+            opening = at if is_test else None
+    return tokens
+
+
+def _check_pasted(tokens: list[Tree]) -> None:
+    source, end = tokens[0].place.source, head_end(tokens)
+    if is_code(source) or is_latex(source):
+        return
+    arguments = {token.text for token in tokens[1:end]}
+    for at, (base, token) in enumerate(pairwise(tokens)):
+        if at <= end > 0 or not base.touches(token) or (at and tokens[at - 1].type in ("SUB", "POWER")):
+            continue
+        is_greek = token.type == "NAME" and token.text in GREEK - arguments and not token.typed.isascii()
+        is_base = base.matches("CLOSE", ")", "|") or base.matches("NAME", *USUAL_VARIABLES & arguments)
+        if is_greek and is_base and end:
+            raise span(base, token).two_readings(f"{base.typed}^{token.typed}", f"{base.typed}*{token.typed}")
+        rest = re.match(r"[0-9]*[^\W\d]", source[token.place.end :])
+        if base.matches("NAME", "e") and token.text == "-" and rest and re.search("−| [-+] ", source):
+            raise span(base, token).two_readings(f"e^(-{rest[0]})", f"e - {rest[0]}")
