@@ -104,6 +104,19 @@ def test_a_comparison_sorts_its_definitions_into_classes():
     assert data["pairs"][1]["relation"]["c"] == "2"
 
 
+def test_a_comparison_says_for_how_many_classes_it_holds():
+    cubic = "H(p) = 1 - sum_i(p_i^3)"  # with two classes, it is 3/2 times Gini's entropy
+    assert "The two are not equivalent for every number of classes." in report("gini", cubic).render()
+    mixed = report("gini", cubic, "exponential").render()
+    assert "The definitions are compared for 2 classes.\n\nEquivalent: gini and H." in mixed
+
+
+def test_a_long_formula_is_given_even_without_the_steps():
+    made = report("power-hinge")
+    assert made["loss"].answer.plain == "a long formula, given below"
+    assert "Convex loss:\n\n    L(a, y) = " in made.render(steps=False)
+
+
 def test_names_are_changed_in_every_part():
     made = symfdiv.report("gini", k=3, names={"a": "theta"})
     assert made["loss"].answer.plain.startswith("L(theta, y)") and made["predict"].answer.plain.startswith(
@@ -121,6 +134,13 @@ def test_fragments_need_only_amsmath_and_amssymb(tmp_path):
     fragments = [one.render(fragment=True) for one in made]
     assert not any("\\usepackage" in fragment or "{document}" in fragment for fragment in fragments)
     assert typeset(fragments, tmp_path) == []
+
+
+def test_a_wide_table_keeps_to_the_line(tmp_path):
+    made = report("tsallis", "label-smoothing", "weston-watkins")
+    assert typeset([made.render(fragment=True, steps=False, figures=False)], tmp_path) == []
+    paragraphs = report("tsallis", "weston-watkins").render(steps=False).split("\n\n")
+    assert max(map(len, next(text for text in paragraphs if "Sparse  " in text).splitlines())) <= 100
 
 
 def test_html_is_one_file_with_no_script():

@@ -130,6 +130,15 @@ def test_a_family_reaches_its_limit(text):
     assert_follows(found, lambda p: 2 * p * (1 - p), 2)
 
 
+@pytest.mark.parametrize(("text", "end"), [("g(x) = -sqrt(2 - x^2)", 2**0.5), ("g(x) = -sqrt(7 - 10*x)", 0.7)])
+def test_an_end_that_no_float_equals_has_its_value(text, end):
+    assert Dot(end, 0.0, True) in panel("function", text).curves[0].dots
+
+
+def test_the_scores_meet_the_constraint_of_a_loss():
+    assert_follows(panel("loss", "L(a, y) = exp(-a_y) where sum_j(a_j) = 1"), lambda gap: np.exp(-(1 + gap) / 2))
+
+
 def test_the_triangle():
     found = panel("triangle", "H(p) = min(p_1 + 2*p_2, p_3)")
     p = found.points.T

@@ -44,8 +44,13 @@ _TRACES = {
     "conjugate": traces.conjugate,
     "psi": traces.psi,
 }
-_NEUTRAL = {"loss": ("t", "loss"), "score": ("q", "S(q, y)"), "entropy": ("p", "H(p)"), "generator": ("u", "f(u)")}
-"""Labels for axes whose curves name them differently."""
+_AXES = {
+    "loss": ("t", "loss"),
+    "score": ("q", "S(q, y)"),
+    "entropy": ("p", "H(p)"),
+    "generator": ("u", "f(u)"),
+    "conjugate": ("y", "f*(y)"),
+}
 _PSI = Label("Psi and its fixed point", r"$\Psi$ and its fixed point")
 
 
@@ -125,11 +130,9 @@ def plan(announce: Announce, order: Order) -> tuple[bytes, list[str]]:
 
 
 def _with_size(subject: Subject, k: int) -> Subject:
-    return (
-        replace(subject, definition=subject.general.with_size(k), known={}, general=None)
-        if subject.general
-        else subject
-    )
+    if subject.general is None:
+        return subject
+    return replace(subject, definition=subject.general.with_size(k), known={}, general=None)
 
 
 def _range(text: str) -> tuple[str, Range]:
@@ -153,39 +156,51 @@ def _sketch(scene: Scene, name: str) -> Sketch:
     legend = tuple(subject.label for subject in scene.subjects)
     if name == "chords":
         return replace(_chords(scene), legend=legend)
-    found, surfaces, complete = list[tuple[int, Trace]](), list[Surface](), True
-    said: dict[str, list[str]] = {}
-    choices = scene.choices
-    if name == "loss" and not choices.shapes:
-        choices = replace(choices, by_class=any(map(traces.lacks_margin_loss, scene.subjects)))
-    for n, subject in (shown := scene.on(name)):
-        items: list[Trace | Surface | Sentence] = [*subject.notes]
-        try:
-            if name == "triangle" or (subject.definition.classes is None and subject.definition.length != 1):
-                items += _surface(subject, choices, name)
-            else:
-                items += _TRACES[name](subject, choices)
-        except (BadInput, Undecided) as error:
-            if isinstance(error, BadInput) and _is_at_fault(scene, subject, name):
-                raise
-            complete = complete and isinstance(error, BadInput)
-            items.append(say("The {} is not drawn: {}.", name, _cause(error).rstrip(".")))
-        for item in items:
-            if isinstance(item, Sentence):
-                said.setdefault(Prose()(item), []).append(subject.label.text)
-            elif isinstance(item, Trace) and framing.domain(item.graph) is None:
-                said.setdefault(f"The {name} is infinite everywhere.", []).append(subject.label.text)
-            elif isinstance(item, Trace):
-                found.append((n, item))
-            else:
-                surfaces.append(item if len(shown) == 1 else _titled(item, subject))
-    everyone = {subject.label.text for _, subject in shown}
-    notes = [note if set(who) == everyone else f"{'; '.join(dict.fromkeys(who))}: {note}" for note, who in said.items()]
-    steps = [(name, _step(name, trace, legend[n] if len(legend) > 1 else None)) for n, trace in found]
+    if name == "loss" and not scene.choices.shapes:
+        by_class = any(map(traces.lacks_margin_loss, scene.subjects))
+        scene = replace(scene, choices=replace(scene.choices, by_class=by_class))
+    shown = scene.on(name)
+    items = [(n, item) for n, subject in shown for item in _items(scene, subject, name)]
+    found = [(n, item) for n, item in items if isinstance(item, Trace)]
+    surfaces = [(scene.subjects[n], item) for n, item in items if isinstance(item, Surface)]
+    titled = [surface if len(shown) == 1 else _titled(surface, subject) for subject, surface in surfaces]
+    said = [(legend[n].text, item) for n, item in items if isinstance(item, Sentence | Undecided)]
+    notes = _notes(said, name, {subject.label.text for _, subject in shown})
+    complete = not any(isinstance(item, Undecided) for _, item in items)
+    steps = tuple((name, _step(name, trace, legend[n] if len(legend) > 1 else None)) for n, trace in found)
     try:
-        return Sketch((*_panels(scene, name, found), *surfaces), legend, tuple(notes), complete, tuple(steps))
+        return Sketch((*_panels(scene, name, found), *titled), legend, notes, complete, steps)
     except Undecided as blocked:
-        return Sketch((), legend, (f"The {name} is not drawn: {_cause(blocked)}.",), False)
+        return Sketch((), legend, (_not_drawn(name, blocked),), False)
+
+
+def _items(scene: Scene, subject: Subject, name: str) -> Iterator[Trace | Surface | Sentence | Undecided]:
+    """What a subject puts on a panel, what has to be said of that, and what blocked the rest."""
+    definition = subject.definition
+    is_surface = name == "triangle" or (definition.classes is None and definition.length != 1)
+    yield from subject.notes
+    try:
+        for item in _surface(subject, scene.choices, name) if is_surface else _TRACES[name](subject, scene.choices):
+            is_empty = isinstance(item, Trace) and framing.domain(item.graph) is None
+            yield say("The {} is not drawn: it is infinite all along its axis.", name) if is_empty else item
+    except Undecided as blocked:
+        yield blocked
+    except BadInput as error:
+        if _is_at_fault(scene, subject, name):
+            raise
+        yield say("{}", _not_drawn(name, error))
+
+
+def _not_drawn(name: str, error: BadInput | Undecided) -> str:
+    return f"The {name} is not drawn: {_cause(error).rstrip('.')}."
+
+
+def _notes(said: Sequence[tuple[str, Sentence | Undecided]], name: str, everyone: set[str]) -> tuple[str, ...]:
+    """Each note once, after the labels of the subjects that it is about, unless those are all."""
+    about: dict[str, dict[str, None]] = {}
+    for label, note in said:
+        about.setdefault(_not_drawn(name, note) if isinstance(note, Undecided) else Prose()(note), {})[label] = None
+    return tuple(note if set(who) == everyone else f"{'; '.join(who)}: {note}" for note, who in about.items())
 
 
 def _step(name: str, trace: Trace, subject: Label | None) -> Label:
@@ -261,23 +276,18 @@ def _panel(scene: Scene, name: str, found: Sequence[Trace], curves: Sequence[Cur
     x, done, y_range = sampled(graphs, curves, view)
     marks = [Mark(Role.GUIDE, "diagonal", np.array([view, view]).T)] if name == "psi" else []
     marks += [Mark(Role.POINT, "ustar", np.array([[at, at]]), _ustar(at) if len(fixed) == 1 else None) for at in fixed]
-    x_text, y_text = _NEUTRAL.get(name, ("y", "f*(y)") if name == "conjugate" else ("x", "value"))
-    y_label = Label(y_text) if y_text.isalpha() else labels.mathematics(y_text, y_text.replace("*", "^*"))
+    usual_x, usual_y = _usual_labels(name, scene.classes)
     title = labels.common((labels.joined(trace.title) for trace in found), labels.joined(name.capitalize()))
-    return Panel(
-        name,
-        _PSI if name == "psi" else title,
-        labels.common(
-            (trace.x_label for trace in found),
-            labels.mathematics(x_text + "_1" * (scene.classes > 2 and name != "loss")),
-        ),
-        labels.common((trace.y_label for trace in found), y_label),
-        view,
-        y_range,
-        x,
-        done,
-        tuple(marks),
-    )
+    x_label = labels.common((trace.x_label for trace in found), usual_x)
+    y_label = labels.common((trace.y_label for trace in found), usual_y)
+    return Panel(name, _PSI if name == "psi" else title, x_label, y_label, view, y_range, x, done, tuple(marks))
+
+
+def _usual_labels(name: str, classes: int) -> tuple[Label, Label]:
+    """For the axes of a panel whose curves name them differently."""
+    x, y = _AXES.get(name, ("x", "value"))
+    x_label = labels.mathematics(x + "_1" * (classes > 2 and name != "loss"))
+    return x_label, Label(y) if y.isalpha() else labels.mathematics(y, y.replace("*", "^*"))
 
 
 def _knots(trace: Trace) -> list[Knot]:

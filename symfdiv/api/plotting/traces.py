@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from sympy import Integer
+from sympy import Integer, Symbol, expand
 
 from symfdiv.api.plotting.subjects import Subject, derived
 from symfdiv.api.setting import formula_of
+from symfdiv.model.conditions import Equal, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Formula, Point, Result
@@ -19,6 +20,7 @@ from symfdiv.render.plots.graphs import LINE, Graph, crossing
 from symfdiv.render.plots.labels import mathematics
 from symfdiv.render.plots.sections import Line, X, graph_of, own_graph
 from symfdiv.render.plots.shapes import Label, Range
+from symfdiv.theory.binary.scalars import restricted
 
 _UNIT: Range = (0.0, 1.0)
 _HALF_LINE: Range = (0.0, np.inf)
@@ -78,11 +80,12 @@ def loss(subject: Subject, choices: Choices) -> Traces:
                 break
             yield from (say("For the margin loss: {}", note) for note in result.notes)
             variant = labels.formula(g, n + 1) if g else None
-            yield _margin(graph_of(result.formula), result.formula.shown, "Margin loss")._replace(variant=variant)
+            trace = _of_one_number(graph_of(result.formula), result.formula.shown, "Margin loss")
+            yield trace._replace(variant=variant)
         else:
             return
     if definition.kind is Kind.MARGIN:
-        yield _margin(own_graph(definition), definition, "Loss")
+        yield _of_one_number(own_graph(definition), definition, "Loss")
     elif definition.kind is not Kind.SCORE or choices.shapes:
         yield from _by_class(subject, choices, k)
 
@@ -101,21 +104,32 @@ def _margin_loss(subject: Subject, g: Definition | None) -> Result:
         raise (BadInput(say("with {}: {}", g, error.message), error.place, error.hint) if g else error) from None
 
 
-def _margin(graph: Graph, definition: Definition, title: str) -> Trace:
+def _of_one_number(graph: Graph, definition: Definition, title: str) -> Trace:
     return Trace(graph, definition, title, labels.term(definition.variable), labels.head(definition))
 
 
 def _by_class(subject: Subject, choices: Choices, k: int) -> Traces:
-    """L(a, y) on the scores that sum to 0 and are equal but for the first."""
+    """L(a, y) on the scores that are equal but for the first. They sum to 0, or meet the loss's own equation."""
     line, shown, title = (X * (k - 1) / k, *[-X / k] * (k - 1)), subject.definition, "Loss"
     if shown.kind is Kind.LOSS:
-        graphs = [own_graph(shown, line, LINE, y) for y in (1, 2)]
+        graphs = [own_graph(shown, _meeting(shown, line), LINE, y) for y in (1, 2)]
     else:
         formula = _of_entropy("loss", subject, choices)
         graphs, shown, title = [graph_of(formula, line, LINE, y) for y in (1, 2)], formula.shown, "Convex loss"
     first, second = (labels.entry(shown.variable, n) for n in (1, 2))
     axis = mathematics(f"{first.text} - {second.text}", f"{first.latex} - {second.latex}".replace("$", ""))
     yield from _labelled(graphs, title, labels.joined(axis, ", the others equal" * (k > 2)), shown, k)
+
+
+def _meeting(loss: Definition, line: Line) -> Line:
+    """The line plus a common shift, if the domain has a linear equation that one can meet."""
+    shift = Symbol("@shift")
+    domain = restricted(loss, X, tuple(entry + shift for entry in line)).domain
+    for gap in (expand(test.lhs - test.rhs) for test in conjuncts(domain) if isinstance(test, Equal)):
+        rate = gap.coeff(shift)
+        if rate.is_number and rate and not (rest := expand(gap - rate * shift)).has(shift) and rest.is_polynomial(X):
+            return tuple(entry - rest / rate for entry in line)
+    return line
 
 
 def _labelled(graphs: list[Graph], title: str, axis: Label, shown: Definition, k: int) -> Traces:
@@ -183,10 +197,7 @@ def _scalar(definition: Definition) -> Definition:
 
 
 def function(subject: Subject, choices: Choices) -> Traces:
-    definition = subject.definition
-    yield Trace(
-        own_graph(definition), definition, "Function", labels.term(definition.variable), labels.head(definition)
-    )
+    yield _of_one_number(own_graph(subject.definition), subject.definition, "Function")
 
 
 def conjugate_formula(subject: Subject, choices: Choices) -> Formula:
@@ -198,8 +209,7 @@ def conjugate_formula(subject: Subject, choices: Choices) -> Formula:
 
 def conjugate(subject: Subject, choices: Choices) -> Traces:
     formula = conjugate_formula(subject, choices)
-    shown = formula.shown
-    yield Trace(graph_of(formula), shown, "Conjugate", labels.term(shown.variable), labels.head(shown))
+    yield _of_one_number(graph_of(formula), formula.shown, "Conjugate")
 
 
 def psi(subject: Subject, choices: Choices) -> Traces:

@@ -30,7 +30,6 @@ _PROPERTIES: dict[str, Callable[..., Result]] = {
     "convex": shape.convex,
 }
 """The parts that are no verbs."""
-"""Where the parts are that one function of the theory gives."""
 _TWO = " (two classes)"
 _LOSSES = (Kind.MARGIN, Kind.LOSS)
 
@@ -47,7 +46,17 @@ def read(announce: Announce, request: Request) -> list[tuple[Sheet, dict[str, st
         if (named := _catalog_name(operand)) is not None:
             name, title = words(named[0]), words(named[1])
         about = text_of(say("An {}" if shown.kind is Kind.ENTROPY else "A {}", described(shown)), shown.size_name)
-        sheet = Sheet(name, title, shown.kind.value, formula_of(shown), about, bool(shown.parameters), bool(named))
+        sheet = Sheet(
+            name,
+            title,
+            shown.kind.value,
+            formula_of(shown),
+            about,
+            has_parameters=bool(shown.parameters),
+            has_symbolic_k=definition.classes == K,
+            compared_at=_common_size(definition, definitions),
+            is_named=bool(named),
+        )
         found.append((sheet, _titles(definition), pickle.dumps(definition)))
     return found
 
@@ -61,6 +70,12 @@ def _catalog_name(operand: Operand) -> tuple[str, str] | None:
     if entry is None or (bracket and not entry.parameters):
         return None
     return operand, entry.title if name == operand.strip() else f"{entry.title}: {operand}"
+
+
+def _common_size(definition: Definition, others: Sequence[Definition]) -> int | None:
+    """A symbolic k follows the first definition that has a given one, so that all pairs are asked the same question."""
+    size = next((int(other.classes) for other in others if other.classes not in (None, K)), 0)
+    return size if definition.classes == K and size >= definition.least_size else None
 
 
 def _titles(definition: Definition) -> dict[str, str]:
@@ -199,12 +214,8 @@ def _inapplicable(title: str, refusal: BadInput) -> Part:
 
 
 def pair(announce: Announce, pickled: Sequence[bytes], first: int, second: int, names: str | None) -> Part:
-    """A symbolic k follows any definition that has a given one, so that all pairs are asked the same question."""
     every, title = list(map(pickle.loads, pickled)), "Equivalence"
-    size = next((int(d.classes) for d in every if d.classes is not None and d.classes.is_Integer), 0)
-    definitions = [
-        d.with_size(size) if d.classes == K and size >= d.least_size else d for d in (every[first], every[second])
-    ]
+    definitions = [d.with_size(k) if (k := _common_size(d, every)) else d for d in (every[first], every[second])]
     announce("comparing two definitions")
     try:
         result = verb_function("equiv")(*definitions)
@@ -235,5 +246,6 @@ def figure(
             own |= {"conjugate": own["generator-conjugate"]} if "generator-conjugate" in own else {}
     sketch = sketch_of(definitions, names, results)
     panels = tuple(panel for panel in sketch.panels if not panel.name.startswith(("chords", "psi")))
-    remarks = ["The curves are for two classes."] * all(d.classes == K and d.least_size == 2 for d in definitions)
-    return Figure(replace(sketch, panels=panels), words(" ".join(remarks))) if panels else None
+    sizes = [_common_size(d, definitions) or d.least_size for d in definitions if d.classes == K]
+    caption = f"The curves are for {'two' if max(sizes) == 2 else max(sizes)} classes." if sizes else ""
+    return Figure(replace(sketch, panels=panels), words(caption)) if panels else None

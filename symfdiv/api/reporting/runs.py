@@ -64,7 +64,9 @@ def unanswered(title: str, reason: str, status: str = Status.UNDECIDED) -> Part:
 
 def derived(request: Request, runner: Runner) -> tuple[list[Sheet], list[Pair], list[bytes]]:
     """The sheets, the pairs that were compared, and the pickled definitions."""
-    sheets, plans, definitions = zip(*runner.run("read", request), strict=True)
+    with runner.threads(2) as pool:  # a second worker loads SymPy while the first does
+        reading, _ = pool.submit(runner.run, "read", request), pool.submit(runner.run, "ready")
+        sheets, plans, definitions = zip(*reading.result(), strict=True)
 
     def work(definition: bytes, name: str, title: str, first: Future[Part] | None) -> Part:
         if first and name not in _INDEPENDENT and (needed := first.result()).derived is None:
@@ -84,9 +86,8 @@ def derived(request: Request, runner: Runner) -> tuple[list[Sheet], list[Pair], 
         for definition, plan, first in zip(definitions, plans, firsts, strict=True):
             head, *rest = plan
             rest.sort(key=lambda name: name != "identify")  # the slowest, as a rule
-            futures.append(
-                {head: first} | {name: pool.submit(work, definition, name, plan[name], first) for name in rest}
-            )
+            later = {name: pool.submit(work, definition, name, plan[name], first) for name in rest}
+            futures.append({head: first, **later})
         done = [
             replace(sheet, parts={name: own[name].result() for name in plan})
             for sheet, plan, own in zip(sheets, plans, futures, strict=True)

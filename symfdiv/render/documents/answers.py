@@ -65,8 +65,9 @@ def part_of(title: str, result: Result, context: Definition | None = None) -> Pa
     notes = [statement.sentence for statement in said if statement.label in ("note", "reason") and statement.sentence]
     steps = (Item(rule_of(step) * (step.rule != "case"), text_of(step.sentence, size_name)) for step in result.steps)
     answer = _answer(result, size_name, context)
+    answer, long_formula = (words("a long formula, given below"), answer) if _is_long(answer) else (answer, None)
     remarks = tuple(text_of(note, size_name) for note in notes)
-    return Part(title, result.status, answer, blocks, remarks, tuple(steps), derived)
+    return Part(title, result.status, answer, blocks, remarks, tuple(steps), derived, long_formula)
 
 
 def _without_echoes(said: list[Statement]) -> list[Statement]:
@@ -109,15 +110,17 @@ def _blocks(statement: Statement, size_name: str, context: Definition | None) ->
         yield Table([[text_of(say("{}", cell), size_name) for cell in row] for row in table])
 
 
+def _is_long(answer: Text) -> bool:
+    return answer.spans == (_OMITTED,) or (answer.formula or "").count("\\\\") >= _MOST_ROWS
+
+
 def _answer(result: Result, size_name: str, context: Definition | None) -> Text:
     if result.status is Status.UNDECIDED:
         return words("not found")
     if result.formula:
-        formula = formula_of(result.formula.shown, context)
         if result.formula.form is Form.VARIATIONAL:
             return words("an optimisation problem, with no closed form")
-        is_short = formula.formula and formula.formula.count("\\\\") < _MOST_ROWS
-        return formula if is_short else words("a long formula, given with its derivation")
+        return formula_of(result.formula.shown, context)
     if result.verb == "identify":
         return listed((words(match.name) for match in result.matches), ", ") if result.matches else words("none")
     return text_of(_yes_or_no(result), size_name)

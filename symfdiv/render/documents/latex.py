@@ -16,9 +16,10 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}"""
 _OPENING = r"""\par\begingroup
 \raggedright\setlength{\parskip}{4pt plus 1pt}%
-% With graphicx, what is still too wide for its line is scaled to fit.
-\def\fit#1{\leavevmode{\setbox0=\hbox{#1}%
-  \ifdim\wd0>\linewidth\ifdefined\resizebox\resizebox{\linewidth}{!}{#1}\else\box0\fi\else\box0\fi}}%"""
+% What is still too wide for its line is scaled to fit with graphicx, and otherwise set in smaller type.
+\def\retry#1#2{\ifdim\wd0>\linewidth\setbox0=\hbox{#1{\tabcolsep=.6em #2}}\fi}%
+\def\fit#1{\leavevmode{\setbox0=\hbox{#1}\ifdefined\resizebox\retry{\resizebox{\linewidth}{!}}{#1}\else
+  \retry\small{#1}\retry\footnotesize{#1}\retry\scriptsize{#1}\retry\tiny{#1}\fi\box0}}%"""
 _SURE_TO_FIT = 22
 """The width in letters of a formula that fits in any column."""
 _EM = 0.56

@@ -61,10 +61,8 @@ def fact_sheet(sheet: Sheet, figure: Figure | None, steps: bool) -> Document:
         blocks.append(_summary(training.values(), [words("Generator"), sheet.definition, words("given")]))
     blocks += [figure] if figure else []
     details = list(_details(sheet, steps))
-    opening_blocks = (
-        [Heading(words("Derivations")), Paragraph(words(_STATUSES))] if steps else [Heading(words("Notes"))]
-    )
-    return Document(sheet.title, blocks + [*opening_blocks, *details] * bool(details))
+    opening = [Heading(words("Derivations")), Paragraph(words(_STATUSES))] if steps else [Heading(words("Notes"))]
+    return Document(sheet.title, blocks + [*opening, *details] * bool(details))
 
 
 def _conventions(sheets: Sequence[Sheet]) -> str:
@@ -83,13 +81,21 @@ def _summary(parts: Iterable[Part], *first: Sequence[Text]) -> Table:
 
 
 def _details(sheet: Sheet, steps: bool) -> Iterator[Block]:
-    if not steps:
-        noted: dict[Text, list[str]] = {}
-        for part in sheet.parts.values():
-            for note in part.notes:
-                noted.setdefault(note, []).append(part.title)
-        yield from (Paragraph(note, ", ".join(titles).capitalize()) for note, titles in noted.items())
-        return
+    return _derivations(sheet) if steps else _notes(sheet)
+
+
+def _notes(sheet: Sheet) -> Iterator[Block]:
+    """The formulas that the summary had no room for, and each note once."""
+    noted: dict[Text, list[str]] = {}
+    for part in sheet.parts.values():
+        if part.long_formula:
+            yield from (Paragraph(Text(), part.title), Display(part.long_formula))
+        for note in part.notes:
+            noted.setdefault(note, []).append(part.title)
+    yield from (Paragraph(note, ", ".join(titles).capitalize()) for note, titles in noted.items())
+
+
+def _derivations(sheet: Sheet) -> Iterator[Block]:
     told: dict[Item, str] = {}
     seen: set[Text] = set()
     for name, part in sheet.parts.items():
@@ -184,6 +190,10 @@ def _equivalences(sheets: Sequence[Sheet], pairs: Sequence[Pair]) -> Iterator[Bl
 
     groups = [group for group in classes(len(sheets), pairs) if group[1:]]
     doubts = [pair for pair in pairs if pair.part.status not in (Status.PROVED, Status.REFUTED)]
+    general = [sheet for sheet in sheets if sheet.has_symbolic_k]
+    fixed = next((sheet.compared_at for sheet in general if sheet.compared_at), None)
+    if fixed:
+        yield Paragraph(words(f"The definitions are compared for {fixed} classes."))
     for group in groups:
         yield Paragraph(both(*group) + ".", "Equivalent")
     for first, second, part in doubts:
@@ -192,8 +202,9 @@ def _equivalences(sheets: Sequence[Sheet], pairs: Sequence[Pair]) -> Iterator[Bl
     if any(pair.part.status == Status.REFUTED for pair in pairs):
         others = "No other two" if groups or doubts else "No two"
         verdict = "The two are not equivalent" if len(sheets) == 2 else f"{others} are equivalent"
-        always = " for all values of the parameters" * any(sheet.has_parameters for sheet in sheets)
-        yield Paragraph(words(f"{verdict}{always}."))
+        scopes = ["every number of classes"] * any(not sheet.compared_at for sheet in general)
+        scopes += ["all values of the parameters"] * any(sheet.has_parameters for sheet in sheets)
+        yield Paragraph(words(f"{verdict}{' for ' * bool(scopes)}{' and '.join(scopes)}."))
 
 
 def appendix(entries: Sequence[Entry], steps: bool) -> Document:

@@ -25,6 +25,8 @@ class Part:
     steps: tuple[Item, ...] = field(default=(), repr=False)
     derived: bytes | None = field(default=None, repr=False)
     """The pickled `symfdiv.model.result.Result`."""
+    long_formula: Text | None = field(default=None, repr=False)
+    """The answer, if it is too long for a summary."""
 
     @property
     def is_certain(self) -> bool:
@@ -41,6 +43,9 @@ class Sheet:
     definition: Text
     description: Text
     has_parameters: bool
+    has_symbolic_k: bool
+    compared_at: int | None
+    """The number of classes at which a symbolic k is compared, since another definition has it."""
     is_named: bool
     """Whether its name is from the catalog."""
     parts: Mapping[str, Part] = field(default_factory=dict)

@@ -8,6 +8,8 @@ from symfdiv.render.documents.blocks import Block, Display, Document, Heading, P
 _WIDTH = 100
 _NARROW = 28
 """The widest that a column may be, beside a wide one."""
+_LEAST = 12
+"""A table that is too wide wraps its widest columns, down to this."""
 _GAP = "  "
 
 
@@ -51,7 +53,10 @@ def _block(block: Block) -> str:
 def _table(table: Table) -> str:
     cells = [[cell.plain for cell in row] for row in table.rows]
     rooms = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    if table.wide is not None:
+    if table.wide is None:
+        while sum(rooms) + len(_GAP) * (len(rooms) - 1) > _WIDTH and max(rooms) > _LEAST:
+            rooms[rooms.index(max(rooms))] -= 1
+    else:
         rooms = [room if n == table.wide else min(room, _NARROW) for n, room in enumerate(rooms)]
         rooms[table.wide] = max(_NARROW, _WIDTH - sum(rooms) + rooms[table.wide] - len(_GAP) * (len(rooms) - 1))
     rows = [list(zip_longest(*map(_wrapped, row, rooms), fillvalue="")) for row in cells]

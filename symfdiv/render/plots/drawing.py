@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain, groupby
 from math import ceil
 from typing import Any
@@ -15,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.mathtext import MathTextParser
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from matplotlib.tri import Triangulation
 
 from symfdiv.render.plots import framing
@@ -31,7 +32,6 @@ _STYLE = {
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.use_mathtext": True,
     "axes.formatter.limits": (-4, 5),
     "lines.linewidth": 1.4,
     "legend.frameon": False,
@@ -123,6 +123,7 @@ def pen(colour: int, dash: int) -> dict[str, Any]:
     return {"color": _COLOURS[colour % len(_COLOURS)], "linestyle": _DASHES[dash % len(_DASHES)]}
 
 
+@lru_cache(maxsize=256)
 def _text(label: Label) -> str:
     """Only our own LaTeX is typeset, and only if matplotlib knows its commands."""
     if label.latex is not None:
@@ -143,8 +144,10 @@ def _panel(axes: Axes, panel: Panel) -> None:
     slack = 0.02 * (panel.x_range[1] - panel.x_range[0])
     axes.set(xlim=(panel.x_range[0] - slack, panel.x_range[1] + slack), ylim=panel.y_range)
     axes.set(xlabel=_text(panel.x_label), ylabel=_text(panel.y_label))
-    for axis in (axes.xaxis, axes.yaxis):
+    for axis, (lo, hi) in ((axes.xaxis, panel.x_range), (axes.yaxis, panel.y_range)):
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        if not 1e-2 < hi - lo <= 2 * max(abs(lo), abs(hi)) < 1e4:  # only a power of ten is worth the slow typesetter
+            axis.set_major_formatter(ScalarFormatter(useMathText=True))
     axes.axhline(0, color="#E2E2E2", linewidth=0.6, zorder=0)
     if panel.x_range[0] < 0:
         axes.axvline(0, color="#E2E2E2", linewidth=0.6, zorder=0)

@@ -31,12 +31,12 @@ def x_range(graphs: Sequence[Graph], symmetric: bool) -> Range:
 def rounded(lo: float, hi: float) -> Range:
     digits = 1 - int(np.floor(np.log10(hi - lo)))
     step = 10.0**-digits * (5 if (hi - lo) * 10.0**digits >= 30 else 1)
-    return round(float(np.floor(lo / step + 1e-9) * step), digits), round(
-        float(np.ceil(hi / step - 1e-9) * step), digits
-    )
+    first, last = np.floor(lo / step + 1e-9), np.ceil(hi / step - 1e-9)
+    return round(float(first * step), digits), round(float(last * step), digits)
 
 
 def _window(graph: Graph) -> Range:
+    """A bounded domain with a margin; or else a few scales about 0 (1 for a generator), the knots and the minimum."""
     usual = graph.ambient[0] + 1 if np.isfinite(graph.ambient[0]) else 0.0
     if graph.slow:
         return usual - 3, usual + 3
@@ -51,7 +51,8 @@ def _window(graph: Graph) -> Range:
     scale = min(_bends(graph, centre) or [abs(x - centre) for x in knots if x != centre], default=1.0)
     if (edge := min(centre - lo, hi - centre)) <= 1 and not usual:  # the bend may be only that of a pole
         scale = max(scale, edge)
-    scale = scale if scale <= 0.25 else 1.0 if scale < 2.5 or (usual and len(knots) < 2) else scale / 2
+    if scale > 0.25:  # a scale that is near 1 is taken for 1, so that ordinary functions share a view
+        scale = 1.0 if scale < 2.5 or (usual and len(knots) < 2) else scale / 2
     landmarks = [x for x in (centre, *knots, *_lowest(graph, centre, scale)) if abs(x - centre) <= _REMOTE * scale]
     first, last = min(landmarks), max(landmarks)
     margin = max(scale, (last - first) / 4)
@@ -126,9 +127,7 @@ def y_range(reaches: Sequence[Range], needed: Array) -> Range:
     if top - his.min() > 30 * least:  # exponential growth, over the range of a gentler curve
         top = his.min() + least
     lo, hi = float(needed.min(initial=np.median(los))), float(needed.max(initial=top))
-    lo, hi = (
-        float(los[los >= lo - 0.6 * (hi - lo)].min(initial=lo)),
-        float(his[his <= hi + 0.3 * (hi - lo)].max(initial=hi)),
-    )
+    near_below, near_above = los[los >= lo - 0.6 * (hi - lo)], his[his <= hi + 0.3 * (hi - lo)]
+    lo, hi = float(near_below.min(initial=lo)), float(near_above.max(initial=hi))
     margin = 0.06 * (hi - lo) if hi - lo > 1e-11 * max(abs(lo), abs(hi)) else max(1.0, abs(lo) / 2)
     return lo - margin, hi + margin

@@ -24,7 +24,7 @@ _VISIBLE = 1e-3
 class Knot(NamedTuple):
     x: float
     exact: bool
-    """Whether the float is the point itself, so that the value there is the function's."""
+    """Whether the graph's value at the float is the function's at the point itself."""
 
 
 class Side(NamedTuple):
@@ -109,5 +109,6 @@ def crossing(function: Function, lo: float, hi: float) -> Knot:
         n = max(1, int(np.argmax(np.sign(function(x)) != start)))
         lo, hi = x[n - 1], x[n]
     simple = float(Fraction(hi).limit_denominator(10_000))
-    best = simple if abs(simple - hi) <= 1e-13 * max(1, abs(hi)) else float(hi)
-    return Knot(best, bool(function(np.array([best]))[0] == 0))
+    if abs(simple - hi) > 1e-13 * max(1, abs(hi)):
+        return Knot(float(hi), exact=False)
+    return Knot(simple, exact=bool(function(np.array([simple]))[0] == 0))

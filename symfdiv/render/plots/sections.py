@@ -1,24 +1,26 @@
 """A formula along a line in its domain, as a graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
-from sympy import Basic, Expr, Integer, Symbol, oo
+from sympy import Basic, Expr, Integer, S, Symbol, oo
 
 from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.writing import total_of
 from symfdiv.exact.cells import Cell
+from symfdiv.exact.digits import decimals
 from symfdiv.experiments.arrays import on_arrays
 from symfdiv.model.conditions import TRUE, And, Comparison, Condition, Or
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Abs, Binder, Cases, Extremum, Ranked, Sign
+from symfdiv.model.nodes import Abs, Binder, Cases, Extremum, Node, Ranked, Sign
 from symfdiv.model.result import Form, Formula
-from symfdiv.render.plots.graphs import LINE, Function, Graph, knots_of
+from symfdiv.render.plots.graphs import LINE, Function, Graph, Knot, knots_of
 from symfdiv.render.plots.shapes import Array, Range
 from symfdiv.theory.binary.scalars import restricted
 
@@ -61,7 +63,30 @@ def own_graph(definition: Definition, line: Line = (X,), ambient: Range = LINE, 
 
 def _graph(term: Expr, ambient: Range) -> Graph:
     switches = list(dict.fromkeys(_switches(term, TRUE)))[:_MOST_SWITCHES]
-    return Graph(_function(term), knots_of([_lenient(_function(switch)) for switch in switches], ambient), ambient)
+    rough, exact = _function(term), dict(_at_rounded_knots(term, switches))
+
+    def value(x: Array) -> Array:
+        values = rough(x)
+        for knot, own in exact.items():
+            values[_is_near(x, knot)] = own
+        return values
+
+    knots = knots_of([_lenient(_function(switch)) for switch in switches], ambient)
+    knots = tuple(Knot(x, is_exact or any(_is_near(x, knot) for knot in exact)) for x, is_exact in knots)
+    return Graph(value, knots, ambient)
+
+
+def _is_near(x: Array | float, knot: float) -> Any:
+    return abs(x - knot) <= 1e-14 * abs(knot)
+
+
+def _at_rounded_knots(term: Expr, switches: Iterable[Expr]) -> Iterator[tuple[float, float]]:
+    """The true value at each zero of a linear switch that no float equals: its nearest may be on either side."""
+    lines = (switch for switch in switches if switch.is_polynomial(X) and not switch.has(Node))
+    for knot in dict.fromkeys(-line.xreplace({X: S.Zero}) / rate for line in lines if (rate := line.diff(X)).is_number):
+        if knot.is_finite and not (knot.is_Rational and knot.q.bit_count() == 1):
+            with suppress(Undecided):
+                yield float(knot), float(decimals(term, {X: knot}, 17)[0].replace("oo", "inf"))
 
 
 def _function(term: Expr) -> Function:
