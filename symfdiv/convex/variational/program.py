@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Basic, Expr, Matrix, S, Symbol, Tuple, log, oo
+from sympy import Add, Basic, Expr, Matrix, Rational, S, Symbol, Tuple, log, oo
 
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.convexity import is_proved_convex, may_jump
-from symfdiv.convex.vector.linear import affine_form, dot
+from symfdiv.convex.vector.linear import affine_form, dot, summands
 from symfdiv.convex.vector.problem import flattened, scalar_profile
 from symfdiv.exact import identity
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
@@ -18,11 +18,12 @@ from symfdiv.exact.signs import possible_signs
 from symfdiv.model.conditions import TRUE, And, AtMost, Comparison, Condition, Equal, Unequal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Cases, Infimum, Node, Root
+from symfdiv.model.nodes import Cases, Entry, Infimum, Node, Root, SumOver
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import coordinates, gather, substitute, write_out
 
 MAX_VARIABLES = 200
+_MODULUS = Rational(1, 2**12)
 
 
 @dataclass(frozen=True)
@@ -64,34 +65,16 @@ def minimand(node: Basic) -> tuple[tuple[Symbol, ...], Expr, Condition]:
 
 def program_of(node: Basic, may_recede: bool = True) -> Program:
     """A coordinate that recedes to infinity keeps the least value, but not the points that attain it."""
-    x, body, condition, size = node.args
     variables, objective, domain = minimand(node)
-    spellings = (body if isinstance(node, Infimum) else -body, gather(objective, x, int(size)))
-    if size and may_jump(Definition(Kind.PLAIN, "g", (Argument(x, size),), body, domain=condition), Cell()):
-        raise Undecided("the objective may jump, so no dual bound is certain")
-    if (size or isinstance(node, Infimum)) and not any(_is_convex(f, condition, x, size) for f in spellings):
-        raise Undecided("the objective is not proved convex, so no dual bound is certain")
-    equalities, gaps = [], []
-    for part in flattened(domain):
-        if not isinstance(part, Comparison):
-            raise Undecided(say("cannot optimise under the condition {}", part))
-        gap = (part.lhs - part.rhs) * (-1 if part.holds_for(1) else 1)
-        form = affine_form(gap, variables)
-        if isinstance(part, Unequal):
-            continue
-        if form is None and (isinstance(part, Equal) or not _is_convex(gather(gap, x, int(size)), TRUE, x, size)):
-            raise Undecided(say("the condition {} is not proved convex", part))
-        if isinstance(part, Equal):
-            equalities.append(form)
-        else:
-            gaps.append(gap)
-    on_simplex = [*[1] * len(variables), -1] in [[-e for e in form or ()] for form in equalities] + equalities
-    on_simplex &= all(-variable in gaps for variable in variables)
+    _require_convex(node, objective)
+    equalities, gaps = _constraints(node, variables, domain)
+    sums_to_one = any(form in ([*[side] * len(variables), -side] for side in (1, -1)) for form in equalities)
+    on_simplex = sums_to_one and all(-variable in gaps for variable in variables)
     for guard in dict.fromkeys(_guards(objective)):
         is_needed = not on_simplex and not guard.has(Node) and -1 in possible_signs(-guard, EVERYWHERE)
-        if affine_form(guard, variables) or (is_needed and _is_convex(gather(guard, x, int(size)), TRUE, x, size)):
+        if affine_form(guard, variables) or (is_needed and _is_convex_in(node, guard)):
             gaps.append(guard)
-    gaps = sorted(dict.fromkeys(gaps), key=lambda g: not affine_form(g, variables))
+    gaps = sorted(dict.fromkeys(gaps), key=lambda gap: not affine_form(gap, variables))
     solved = _eliminated(equalities, variables) if equalities else {}
     if not equalities and not gaps:
         solved = _receding(objective, variables) if may_recede else {}
@@ -100,6 +83,55 @@ def program_of(node: Basic, may_recede: bool = True) -> Program:
             solved[rest[0]] = -Add(*rest[1:])  # on a line of equal values, this is the point of least norm
     free = tuple(variable for variable in variables if variable not in solved)
     return Program(free, objective, tuple(gaps), solved, on_simplex, variables)
+
+
+def _require_convex(node: Basic, objective: Expr) -> None:
+    x, body, condition, size = node.args
+    if size and may_jump(Definition(Kind.PLAIN, "g", (Argument(x, size),), body, domain=condition), Cell()):
+        raise Undecided("the objective may jump, so no dual bound is certain")
+    if not size and not isinstance(node, Infimum):
+        return
+    spellings = (body if isinstance(node, Infimum) else -body, gather(objective, x, int(size)))
+    if not any(_is_convex(spelling, condition, x, size) for spelling in spellings):
+        raise Undecided("the objective is not proved convex, so no dual bound is certain")
+
+
+def _constraints(node: Basic, variables: tuple[Symbol, ...], domain: Condition) -> tuple[list[list[Expr]], list[Expr]]:
+    """The affine forms that must be 0, and the convex functions that must not be positive."""
+    equalities, gaps = [], []
+    for part in flattened(domain):
+        if not isinstance(part, Comparison):
+            raise Undecided(say("cannot optimise under the condition {}", part))
+        gap = (part.lhs - part.rhs) * (-1 if part.holds_for(1) else 1)
+        form = affine_form(gap, variables)
+        if isinstance(part, Equal) and form is not None:
+            equalities.append(form)
+        elif not isinstance(part, Equal | Unequal) and (form is not None or _is_convex_in(node, gap)):
+            gaps.append(gap)
+        elif not isinstance(part, Unequal):
+            raise Undecided(say("the condition {} is not proved convex", part))
+    return equalities, gaps
+
+
+def strong_convexity(node: Basic) -> Rational | None:
+    """A c > 0 for which the objective stays convex when c |x|^2 is taken from one of its sums, if one is proved."""
+    x, body, condition, size = node.args
+    terms = list(summands(body if isinstance(node, Infimum) else -body, x))
+    for term in terms:
+        weight, total = term.as_independent(x, as_Add=False)
+        if isinstance(total, SumOver) and total.args[2:] == (TRUE, size):
+            i = total.variable
+            flatter = SumOver(i, weight * total.body - _MODULUS * Entry(x, i) ** 2, TRUE, size)
+            is_curved = x in symbols_of(total.body / Entry(x, i))
+            if is_curved and _is_convex(Add(*terms) - term + flatter, condition, x, size):
+                return _MODULUS
+    return None
+
+
+def _is_convex_in(node: Basic, scalar: Expr) -> bool:
+    """Whether a function of the problem's coordinates is convex wherever it is real."""
+    x, size = node.args[0], node.args[3]
+    return _is_convex(gather(scalar, x, int(size)), TRUE, x, size)
 
 
 def _is_convex(body: Expr, domain: Condition, x: Symbol, size: Expr) -> bool:
@@ -116,7 +148,7 @@ def _guards(term: Basic) -> Iterator[Expr]:
         yield -term.args[0]
 
 
-def _eliminated(equalities: list[list[Expr] | None], variables: tuple[Symbol, ...]) -> dict[Symbol, Expr]:
+def _eliminated(equalities: list[list[Expr]], variables: tuple[Symbol, ...]) -> dict[Symbol, Expr]:
     rows, pivots = Matrix(equalities).rref()
     if len(variables) in pivots:
         raise Undecided("the conditions contradict each other")

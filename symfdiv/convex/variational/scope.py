@@ -11,8 +11,8 @@ from symfdiv.convex import polyhedral
 from symfdiv.convex.convexity import graph
 from symfdiv.convex.support import Support
 from symfdiv.convex.variational.ellipsoid import solve, solve_for_point
-from symfdiv.convex.variational.mirror import least_on_simplex
-from symfdiv.convex.variational.program import minimand, program_of
+from symfdiv.convex.variational.mirror import least_on_simplex, point_on_simplex
+from symfdiv.convex.variational.program import Program, minimand, program_of, strong_convexity
 from symfdiv.convex.vector.optimiser import optimised
 from symfdiv.convex.vector.problem import scalar_profile
 from symfdiv.exact.arithmetic import Value
@@ -37,17 +37,7 @@ _FEW = 5
 def scopes() -> Callable[[Place], ExactScope]:
     """Scopes for one evaluation. They share what they have solved, whatever their precision."""
     exact = cache(_exactly)
-
-    @cache
-    def best_point(node: Basic, bits: int) -> list[Value]:
-        return _shortest(node) or solve_for_point(program_of(node, may_recede=False), bits)
-
-    @cache
-    def least_value(node: Basic, bits: int) -> Value:
-        program = program_of(node)
-        is_large = program.is_whole_simplex and len(program.entries) > _FEW
-        found = least_on_simplex(program, bits) if is_large else None
-        return solve(program, bits).value if found is None else found
+    best_point, least_value = cache(_best_point), cache(_least_value)
 
     class VariationalScope(ExactScope):
         def optimum(self, node: Optimum) -> Value:
@@ -61,6 +51,25 @@ def scopes() -> Callable[[Place], ExactScope]:
             return least if isinstance(node, Infimum) else -least
 
     return VariationalScope
+
+
+def _is_large(program: Program) -> bool:
+    """Whether mirror descent applies, and is the quicker method."""
+    return program.is_whole_simplex and len(program.entries) > _FEW
+
+
+def _least_value(node: Basic, bits: int) -> Value:
+    program = program_of(node)
+    found = least_on_simplex(program, bits) if _is_large(program) else None
+    return solve(program, bits).value if found is None else found[0]
+
+
+def _best_point(node: Basic, bits: int) -> list[Value]:
+    if found := _shortest(node):
+        return found
+    program = program_of(node, may_recede=False)
+    modulus = strong_convexity(node) if _is_large(program) else None
+    return (modulus and point_on_simplex(program, modulus, bits)) or solve_for_point(program, bits)
 
 
 def _at_place(node: Optimum, scope: ExactScope) -> Basic:

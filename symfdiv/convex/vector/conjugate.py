@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from sympy import Add, Basic, Expr, S, Symbol, Tuple, expand_mul, oo
+from sympy import Add, Expr, S, Symbol, Tuple, oo
 
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.rulebook import by_rank
@@ -13,18 +13,19 @@ from symfdiv.convex.vector.closure import interior
 from symfdiv.convex.vector.domains import ambient_set, is_dense, natural_domain
 from symfdiv.convex.vector.emptiness import is_empty
 from symfdiv.convex.vector.optimiser import LEAST_NORM, at_optimiser
+from symfdiv.convex.vector.plainer import plainer
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly
 from symfdiv.convex.vector.setting import Setting, names_of, real_on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.region import Region, symbols_of
-from symfdiv.exact.tidying import cost, shortest
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Greater, Less, conjuncts
+from symfdiv.exact.tidying import cost
+from symfdiv.model.conditions import TRUE, And, Condition, Greater, Less, conjuncts
 from symfdiv.model.definition import Definition, Kind
-from symfdiv.model.nodes import Cases, Entry, Given, K, Optimum, Supremum
+from symfdiv.model.nodes import Cases, Entry, K, Optimum, Supremum
 from symfdiv.model.result import step
-from symfdiv.model.terms import fresh, rebuild, write_out
+from symfdiv.model.terms import fresh, write_out
 
 _MAX_GROWTH = 3
 """How much longer than the supremum itself another optimisation problem may be, and still be shown."""
@@ -48,7 +49,7 @@ def conjugate(definition: Definition, dual: Symbol, cell: Cell, index: Symbol | 
 
 
 def _with_body(found: Conjugate, body: Expr) -> Conjugate:
-    return replace(found, value=replace(found.value, body=_plainer(body), domain=_plainer(found.value.domain)))
+    return replace(found, value=replace(found.value, body=plainer(body), domain=plainer(found.value.domain)))
 
 
 def _variational(problem: Problem, value: Supremum) -> Conjugate:
@@ -88,26 +89,6 @@ def problem_of(definition: Definition, dual: Symbol, cell: Cell, index: Symbol |
         region = Region(((K, S(definition.least_size - 1), S.Infinity), *region.spans))
     conditions = tuple(conjuncts(domain))
     return Problem(definition.variable, dual, definition.size, body, conditions, Cell(region), j, index, taken=taken)
-
-
-def _plainer(term: Basic) -> Basic:
-    """Clear up after changes of variable: numbers go to one side of a comparison, and brackets that cancel open."""
-    term = rebuild(term, _plainer)
-    if isinstance(term, Comparison) and term.lhs == term.rhs:
-        return TRUE if term.holds_for(0) else FALSE
-    if isinstance(term, Comparison) and term.lhs.is_Rational != term.rhs.is_Rational:
-        side = int(term.lhs.is_Rational)
-        constant, moving = term.args[side].as_coeff_Add()
-        factor, moving = moving.as_content_primitive(clear=False) if moving.is_Add else moving.as_coeff_Mul()
-        if constant.is_Rational and factor > 0 and not term.args[1 - side].is_infinite:
-            moved = term.func(*(moving, (term.args[1 - side] - constant) / factor)[:: 1 - 2 * side])
-            return min(term, moved, key=cost)
-    if isinstance(term, Comparison) and all(side.is_Add and side.args[0].is_Rational for side in term.args):
-        least = min(side.args[0] for side in term.args)
-        return term.func(term.lhs - least, term.rhs - least)
-    if term.is_Mul and term.has(Given):
-        return shortest(term, expand_mul(term, deep=False))
-    return term
 
 
 def solved(problem: Problem) -> Conjugate | None:

@@ -105,7 +105,7 @@ class Problem:
     @cached_property
     def setting(self) -> Setting:
         """What the conditions tell about the entries."""
-        return self.ambient.given(*self.conditions)
+        return self.ambient.given(*flattened(And(*self.conditions)))
 
     @property
     def is_convex(self) -> bool:

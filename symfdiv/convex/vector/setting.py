@@ -1,5 +1,6 @@
 """What is known about the parts of a function of a vector: which are affine, and where they range on the domain."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sympy import Add, Basic, Expr, Mul, S, Symbol, Tuple, oo
@@ -11,7 +12,7 @@ from symfdiv.exact.indexed import Atoms, Space, is_nonnegative, known_sign
 from symfdiv.exact.indexed.normal import NOT_REAL, bound_as, cancelled, canonical
 from symfdiv.exact.indexed.space import LINE, Bounds, edge_of
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Greater, Less, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Equal, Greater, Less, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import Cases, Entry, ForAll, Given, Max, MaxOver, Min, MinOver, Reduction, Sorted, SumOver
 from symfdiv.model.terms import rebuild, substitute, unname
@@ -33,7 +34,15 @@ class Setting:
 
     def given(self, *conditions: Condition) -> "Setting":
         stated = unname(And(*conditions))
+        stated = And(stated, *(sign for part in conjuncts(stated) for sign in self._signs_from(part)))
         return replace(self, space=self.space.given(stated), facts=(*self.facts, *conjuncts(stated)))
+
+    def _signs_from(self, fact: Condition) -> Iterator[Condition]:
+        """What bounds a norm from above is not negative."""
+        if isinstance(fact, Comparison) and fact.holds_for(1) != fact.holds_for(-1):
+            high, low = fact.args if fact.holds_for(1) else fact.args[::-1]
+            if self.moves(low) and isinstance(high, Entry) and is_nonnegative(low, self.space):
+                yield AtLeast(high, 0)
 
     def under(self, binder: Reduction | ForAll) -> "Setting":
         """Inside a reduction its index is positive, and what holds for every index holds for this one."""

@@ -1,11 +1,13 @@
 """The zero test for every length: the normal form, and then the scalar test with the reductions as variables."""
 
+from contextlib import suppress
 from itertools import product
 
 from sympy import Add, Basic, Expr, Function, Integer, Pow, S, Symbol, Tuple, exp, log, oo
 
 from symfdiv.exact import identity, normal
 from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.balls import PRECISIONS, ball_sign
 from symfdiv.exact.cells import Cell, by_cases
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.entries import with_entries
@@ -95,10 +97,19 @@ def _is_zero(expr: Expr, space: Space) -> bool:
         return False
     try:
         region = atoms.region.about(scalar)
+        if _differs_at_sample(scalar, region):
+            return False
         by_cases(work, [span[0] for span in region.spans], Cell(region))
     except Undecided:
         return False
     return True
+
+
+def _differs_at_sample(scalar: Expr, region: Region) -> bool:
+    """One value is far cheaper than the cells of all the kinks."""
+    with suppress(NotReal):
+        return bool(ball_sign(scalar, region.sample(), PRECISIONS[:1]))
+    return False
 
 
 def _split_extrema(expr: Expr) -> Expr:

@@ -17,7 +17,7 @@ from symfdiv.exact.indexed.space import KINKS, Atoms, Space, is_filled, known_si
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.model import nodes
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Less, Unequal
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Equal, Greater, Less, Unequal
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import (
     Binder,
@@ -167,16 +167,25 @@ def _special(term: Reduction, space: Space, ranges: Ranges) -> tuple[Expr, Mappi
     """An index, sure to be in range, that the reduction singles out; and the truth of each test away from it."""
     i = term.variable
     tests = {test for part in term.args[1:3] for test in part.atoms(Equal, Unequal) if i in test.args}
-    widest = max((vector.size for vector in space.vectors), key=lambda size: not size.is_Add, default=term.size)
     for other in sorted({side for test in tests for side in test.args if side != i}, key=str):
-        reach = other if other.is_Integer or other == K else dict(ranges).get(other, K if widest.is_Add else widest)
-        is_index = other == K or (other.is_Integer and other > 0) or other in dict(ranges)
-        is_index = is_index or (other.is_Symbol and other in symbols_of(term) and other not in _scalars(space))
-        if is_index and known_sign(term.size - reach + 1, space) == 1:
+        reach = _largest_value(other, term, space, ranges)
+        if reach is not None and known_sign(term.size - reach + 1, space) == 1:
             away = {test: FALSE if isinstance(test, Equal) else TRUE for test in tests if other in test.args}
             if any(substitute(part, away) != part for part in term.args[1:3]):  # else an inner sum binds that name
                 return other, away
     return None
+
+
+def _largest_value(index: Expr, term: Reduction, space: Space, ranges: Ranges) -> Expr | None:
+    """None unless it is an index: k, a positive whole number, that of an outer reduction, or the label."""
+    if index == K or (index.is_Integer and index > 0):
+        return index
+    if index in dict(ranges):
+        return dict(ranges)[index]
+    if not index.is_Symbol or index not in symbols_of(term) or any(index == span[0] for span in space.region.spans):
+        return None
+    widest = max((vector.size for vector in space.vectors), key=lambda size: not size.is_Add, default=term.size)
+    return K if widest.is_Add else widest
 
 
 def _is_real(expr: Expr, space: Space) -> bool:
@@ -189,10 +198,6 @@ def _is_real(expr: Expr, space: Space) -> bool:
         return False
     inner = (node.args if isinstance(node, nodes.Extremum | nodes.Abs) else () for node in atoms.terms.values())
     return not expr.has(*NOT_REAL) and all(_is_real(arg, space) for args in inner for arg in args)
-
-
-def _scalars(space: Space) -> set[Symbol]:
-    return {span[0] for span in space.region.spans}
 
 
 def _over_all_pairs(term: Reduction, space: Space) -> Expr | None:
@@ -219,45 +224,69 @@ def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
         return _sealed(term.func(i, canonical(body, space, inner), canonical(condition, space, inner), size))
     if size.is_Integer and not term.has(Entry, Sorted) and symbols_of(condition) <= {i} and not body.has(Reduction):
         return canonical(write_out(term, {}), space, ranges)
-    sizes = {vector.size for vector in space.vectors if vector.symbol in symbols_of(body)}
-    if sizes == {size + 1} and not body.has(nodes.Given):
-        return _reduction(term.func(i, body, And(condition, Unequal(i, size + 1)), size + 1), space, ranges)
-    if condition == Less(i, size):
-        return _reduction(term.func(i, body, Unequal(i, size), size), space, ranges)
+    if (whole := _with_one_left_out(term, space)) is not None:
+        return _reduction(whole, space, ranges)
     if (doubled := _over_all_pairs(term, space)) is not None:
         return canonical(doubled, space, ranges)
-    if (special := _special(term, space, ranges)) is not None:
-        other, away = special
-        rest = term.func(i, substitute(body, away), substitute(condition, away), size)
-        empty = {SumOver: S.Zero, ProdOver: S.One, MaxOver: -oo, MinOver: oo}[type(term)]
-        at = {i: other} | {test: truth.negated() for test, truth in away.items()}
-        own = substitute(Cases(body, condition, empty), at)
-        extra = substitute(Cases(rest.body, rest.condition, empty), {i: other})
-        if isinstance(term, MaxOver | MinOver) and rest.condition == TRUE:
-            others = _extremum(type(term), i, canonical(rest.body, space, inner), Unequal(i, other), size, space)
-            joined = (Max if isinstance(term, MaxOver) else nodes.Min)(canonical(own, space, ranges), others)
-            return _kink(joined, space) if isinstance(joined, KINKS) else joined
-        if _is_real(extra, space):
-            own, extra = canonical(own, space, ranges), canonical(extra, space, ranges)
-            if isinstance(term, SumOver):
-                return _reduction(rest, space, ranges) + own - extra
-            if isinstance(term, ProdOver) and known_sign(extra, space):
-                return _reduction(rest, space, ranges) * own / extra
+    if (parted := _with_special_apart(term, space, ranges)) is not None:
+        return parted
     body, condition = canonical(body, space, inner), canonical(condition, space, inner)
-    if condition == TRUE and (ranks := body.atoms(Sorted)) and len({rank.args[0] for rank in ranks}) == 1:
-        rank = Sorted(next(iter(ranks)).args[0], i)
-        vector = space.vector(rank.args[0])
-        if vector and vector.size == size and i not in symbols_of(substitute(body, {rank: K})):
-            body = substitute(body, {rank: Entry(vector.symbol, i)})
+    body = _unsorted(body, i, size, space) if condition == TRUE else body
     if isinstance(term, SumOver):
         return _sum(i, body, condition, size, space)
-    if not isinstance(term, ProdOver):
-        return _extremum(type(term), i, body, condition, size, space)
+    if isinstance(term, ProdOver):
+        return _product(i, body, condition, size, space)
+    return _extremum(type(term), i, body, condition, size, space)
+
+
+def _with_one_left_out(term: Reduction, space: Space) -> Expr | None:
+    """A reduction over all entries but the first or the last, with a filter that says so by `!=`."""
+    i, body, condition, size = term.args
+    sizes = {vector.size for vector in space.vectors if vector.symbol in symbols_of(body)}
+    if sizes == {size + 1} and not body.has(nodes.Given):
+        return term.func(i, body, And(condition, Unequal(i, size + 1)), size + 1)
+    end = {Less(i, size): size, Greater(i, 1): 1, AtLeast(i, 2): 1}.get(condition)
+    return None if end is None else term.func(i, body, Unequal(i, end), size)
+
+
+def _with_special_apart(term: Reduction, space: Space, ranges: Ranges) -> Expr | None:
+    """The term at an index that the reduction singles out, joined with a reduction that singles out none."""
+    if (special := _special(term, space, ranges)) is None:
+        return None
+    (other, away), (i, body, condition, size) = special, term.args
+    rest = term.func(i, substitute(body, away), substitute(condition, away), size)
+    empty = {SumOver: S.Zero, ProdOver: S.One, MaxOver: -oo, MinOver: oo}[type(term)]
+    at = {i: other} | {test: truth.negated() for test, truth in away.items()}
+    own = substitute(Cases(body, condition, empty), at)
+    extra = substitute(Cases(rest.body, rest.condition, empty), {i: other})
+    if isinstance(term, MaxOver | MinOver) and rest.condition == TRUE:
+        general = canonical(rest.body, space, (*ranges, (i, size)))
+        others = _extremum(type(term), i, general, Unequal(i, other), size, space)
+        joined = (Max if isinstance(term, MaxOver) else nodes.Min)(canonical(own, space, ranges), others)
+        return _kink(joined, space) if isinstance(joined, KINKS) else joined
+    if not _is_real(extra, space):
+        return None
+    own, extra = canonical(own, space, ranges), canonical(extra, space, ranges)
+    if isinstance(term, SumOver):
+        return _reduction(rest, space, ranges) + own - extra
+    is_factor = isinstance(term, ProdOver) and known_sign(extra, space)
+    return _reduction(rest, space, ranges) * own / extra if is_factor else None
+
+
+def _unsorted(body: Expr, i: Symbol, size: Expr, space: Space) -> Expr:
+    """The order of the entries does not matter to a reduction over all of them that uses its index for nothing else."""
+    sorted_vectors = {rank.args[0] for rank in body.atoms(Sorted)}
+    vector = space.vector(sorted_vectors.pop()) if len(sorted_vectors) == 1 else None
+    if vector is None or vector.size != size or i in symbols_of(substitute(body, {Sorted(vector.symbol, i): K})):
+        return body
+    return substitute(body, {Sorted(vector.symbol, i): Entry(vector.symbol, i)})
+
+
+def _product(i: Symbol, body: Expr, condition: Condition, size: Expr, space: Space) -> Expr:
     if known_sign(body, space) != 1:
         return _sealed(ProdOver(i, cancelled(body, space), condition, size))
-    terms = (
-        part.as_independent(log, as_Add=False) for part in Add.make_args(_sum(i, log(body), condition, size, space))
-    )
+    logs = Add.make_args(_sum(i, log(body), condition, size, space))
+    terms = (part.as_independent(log, as_Add=False) for part in logs)
     return Mul(*(call.args[0] ** weight if isinstance(call, log) else exp(weight * call) for weight, call in terms))
 
 
@@ -310,6 +339,7 @@ def _at_hinge(monomial: Expr, i: Symbol) -> Expr | None:
 
 
 def _monomial_sum(i: Symbol, monomial: Expr, condition: Condition, size: Expr, space: Space) -> Expr:
+    monomial = _unsorted(monomial, i, size, space) if condition == TRUE else monomial
     if condition == TRUE and monomial == 1:
         return size
     if monomial == 1 and isinstance(condition, Comparison) and condition.lhs == i and condition.rhs == size:

@@ -95,6 +95,8 @@ class Space:
             return replace(self, entries=((term, self.narrowed(self.bounds(term), edge)), *self.entries))
         else:
             return self
+        if (new.lo, new.hi, new.total) == (0, oo, 1) and new.size != 1 and not new.size.is_Add:
+            new = Vector.simplex(new.symbol, new.size)
         return replace(self, vectors=tuple(new if old is vector else old for old in self.vectors))
 
     def with_index(self, index: Symbol) -> "Space":
@@ -120,7 +122,10 @@ class Space:
             return next((bounds for entry, bounds in self.entries if entry == term), own)
         if isinstance(term, nodes.MaxOver | nodes.MinOver) and isinstance(term.body, Entry) and _is_filled(term):
             return self.bounds(term.body)
-        return (S.Zero, oo) if _is_positive(term, self) else LINE
+        if _is_positive(term, self):
+            return S.Zero, oo
+        is_signed = isinstance(term, SumOver | nodes.MaxOver | nodes.MinOver) and _is_filled(term)
+        return (-oo, S.Zero) if is_signed and known_sign(term.body, _under(term, self)) == -1 else LINE
 
 
 def comparisons(

@@ -32,7 +32,7 @@ from symfdiv.model.conditions import (
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import ForAll, K, Optimum
+from symfdiv.model.nodes import ForAll, K, Optimum, Reduction
 from symfdiv.model.result import Point, Step, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
@@ -43,6 +43,7 @@ _MAX_CURVED = 2
 """Free variables in a Hessian that is not constant."""
 _SEARCHES = ((0, 60), (1, 120), (2, 60), (4, 40), (10, 20), (40, 10))
 """For a symbolic k: how far above its least value, and how many points."""
+_MAX_DOUBLE = 10
 
 
 def shape_steps(definition: Definition, cell: Cell) -> list[Step]:
@@ -176,6 +177,8 @@ def _refute(definition: Definition, sense: int, cell: Cell) -> int:
     """How many chords passed."""
     symbolic = K in symbols_of(definition.length)
     sizes = _SEARCHES if symbolic else ((0, 200 if definition.length <= 20 else 10),)
+    if _has_double_sum(definition.body):  # each value costs k^2
+        sizes = tuple((extra, count // max(1, extra)) for extra, count in sizes if extra <= _MAX_DOUBLE)
     if definition.body.has(Optimum) or len(definition.arguments) > 1:
         raise Undecided(say("cannot tell whether {} is convex", definition.name))
     tried, parameters = 0, cell.region.about(*definition.parameters)
@@ -199,6 +202,12 @@ def _refute(definition: Definition, sense: int, cell: Cell) -> int:
                 exact = {symbol: substitute(value, setting) for symbol, value in cell.values.items()}
                 raise _refusal(definition, found.points, [ends[0], middle, ends[1]], setting | exact)
     return tried
+
+
+def _has_double_sum(body: Expr) -> bool:
+    return any(
+        outer.variable in symbols_of(inner) for outer in body.atoms(Reduction) for inner in outer.body.atoms(Reduction)
+    )
 
 
 def _refusal(

@@ -16,6 +16,7 @@ from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.vector.attempts import attempt
 from symfdiv.convex.vector.curvature.hessian import has_convex_hessian
 from symfdiv.convex.vector.curvature.peeling import Peeled, section_of, without_form, without_ranks
+from symfdiv.convex.vector.curvature.rank_one import by_rank_one
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
@@ -45,7 +46,7 @@ def shaped(expr: Expr, sense: int, setting: Setting) -> Reasons:
     if any(setting.moves(power.base) for power in signed_powers(expr, setting.space)):
         return None
     ranks, form, section = (partial(_by_peeling, peel) for peel in (without_ranks, without_form, section_of))
-    for rule in (_by_parts, ranks, form, _by_composition, _by_two_parts, section, _by_single_sums):
+    for rule in (_by_parts, ranks, form, _by_composition, _by_two_parts, section, _by_single_sums, by_rank_one):
         if (found := _attempt(partial(rule, expr, sense, setting), setting)) is not None:
             return tuple(dict.fromkeys(found))
     return None
@@ -96,7 +97,9 @@ def _by_parts(expr: Expr, sense: int, setting: Setting) -> Reasons:
         weight, rest = setting.apart(expr, Mul)
         if weight.has(Given) and is_nonnegative(weight, setting.space):  # costs are 0 on the diagonal
             return shaped(rest, sense, setting)
-        return None if weight == 1 else shaped(rest, sense * sign, setting) if (sign := setting.sign(weight)) else ()
+        if weight == 1:
+            return None
+        return shaped(rest, sense * sign, setting) if (sign := setting.sign(weight)) else ()
     if isinstance(expr, Extremum) and expr.direction == sense:
         return _all((shaped(arg, sense, setting) for arg in expr.args), "a maximum of convex functions is convex")
     if isinstance(expr, SumOver) and setting.moves(expr.condition):
@@ -246,19 +249,17 @@ def _means_of_sum(part: Expr, setting: Setting) -> Iterator[Mean]:
     ):
         return
     shape = 1 if setting.sign(r - 1) >= 0 else -1
-    why = _all(
-        (
-            ()
-            if shape > 0 and r.is_even and inner.is_affine(base)
-            else shaped(base, shape, inner)
-            if _is_nonnegative(base, r, inner)
-            else None
-            for base, _, inner in terms
-        ),
-        "a norm is convex" if shape > 0 else "a power mean of order below 1 is concave",
-    )
+    reason = "a norm is convex" if shape > 0 else "a power mean of order below 1 is concave"
+    why = _all((_as_base(base, r, shape, inner) for base, _, inner in terms), reason)
     if why is not None and setting.sign(r):
         yield T**r, shape, HALF_LINE, why
+
+
+def _as_base(base: Expr, r: Expr, shape: int, setting: Setting) -> Reasons:
+    """Why a norm or a mean of order r keeps its shape when this is one of its entries."""
+    if shape > 0 and r.is_even and setting.is_affine(base):
+        return ()
+    return shaped(base, shape, setting) if _is_nonnegative(base, r, setting) else None
 
 
 def _geometric_mean(part: Expr, setting: Setting) -> Iterator[Mean]:
@@ -288,16 +289,7 @@ def _by_two_parts(expr: Expr, sense: int, setting: Setting) -> Reasons:
     """h(M, N), with h convex by its Hessian, and monotone in each argument that is not affine."""
     for whole in (True, False):
         parts: dict[Symbol, Expr] = {}
-
-        def lumped(term: Expr, whole: bool = whole, parts: dict[Symbol, Expr] = parts) -> Expr:
-            if not setting.moves(term):
-                return term
-            if isinstance(term, Node) or term.is_Symbol or (whole and term.is_Add and _is_lump(term, expr, setting)):
-                parts[stand_in(term)] = term
-                return stand_in(term)
-            return rebuild(term, lumped)
-
-        outer = lumped(expr)
+        outer = _lumped(expr, parts, setting, expr if whole else None)
         if len(parts) != 2:
             continue
         (x, first), (y, second) = parts.items()
@@ -317,5 +309,16 @@ def _by_hessian(h: Expr, shapes: dict[Symbol, int], region: Region) -> Reasons:
     return () if has_convex_hessian(h, shapes, TRUE, region) else None
 
 
-def _is_lump(term: Expr, whole: Expr, setting: Setting) -> bool:
-    return term != whole and (setting.is_affine(term) or any(_means_of_sum(term, setting)))
+def _lumped(term: Expr, parts: dict[Symbol, Expr], setting: Setting, whole: Expr | None) -> Expr:
+    """The term with a symbol for each node, noted in `parts`. Inside `whole`, a sum that has a mean counts as one."""
+    if not setting.moves(term):
+        return term
+    is_lump = whole is not None and term.is_Add and term != whole
+    if isinstance(term, Node) or term.is_Symbol or (is_lump and _has_mean(term, setting)):
+        parts[stand_in(term)] = term
+        return stand_in(term)
+    return rebuild(term, lambda arg: _lumped(arg, parts, setting, whole))
+
+
+def _has_mean(term: Expr, setting: Setting) -> bool:
+    return setting.is_affine(term) or any(_means_of_sum(term, setting))

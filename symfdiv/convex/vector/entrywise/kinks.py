@@ -1,6 +1,6 @@
 """The least value over t of level*t + sum_j h_j*(y_j - t), where the convex functions h_j* have kinks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sympy import Expr, Symbol, oo
 
@@ -12,7 +12,7 @@ from symfdiv.convex.vector.problem import exactly
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Less
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Less
 from symfdiv.model.nodes import Cases, Infimum, Max, MaxOver, Min, MinOver, Named, Root, Sorted, Supremum
 from symfdiv.model.terms import substitute
 
@@ -68,11 +68,22 @@ def shortest_at_kinks(family: Family, supports: Sequence[Support], level: Expr, 
         return Cases(*(part for pair in pairs for part in pair), slopes[-1])
 
     low, high = end(AtMost), end(Less)
-    kinks = [substitute(family.placed([z - knot])[0], {problem.j: m}) for knot in value.knots]
-    reached = (MaxOver(m, kink, AtLeast(family.sum([high], kink), level), problem.size) for kink in kinks)
-    multiplier, entry = Named(t, Max(*reached)), Max(low, Min(high, s))
-    common = Root(s, family.sum([entry], multiplier), level, -oo, oo)
-    return exactly(substitute(family.entry([entry], multiplier), {s: common}))
+    entry = Max(low, Min(high, s))
+
+    def reaching(kink: Expr, hopeful: Condition) -> Expr:
+        return MaxOver(m, kink, And(hopeful, AtLeast(family.sum([high], kink), level)), problem.size)
+
+    def at(kinks: Iterable[Expr]) -> Expr:
+        multiplier = Named(t, Max(*kinks))
+        common = Root(s, family.sum([entry], multiplier), level, -oo, oo)
+        return substitute(family.entry([entry], multiplier), {s: common})
+
+    body = at(reaching(substitute(family.placed([z - knot])[0], {problem.j: m}), TRUE) for knot in value.knots)
+    if family.data or not problem.sortable:
+        return exactly(body)
+    ranks = (_may_be_best(value, n, m, problem.size, level) for n in range(len(value.knots)))
+    few = (reaching(Sorted(problem.y, m) - knot, rank) for knot, rank in zip(value.knots, ranks, strict=True))
+    return Written(body, TRUE, at(few))
 
 
 def _slopes(value: Profile) -> list[Expr]:
@@ -82,6 +93,8 @@ def _slopes(value: Profile) -> list[Expr]:
 def _may_be_best(value: Profile, n: int, m: Symbol, size: Expr, level: Expr) -> Condition:
     """Whether the slopes can come to sum to the level as the m-th largest entry passes knot n."""
     slopes = _slopes(value)
+    if slopes[n + 1] is oo:  # only the largest entry can be at the end of the domain
+        return Equal(m, 1)
     finite = [slope for slope in slopes if slope is not oo]
     before = (m - 1) * slopes[n + 1] + (size - m + 1) * finite[0]
     return And(AtMost(before, level), AtMost(level, m * finite[-1] + (size - m) * slopes[n]))

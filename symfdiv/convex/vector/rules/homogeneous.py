@@ -28,7 +28,7 @@ from symfdiv.exact.indexed import Space, Vector, normalised, tidy
 from symfdiv.exact.indexed.entries import with_entries, with_last
 from symfdiv.exact.indexed.jumps import is_continuous
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Equal, Greater, Less
+from symfdiv.model.conditions import FALSE, TRUE, And, AtMost, Equal, Less
 from symfdiv.model.nodes import (
     Cases,
     Entry,
@@ -85,12 +85,7 @@ def rule(problem: Problem) -> Conjugate | None:
 
 
 def _is_signed(problem: Problem, place: Expr) -> bool:
-    entry = Entry(problem.x, place)
-    stated = (
-        substitute(c.args[1], {c.args[0]: place}) if isinstance(c, ForAll) and c.args[2] == problem.size else c
-        for c in flattened(And(*problem.conditions))
-    )
-    return not {AtLeast(entry, 0), Greater(entry, 0), AtMost(0, entry), Less(0, entry)}.isdisjoint(stated)
+    return bool(problem.setting.space.bounds(Entry(problem.x, place))[0] == 0)
 
 
 def _short_section(problem: Problem, place: Expr) -> Conjugate | None:

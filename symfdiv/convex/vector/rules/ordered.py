@@ -14,7 +14,7 @@ from symfdiv.exact.indexed import Space
 from symfdiv.exact.region import symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Comparison, Equal
-from symfdiv.model.nodes import Abs, Cases, Entry, Max, MaxOver, Min, MinOver, Named, Sorted, SumOver
+from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, Named, Sorted, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 
@@ -49,8 +49,21 @@ def rule(problem: Problem) -> Conjugate | None:
         return Conjugate(exactly(value - constant), _uniform(problem, value), steps, ties=True)
     whole = indexed.tidy(substitute(mass, {m: size}), Space((), problem.region))
     level = TRUE if problem.conditions else Equal(problem.summed(problem.score), whole)
-    domain = And(AtMost(MaxOver(m, top - mass, TRUE, size), 0), level)
+    bounds = AtMost(MaxOver(m, top - mass, TRUE, size), 0)
+    if not problem.conditions and (height := _box(problem)) is not None:
+        bounds = ForAll(j, And(AtMost(0, problem.score), AtMost(problem.score, height)), size)
+    domain = And(bounds, level)
     return Conjugate(exactly(-constant, domain), problem.at_index(S.Zero), steps, ties=True)
+
+
+def _box(problem: Problem) -> Expr | None:
+    """The c > 0 for which the function is c times a sum of the largest entries. The bounds then say 0 <= y_j <= c."""
+    weight, node = problem.body.as_independent(problem.x, as_Add=True)[1].as_independent(problem.x, as_Add=False)
+    if not isinstance(node, SumOver) or node.body != Sorted(problem.x, node.variable):
+        return None
+    is_top = isinstance(node.condition, AtMost) and node.condition.lhs == node.variable
+    is_top = is_top and node.variable not in symbols_of(node.condition.rhs)
+    return weight if is_top and indexed.known_sign(weight, problem.ambient.space) == 1 else None
 
 
 def _at_ones(node: Expr, problem: Problem, m: Symbol) -> Expr | None:

@@ -6,6 +6,7 @@ b t + sum_j h_j*(y_j - t) - c, which is reached where the maximisers (h_j*)'(y_j
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sympy import Add, Expr, S, Symbol, Tuple, log, oo
 
@@ -56,12 +57,32 @@ class Separable:
     is_strict: bool
     """Whether the condition on the sum is."""
 
+    @cached_property
     def supports(self) -> list[Support]:
         return each(lambda h: Support(graph(h), self.family.z, h.region), self.profiles)
 
-    def steps(self, supports: list[Support]) -> Iterator[Step]:
+    @cached_property
+    def slopes(self) -> list[Profile]:
+        """Each member's maximiser, which is the slope of its conjugate."""
+        return each(Support.optimiser, self.supports)
+
+    @cached_property
+    def _conjugates(self) -> list[Written]:
+        return each(lambda support: without_cases(support.value), self.supports)
+
+    def dual(self, level: Expr, t: Expr) -> Written:
+        """The dual function of the condition on the sum, at the multiplier t."""
+        body, total = ([getattr(part, name) for part in self._conjugates] for name in ("body", "total"))
+        rest = level * t - self.constant
+        return Written(rest + self.family.sum(body, t), TRUE, rest + self.family.sum(total, t))
+
+    def reach(self, way: int) -> Expr:
+        """The least (-1) or the largest (1) sum of the entries."""
+        return self.family.constant_sum([_end(h, way) for h in self.profiles])
+
+    def steps(self) -> Iterator[Step]:
         family, problem = self.family, self.family.problem
-        for n, (h, support) in enumerate(zip(self.profiles, supports, strict=True)):
+        for n, (h, support) in enumerate(zip(self.profiles, self.supports, strict=True)):
             if h not in self.profiles[:n]:
                 shown, place = written(h), problem.j if family.is_shared else S(n + 1)
                 entry = Equal(self.v, substitute(problem.entry, {problem.j: place}))
@@ -125,7 +146,7 @@ def _readings(
 
 
 def _free(g: Separable) -> Conjugate:
-    family, supports = g.family, g.supports()
+    family, supports = g.family, g.supports
     parts = each(lambda support: written(support.value), supports)
     body, total = (family.sum([getattr(part, name) for part in parts]) - g.constant for name in ("body", "total"))
     if any(part.body is oo for part in parts):
@@ -136,85 +157,92 @@ def _free(g: Separable) -> Conjugate:
         shown = each(lambda support: spelling(support.optimiser()), supports)
         best = Written(family.entry([e.body for e in shown]), TRUE, family.entry([e.total for e in entries]))
     last = step("separable sum", "Each entry is optimised alone, so the conjugate is the sum of these.")
-    return Conjugate(value, best, (*g.steps(supports), last), any(map(has_ties, supports)))
+    return Conjugate(value, best, (*g.steps(), last), any(map(has_ties, supports)))
 
 
 def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | None:
     """The entries sum to the level (side 0), to at most that (-1), or to at least that (1)."""
-    family, problem = g.family, g.family.problem
     if not all(map(_is_convex, g.profiles)) and side <= 0 and all(_end(h, -1) == 0 for h in g.profiles):
         g = replace(g, profiles=each(lambda h: _changed(g, h, S.Zero, AtMost(g.v, level)), g.profiles))
     if not all(map(_is_convex, g.profiles)):
         return None
-    supports = g.supports()
-    knot = family.common([support.value.knots[0] if support.value.knots else S.Zero for support in supports])
-    if (
-        knot and not side and supports[0].value.pieces[0] is not oo
-    ):  # a multiple of the sum is a constant, and this one puts the first kink at 0
-        tilted = each(lambda h: _changed(g, h, -knot * g.v, TRUE), g.profiles)
-        terms = [Tuple(value - knot * g.v, domain) for value, domain in g.terms]
-        other = replace(g, constant=g.constant + knot * level, profiles=tilted, terms=terms)
-        moved = other.supports()
-        if _length(moved) <= _length(supports):
-            g, supports = other, moved
-    slopes, steps = each(Support.optimiser, supports), list(g.steps(supports))
+    g = g if side else _tilted(g, level)
     assumptions, slack = [], FALSE
-    for way in (-1, 1):
-        reach = family.constant_sum([_end(h, way) for h in g.profiles])
-        room = _room(problem, reach, level, way)
-        if side == -way:  # the entries need not reach the level, and the condition is idle if they cannot pass it
-            if room is not None and room <= 0:
-                return _free(g)
-            slack = (AtMost if way > 0 else AtLeast)(reach, level) if room is None else FALSE
-        elif room is None:
-            attained = all(family.z not in symbols_of(u.pieces[-(way > 0)]) for u in slopes)
+    for way in (side,) if side else (-1, 1):  # the entries must be able to reach the level
+        reach = g.reach(way)
+        if (room := _room(g.family.problem, reach, level, way)) is None:
+            attained = all(g.family.z not in symbols_of(u.pieces[-(way > 0)]) for u in g.slopes)
             assumptions.append(_REACHES[way, attained and _is_closed_at(g, way)](reach, level))
         elif room < 0:
             raise EmptyDomain
         elif room == 0:
             return _single_point(g, way)
-    parts = each(lambda support: without_cases(support.value), supports)
+    if side:  # an inequality is idle if they cannot break it
+        if (room := _room(g.family.problem, g.reach(-side), level, -side)) is None:
+            slack = _REACHES[side, True](g.reach(-side), level)
+        elif room <= 0:
+            return _free(g)
+    found = _by_multiplier(g, level, side, t, slack)
+    return found and replace(found, assumptions=And(*assumptions))
 
-    def dual(at: Expr, name: str = "body") -> Expr:
-        return level * at + family.sum([getattr(part, name) for part in parts], at) - g.constant
 
+def _tilted(g: Separable, level: Expr) -> Separable:
+    """A multiple of a fixed sum is a constant. The one that puts the first kink at 0 may give a shorter formula."""
+    knot = g.family.common([support.value.knots[0] if support.value.knots else S.Zero for support in g.supports])
+    if not knot or g.supports[0].value.pieces[0] is oo:
+        return g
+    profiles = each(lambda h: _changed(g, h, -knot * g.v, TRUE), g.profiles)
+    terms = [Tuple(value - knot * g.v, domain) for value, domain in g.terms]
+    other = replace(g, constant=g.constant + knot * level, profiles=profiles, terms=terms)
+    return other if _length(other.supports) <= _length(g.supports) else g
+
+
+def _by_multiplier(g: Separable, level: Expr, side: int, t: Symbol, slack: Condition) -> Conjugate | None:
+    """Where `slack` holds, the condition on the sum is idle."""
+    family, problem = g.family, g.family.problem
     text = "The terms are convex, so with a multiplier {} for the sum the conjugate is the least value of {}."
-    steps.append(step("Lagrange duality", text, t, dual(t)))
-    if not all(map(is_continuous, slopes)):
-        found = None if side else least_at_kinks(family, supports, level, t)
-        if found is None:
+    steps = (*g.steps(), step("Lagrange duality", text, t, g.dual(level, t).body))
+    if not all(map(is_continuous, g.slopes)):
+        if side or (found := least_at_kinks(family, g.supports, level, t)) is None:
             return None
-        best = None if problem.index is None else shortest_at_kinks(family, supports, level, t)
-        return Conjugate(plus(found, -g.constant), best, tuple(steps), True, And(*assumptions))
-    if not side and (shape := growth(family, slopes)):
-        return _exponential(g, shape, supports, level, steps)
-    root, solving = threshold(family, slopes, level, t)
-    domain, is_confined = _walls(g, supports, side), isinstance(root, Root) and not any(map(is_infinite, root.bracket))
-    if is_confined and side:
-        return None
-    at = root if not side else Cases(0, slack, (Max if side < 0 else Min)(0, root))
-    if is_confined:
-        is_open = any(oo in (support.value.values[0], support.value.values[-1]) for support in supports)
-        domain = (Less if is_open else AtMost)(*root.bracket)
-        if is_open and not family.is_shared:
-            return None
-    if side and isinstance(root, Root):
-        at = Named(problem.new("lambda mu"), at)
-    elif not isinstance(root, Root):
+        best = None if problem.index is None else shortest_at_kinks(family, g.supports, level, t)
+        return Conjugate(plus(found, -g.constant), best, steps, ties=True)
+    if not side and (shape := growth(family, g.slopes)):
+        return _exponential(g, shape, level, steps)
+    root, solving = threshold(family, g.slopes, level, t)
+    steps += (step("first-order condition", "It is least where the maximisers sum to {}.", level), solving)
+    if isinstance(root, Root) and not any(map(is_infinite, root.bracket)):
+        value = None if side else _between_walls(g, level, root)
+        return value and Conjugate(value, _entry_at(g, root), steps)
+    at = Cases(0, slack, (Max if side < 0 else Min)(0, root)) if side else root
+    if not isinstance(root, Root):
         at = Named(t, at)
-    steps += [step("first-order condition", "It is least where the maximisers sum to {}.", level), solving]
-    best = None
-    if problem.index is not None:
-        shown, entries = each(spelling, slopes), each(without_cases, slopes)
-        best = Written(family.entry([e.body for e in shown], at), TRUE, family.entry([e.total for e in entries], at))
-    total = Cases(dual(Cases(root.bracket[0], Equal(*root.bracket), at) if is_confined else at, "total"), domain, oo)
-    return Conjugate(Written(dual(at), domain, total), best, tuple(steps), False, And(*assumptions))
+    elif side:
+        at = Named(problem.new("lambda mu"), at)
+    dual, domain = g.dual(level, at), _walls(g, side)
+    return Conjugate(Written(dual.body, domain, Cases(dual.total, domain, oo)), _entry_at(g, at), steps)
 
 
-def _walls(g: Separable, supports: list[Support], side: int) -> Condition:
+def _between_walls(g: Separable, level: Expr, root: Root) -> Written | None:
+    """If the scores are bounded on both sides, the conjugate is finite only where they leave the multiplier room."""
+    is_open = any(oo in (support.value.values[0], support.value.values[-1]) for support in g.supports)
+    if is_open and not g.family.is_shared:
+        return None
+    domain, at = (Less if is_open else AtMost)(*root.bracket), Cases(root.bracket[0], Equal(*root.bracket), root)
+    return Written(g.dual(level, root).body, domain, Cases(g.dual(level, at).total, domain, oo))
+
+
+def _entry_at(g: Separable, multiplier: Expr) -> Written | None:
+    if g.family.problem.index is None:
+        return None
+    shown, exact = [u.body for u in each(spelling, g.slopes)], [u.total for u in each(without_cases, g.slopes)]
+    return Written(g.family.entry(shown, multiplier), TRUE, g.family.entry(exact, multiplier))
+
+
+def _walls(g: Separable, side: int) -> Condition:
     """Under an inequality the multiplier has a sign, so it cannot bring a score back from beyond one of its ends."""
     end, tests = -(side > 0), []
-    for value in (support.value for support in supports):
+    for value in (support.value for support in g.supports):
         is_walled = bool(side) and value.pieces[end] is oo
         tests.append(_REACHES[-side, value.values[end] is not oo](g.family.z, value.knots[end]) if is_walled else TRUE)
     return g.family.every(tests)
@@ -287,17 +315,17 @@ def _single_point(g: Separable, way: int) -> Conjugate:
     return Conjugate(exactly(value), exactly(family.entry(ends)) if family.problem.index else None, (only,))
 
 
-def _exponential(g: Separable, shape: Growth, supports: list[Support], level: Expr, steps: list[Step]) -> Conjugate:
+def _exponential(g: Separable, shape: Growth, level: Expr, steps: tuple[Step, ...]) -> Conjugate:
     """Here h* is T u plus a constant, so its sum at the threshold is known."""
     family, scale, z = g.family, shape.temperature, g.family.z
     terms = shape.terms(z)
     partition = family.sum(terms)
-    pieces = [support.value.pieces[0] for support in supports]
+    pieces = [support.value.pieces[0] for support in g.supports]
     rest = [substitute(h - scale * shape.factor * term, {z: S.Zero}) for h, term in zip(pieces, terms, strict=True)]
     constant = family.constant_sum([tidy(part, family.region) for part in rest]) - g.constant
     constant += level * scale * (1 + log(shape.factor / level))
     value = level * scale * log(partition) + (constant if constant.has(Reduction) else tidy(constant, family.region))
     text = "The maximisers are proportional to {} and sum to {}, which fixes the multiplier. The value is {}."
-    steps.append(step("exponential threshold", text, Tuple(*family.placed(terms)), level, value))
+    closing = step("exponential threshold", text, Tuple(*family.placed(terms)), level, value)
     best = exactly(level * family.entry(terms) / partition) if family.problem.index else None
-    return Conjugate(exactly(value), best, tuple(steps))
+    return Conjugate(exactly(value), best, (*steps, closing))

@@ -1,4 +1,4 @@
-"""A function of the entries and of their sum s is optimised first at a fixed s, and then over s.
+"""A function of the entries and of a sum s of some or all of them is optimised first at a fixed s, and then over s.
 
 That gives a formula if the first supremum is c(y) + s z(y) - Psi(s), for then g*(y) = c(y) + Psi*(z(y)). Nothing needs
 to be convex in s.
@@ -6,82 +6,104 @@ to be convex in s.
 
 from dataclasses import replace
 
-from sympy import Add, Expr, Symbol, Tuple, oo
+from sympy import Add, Basic, Expr, S, Symbol, Tuple, oo
 
 from symfdiv.convex.convexity import graph
+from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.support import Support
-from symfdiv.convex.trees import Tree, as_cases
+from symfdiv.convex.trees import as_cases
 from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.problem import Conjugate, Problem, changed, has_ties, plus, scalar_profile, without_sum
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, Leaf, by_cases, leaves
 from symfdiv.exact.derivative import derivative
-from symfdiv.exact.indexed import Atoms, Space, Vector, normalised, tidy
+from symfdiv.exact.indexed import Atoms, Space, Vector, known_sign, normalised, tidy
 from symfdiv.exact.indexed.normal import NOT_REAL
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import TRUE, And, Equal
+from symfdiv.exact.tidying import shortest
+from symfdiv.model.conditions import TRUE, And, Comparison, Equal, conjuncts
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Named
+from symfdiv.model.nodes import Entry, Named
 from symfdiv.model.result import step
-from symfdiv.model.terms import substitute, unname
+from symfdiv.model.terms import rebuild, substitute, unname, write_out
 
 RANK = 87
+_MAX_GROUPED = 12
 
 
 def rule(problem: Problem) -> Conjugate | None:
     s, z = problem.new("s r"), problem.new("z w")
-    parts = without_sum(problem, Tuple(problem.body, *problem.conditions), s)
-    if s not in symbols_of(parts[0]) or any(isinstance(part, Equal) and part.has(s) for part in parts):
+    if (found := _whole_sum(problem, s) or _group_sum(problem, s)) is None:
         return None
-    problem = problem.reserving(s, z)
-    tree = by_cases(lambda cell: _at_total(problem, parts, s, cell), [s], problem.cell)
-    widest = next((leaf for leaf in leaves(tree) if leaf.outcome and s not in leaf.cell.values), None)
-    if widest is None:
+    (total, parts), problem = found, problem.reserving(s, z)
+    tree = by_cases(lambda cell: _at_total(problem, parts, Equal(total, s), cell), [s], problem.cell)
+    stretches = [leaf for leaf in leaves(tree) if leaf.outcome and s not in leaf.cell.values]
+    if len(stretches) != 1:
         return None
-    slope, offset = _linear_part(problem, widest, s)
-
-    def height(leaf: Leaf[Conjugate | bool]) -> Expr:
-        """Psi, on the leaf."""
-        if not leaf.outcome:
-            return oo
-        rest = offset + substitute(s, leaf.cell.values) * slope - leaf.outcome.value.total
-        if problem.y in symbols_of(rest := tidy(unname(rest), _space(problem, leaf.cell))):
-            raise Undecided("the best value at a fixed sum has no such form")
-        return rest
-
-    psi = scalar_profile(as_cases(tree, height), TRUE, s, problem.region).tidied()
+    inner = stretches[0].outcome
+    slope, offset = _linear_part(problem, stretches[0], s)
+    heights = as_cases(tree, lambda leaf: _height(problem, leaf, offset + s * slope))
+    psi = scalar_profile(heights, TRUE, s, problem.region).tidied()
     support = Support(graph(psi), z, psi.region)
-    part = written(support.value)
-    named = Named(z, slope) if Tuple(part.body, part.domain).count(z) > 2 else slope
-    value = plus(changed(part, lambda term: substitute(term, {z: named})), offset)
     ties = has_ties(support) or any(leaf.outcome and leaf.outcome.ties for leaf in leaves(tree))
-    best = None if ties or problem.index is None else _maximiser(tree, widest.outcome, support, s, slope)
+    best = None
+    if inner.maximiser and not ties and not total.is_Add:  # for a group, the gradient of the value reads better
+        best = _maximiser(problem, stretches[0], support, s, slope)
     text = "We first fix {}, and find {}, where {}. It remains to choose {}."
-    inner = offset + s * z - written(psi).body
-    opening = step("fixed sum", text, Equal(problem.summed(problem.entry), s), inner, Equal(z, slope), s)
-    return Conjugate(value, best, (opening, *widest.outcome.steps, *support.steps(s)), ties)
+    opening = step("fixed sum", text, Equal(total, s), offset + s * z - written(psi).body, Equal(z, slope), s)
+    value = _value(problem, support.value, slope, offset)
+    return Conjugate(value, best, (opening, *inner.steps, *support.steps(s)), ties)
+
+
+def _whole_sum(problem: Problem, s: Symbol) -> tuple[Expr, Tuple] | None:
+    """The sum of all the entries, and the body and the conditions with s in its place."""
+    parts = without_sum(problem, Tuple(problem.body, *problem.conditions), s)
+    is_fixed = any(isinstance(part, Equal) and part.has(s) for part in parts)
+    return None if is_fixed or not parts[0].has(s) else (problem.summed(problem.entry), parts)
+
+
+def _group_sum(problem: Problem, s: Symbol) -> tuple[Expr, Tuple] | None:
+    """The same for a group of entries that is always added up together, as in a nested entropy."""
+    if not problem.is_short or problem.size > _MAX_GROUPED or not problem.conditions:
+        return None
+    whole = write_out(Tuple(problem.body, *problem.conditions), {})
+    entries = {entry for entry in whole.atoms(Entry) if entry.args[0] == problem.x}
+    groups = {frozenset(entries.intersection(part.args)) for part in whole[0].atoms(Add) if part != whole[0]}
+    group = max((group for group in groups if 1 < len(group) < problem.size), key=_order, default=None)
+    if group is None or any(other & group and not (other <= group or group <= other) for other in groups):
+        return None
+
+    def lumped(term: Basic) -> Basic:
+        if term.is_Add and group <= set(term.args):
+            return s + lumped(term - Add(*group))
+        return rebuild(term, lumped)
+
+    return Add(*group), lumped(whole)
+
+
+def _order(group: frozenset[Expr]) -> tuple[int, list[str]]:
+    return len(group), sorted(map(str, group))
 
 
 def _space(problem: Problem, cell: Cell) -> Space:
     return Space.over(Vector(problem.y, problem.size), region=cell.region)
 
 
-def _at_total(problem: Problem, parts: Tuple, s: Symbol, cell: Cell) -> Conjugate | bool:
-    """The conjugate on the plane where the entries sum to s. False if the domain misses that plane."""
-    body, *conditions = substitute(parts, cell.values)
+def _at_total(problem: Problem, parts: Tuple, plane: Comparison, cell: Cell) -> Conjugate | bool:
+    """The conjugate on the plane. False if the domain misses that plane."""
+    body, domain = substitute(Tuple(parts[0], And(*parts[1:], plane)), cell.values)
+    conditions = [part for part in conjuncts(domain) if problem.x in symbols_of(part)]
     try:
-        if not cell.holds(And(*(part for part in conditions if problem.x not in symbols_of(part)))):
+        if not cell.holds(And(*(part for part in conjuncts(domain) if part not in conditions))) or body.has(*NOT_REAL):
             return False
-        plane = Equal(problem.summed(problem.entry), substitute(s, cell.values))
-        kept = (*(part for part in conditions if problem.x in symbols_of(part)), plane)
-        found = (
-            None
-            if body.has(*NOT_REAL)
-            else solved(replace(problem, body=body, conditions=kept, cell=Cell(cell.region)))
-        )
+        inner = replace(problem, body=body, conditions=tuple(conditions), cell=Cell(cell.region))
+        if (found := solved(inner)) is None:
+            solved(replace(inner, body=S.Zero, index=None))  # the rules for a support function may find it empty
     except (EmptyDomain, NotReal):
+        return False
+    if found is None and cell.values and problem.is_convex:  # then one plane adds nothing to those beside it
         return False
     if found is None or (found.value.domain, found.assumptions) != (TRUE, TRUE) or found.value.total.has(oo):
         raise Undecided("the conjugate at a fixed sum has no formula")
@@ -94,21 +116,42 @@ def _linear_part(problem: Problem, leaf: Leaf[Conjugate], s: Symbol) -> tuple[Ex
     atoms = Atoms(space)
     scalar = atoms.hide(normalised(leaf.outcome.value.total, space)).expand(log=False, power_exp=False)
     moving = Add(*(term for term in Add.make_args(scalar) if problem.y in symbols_of(atoms.show(term))))
-    slope = derivative(moving, s)
-    parts = [tidy(atoms.show(part), space) for part in (slope, (moving - s * slope).expand())]
-    if s in symbols_of(Tuple(*parts)):
+    rate = derivative(moving, s)
+    slope, offset = (tidy(atoms.show(part), space) for part in (rate, (moving - s * rate).expand()))
+    if s in symbols_of(Tuple(slope, offset)):
         raise Undecided("the best value at a fixed sum is not linear in it")
-    return parts[0], parts[1]
+    return slope, offset
 
 
-def _maximiser(tree: Tree, widest: Conjugate, support: Support, s: Symbol, slope: Expr) -> Written | None:
-    """That at the best sum."""
-    found = [leaf for leaf in leaves(tree) if leaf.outcome]
-    if not all(leaf.outcome.maximiser for leaf in found) or sum(s not in leaf.cell.values for leaf in found) > 1:
+def _height(problem: Problem, leaf: Leaf[Conjugate | bool], linear: Expr) -> Expr:
+    """Psi, on the leaf."""
+    if not isinstance(leaf.outcome, Conjugate):
+        return oo
+    rest = substitute(linear, leaf.cell.values) - unname(leaf.outcome.value.total)
+    if problem.y in symbols_of(rest := tidy(rest, _space(problem, leaf.cell))):
+        raise Undecided("the best value at a fixed sum has no such form")
+    return rest
+
+
+def _value(problem: Problem, outer: Profile, slope: Expr, offset: Expr) -> Written:
+    """c(y) + Psi*(z(y)). A positive factor of z goes into Psi*, so that it leaves the conditions."""
+    z, space = outer.x, _space(problem, problem.cell)
+    factor, core = slope.as_independent(problem.y, as_Add=False)
+    if factor != 1 and known_sign(factor, space) == 1:
+        outer, slope = Profile.of(lambda cell: outer.along(factor * z, cell), z, problem.cell).tidied(), core
+    part = written(outer)
+    if isinstance(part.domain, Equal):
+        offset = tidy(substitute(offset, {slope: part.domain.rhs}), space)
+    named = Named(z, slope) if Tuple(part.body, part.domain).count(z) > 2 else slope
+    value = plus(changed(part, lambda term: substitute(term, {z: named})), offset)
+    return replace(value, body=shortest(value.body, tidy(value.body, space)))
+
+
+def _maximiser(problem: Problem, stretch: Leaf[Conjugate], support: Support, s: Symbol, slope: Expr) -> Written | None:
+    """That on the plane of the best sum, if that sum is always inside its range."""
+    best, inner = support.optimiser(), stretch.outcome.maximiser
+    if inner is None or best.knots or best.pieces[0] in (oo, -oo, *stretch.cell.region.span(s)):
         return None
-    total = written(support.optimiser(), None)
-    if widest.maximiser is None or any(value in (oo, -oo) for value in support.optimiser().values):
-        return None
-    at = changed(total, lambda term: substitute(term, {support.value.x: slope}))
-    body, exact = widest.maximiser.body, widest.maximiser.total
-    return Written(substitute(body, {s: at.body}), TRUE, substitute(exact, {s: at.total}))
+    at = substitute(written(best, None).total, {best.x: slope})
+    found = changed(inner, lambda term: substitute(term, {s: at}))
+    return replace(found, body=shortest(found.body, tidy(unname(found.body), _space(problem, problem.cell))))
