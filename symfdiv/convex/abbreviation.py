@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 from sympy import Basic, Expr, Symbol
 
 from symfdiv.exact.region import symbols_of
-from symfdiv.exact.tidying import cost
+from symfdiv.exact.tidying import LONG, cost
 from symfdiv.model.nodes import Binder, Named, Node
 from symfdiv.model.terms import fresh, substitute
 
-_LONG_FORMULA, _LONG_PART, _MAX_NAMES = 80, 16, 6
+_LONG_PART, _MAX_NAMES = 16, 6
 
 
 def abbreviated(body: Expr, taken: Iterable[Symbol]) -> Expr:
     names = {*taken, *body.atoms(Symbol)}
     for _ in range(_MAX_NAMES):
-        counts = Counter(_parts(body)) if cost(body) > _LONG_FORMULA else Counter()
+        counts = Counter(_parts(body)) if cost(body) > LONG else Counter()
         repeated = [part for part, count in counts.items() if count > 1 and cost(part) > _LONG_PART]
         if not repeated:
             break

@@ -1,8 +1,9 @@
 """Guesses at a formula with max, min or abs in place of cases. The caller proves the one that it takes."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from sympy import Add, Basic, Expr, Pow, S, Symbol, cos, cosh, factor_terms, oo
+from sympy import Add, Basic, Expr, Pow, S, Symbol, Tuple, cos, cosh, factor_terms, oo
 
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.segments import Segment, chain
@@ -22,24 +23,41 @@ _MAX_FACTORED = 120
 
 
 def compact(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
-    if sum(normal.size(term) for part in parts for term in (part.value, part.hi)) > _MAX_SIZE:
-        return
-    yield from _with_extrema(profile, parts)
+    if sum(normal.size(term) for part in parts for term in (part.value, part.hi)) <= _MAX_SIZE:
+        yield from _with_extrema(profile, parts)
+        if len(parts) <= 2 * _MAX_PIECES:
+            yield from _with_two_as_one(profile, parts)
+            yield from _by_symmetry(profile, parts)
+
+
+def _with_two_as_one(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
+    """Among more cases, the two sides of a power of an absolute value."""
+    for n, (left, right) in enumerate(pairwise(parts) if len(parts) > 2 else ()):
+        for power in _vanishing_powers(profile, right.value, right.lo):
+            if left.lo != left.hi and profile.x in symbols_of(left.value):
+                value = substitute(right.value, {power: _size(power.base, profile) ** power.exp})
+                both = Segment(value, left.lo, right.hi, (left.closed[0], right.closed[1]))
+                yield chain(profile.x, [*parts[:n], both, *parts[n + 2 :]])
+
+
+def _by_symmetry(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
+    """The right half, mirrored in 0 or in 1/2 as an even or an odd function."""
     x, lo, hi = profile.x, parts[0].lo, parts[-1].hi
     centre = S.Zero if lo == -hi else S.Half if lo + hi == 1 else None
-    if centre is None or len(parts) > 2 * _MAX_PIECES:
+    if centre is None:
         return
     half = [part for part in parts if part.lo == centre or signs.known_sign(part.hi - centre, profile.region) == 1]
     if not 0 < sum(part.lo != part.hi for part in half) < sum(part.lo != part.hi for part in parts):
         return
+    larger, smaller = Max(x, 1 - x), Min(x, 1 - x)
     for body in (chain(x, half), *_with_extrema(profile, half)):
         if centre == 0:
             even = _even_powers(substitute(body, {x: Abs(x)}))
             odd = Sign(x) * even
         else:
-            even = substitute(body, {1 - x: Min(x, 1 - x), x: Max(x, 1 - x)})
+            even = substitute(body, {1 - x: smaller, x: larger})
             odd = Sign(2 * x - 1) * even
-            yield _symmetric(substitute(substitute(body, {x: 1 - x}), {1 - x: Max(x, 1 - x), x: Min(x, 1 - x)}), x)
+            yield _symmetric(substitute(substitute(body, {x: 1 - x}), {1 - x: larger, x: smaller}), x)
         even = _symmetric(even, x)
         yield from (even,) if even.has(oo, -oo) else (even, odd)
 
@@ -51,6 +69,8 @@ def _symmetric(term: Basic, p: Symbol) -> Basic:
         term = term / (larger * smaller) * p * (1 - p)
     if term in (Equal(larger, 1), Equal(smaller, 0)):
         return Or(Equal(p, 0), Equal(p, 1))
+    if term in (Equal(larger, S.Half), Equal(smaller, S.Half)):
+        return Equal(p, S.Half)
     return rebuild(term, lambda arg: _symmetric(arg, p))
 
 
@@ -82,14 +102,18 @@ def _extremum(extremum: type[Extremum], values: list[Expr], x: Symbol) -> Expr:
 def _clipped(profile: Profile, first: Expr, second: Expr, knot: Expr) -> Iterator[Expr]:
     """Two pieces as one: by clipping a base that vanishes at the knot, by abs, or by clipping an affine gap."""
     x, line = profile.x, profile.region.within(profile.x)
-    for power in sorted(first.atoms(Pow) | second.atoms(Pow), key=str):
-        base = power.base
-        if is_affine(base, x) and identity.is_zero(substitute(base, {x: knot}), profile.region):
-            for side in (1, -1) if power.exp.is_even else (1,):
-                yield from (substitute(value, {power: Max(0, side * base) ** power.exp}) for value in (first, second))
-            yield substitute(second, {power: Abs(base) ** power.exp})
-    if first + second == 0:
-        size = Abs(-first if first.could_extract_minus_sign() else first)
+    for power in _vanishing_powers(profile, Tuple(first, second), knot):
+        for side in (1, -1) if power.exp.is_even else (1,):
+            clipped = {power: Max(0, side * power.base) ** power.exp}
+            yield from (substitute(value, clipped) for value in (first, second))
+        yield (even := substitute(second, {power: _size(power.base, profile) ** power.exp}))
+        yield Sign(x - knot) * even
+        if power.exp.is_even:
+            rising = power.base * _size(power.base, profile) ** (power.exp - 1)
+            yield from (substitute(value, {power: rising}) for value in (first, second))
+    if identity.is_zero(first + second, line) if first.is_rational_function(x) else first + second == 0:
+        yield Sign(x - knot) * second
+        size = _size(-first if first.could_extract_minus_sign() else first, profile)
         yield from (size, -size)
     if first.is_polynomial(x) and second.is_polynomial(x) and not is_affine(second, x):
         difference = tidy(second - first, line)
@@ -98,7 +122,26 @@ def _clipped(profile: Profile, first: Expr, second: Expr, knot: Expr) -> Iterato
             yield from (second + extremum(0, -difference) for extremum in (Max, Min))
 
 
+def _vanishing_powers(profile: Profile, term: Basic, knot: Expr) -> Iterator[Expr]:
+    """The powers whose base is affine, and is 0 at the knot."""
+    x = profile.x
+    for power in sorted((power for power in term.atoms(Pow) if x in symbols_of(power.base)), key=str):
+        if is_affine(power.base, x) and identity.is_zero(substitute(power.base, {x: knot}), profile.region):
+            yield power
+
+
+def _size(value: Expr, profile: Profile) -> Expr:
+    """The absolute value, with a parameter of known sign outside it."""
+    weight, rest = value.as_independent(profile.x, as_Add=False)
+    sign = signs.known_sign(weight, profile.region) if symbols_of(weight) else None
+    return sign * weight * Abs(rest) if sign else Abs(value)
+
+
 def _even_powers(term: Basic) -> Basic:
+    """An even function of |x| is that function of x."""
+    for odd in (factor for factor in term.args if isinstance(factor, signs.ODD)) if term.is_Mul else ():
+        if isinstance(size := odd.args[0], Abs) and size in term.args:
+            return _even_powers(term / (odd * size)) * size.args[0] * odd.func(*size.args)
     if term.is_Pow and isinstance(term.base, Abs) and term.exp.is_Integer and term.exp.is_even:
         return term.base.args[0] ** term.exp
     if isinstance(term, Equal) and isinstance(term.lhs, Abs) and term.rhs == 0:

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
-from sympy import Expr, Function, S, Symbol, oo
+from sympy import Expr, Function, LambertW, S, Symbol, oo
 
 from symfdiv.convex.curve import Arc, Span
+from symfdiv.convex.polishing import polished
 from symfdiv.convex.profile import interval
 from symfdiv.exact import identity, limits, normal, signs, solving
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, is_infinite, symbols_of
-from symfdiv.exact.tidying import cost, shortest, tidy
+from symfdiv.exact.tidying import LONG, cost, tidy, tidy_result
 from symfdiv.model.conditions import TRUE, Condition, Equal
 from symfdiv.model.nodes import Root
 from symfdiv.model.result import Step, step
@@ -19,7 +20,7 @@ from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, rebuild, substitute
 
 _MASS = Symbol("@q")
-_LONG = 80
+_GAIN = 0.8
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,11 @@ class Peak:
         if self._by_odds is not None:
             return substitute(self._by_odds, {self.y: self.y / (1 - self.y)})
         found = self._inverse(arc.slope, arc.slopes)
-        return Root(arc.t, tidy(arc.slope, arc.region), self.y, *arc.region.span(arc.t)) if found is None else found
+        return Root(arc.t, self._slope, self.y, *arc.region.span(arc.t)) if found is None else found
+
+    @cached_property
+    def _slope(self) -> Expr:
+        return polished(tidy(self.arc.slope, self.arc.region), self.arc.t)
 
     def _in_masses(self, part: Expr) -> Expr:
         """A part in t, y and the second mass, simplified while the two masses are unrelated."""
@@ -68,22 +73,28 @@ class Peak:
     def argument(self) -> Expr:
         if self._by_odds is None:
             return tidy(substitute(self.arc.argument, {self.arc.t: self.t}), self.region)
-        return _polished(self._in_masses(self.arc.argument), self.region)
+        return _tidy_if_short(self._in_masses(self.arc.argument), self.region)
 
     @cached_property
     def value(self) -> Expr:
         arc, y = self.arc, self.y
         if self._by_odds is not None:  # the risk is what gets printed
-            return -_polished(self._in_masses(y * (arc.b - arc.a) + _MASS * arc.b), self.region)
+            return -_tidy_if_short(self._in_masses(y * (arc.b - arc.a) + _MASS * arc.b), self.region)
         value = substitute(y * (arc.a - arc.b) - (1 - y) * arc.b if self.odds else y * arc.a - arc.b, {arc.t: self.t})
         if not isinstance(self.t, Root):
-            value = tidy(value, self.region)
-            if cost(value) < _LONG:
-                return value
-            in_t = tidy(arc.slope * arc.a - arc.b, arc.region)  # with the slope in place of y, much may cancel
-            return shortest(value, tidy(substitute(in_t, {arc.t: self.t}), self.region))
+            value = tidy_result(value, self.region)
+            return self._without_y(value) if cost(value) >= LONG or value.has(LambertW) else value
         inner = _through_one_call(arc)
-        return value if inner is None or (other := replace(self, arc=inner).value).has(Root) else other
+        if inner is not None and not (other := replace(self, arc=inner).value).has(Root):
+            return other
+        return value if arc.argument == arc.t else self._without_y(value)
+
+    def _without_y(self, value: Expr) -> Expr:
+        """With the slope in place of y, much may cancel."""
+        arc = self.arc
+        other = substitute(tidy(arc.slope * arc.a - arc.b, arc.region), {arc.t: self.t})
+        other = other if isinstance(self.t, Root) else tidy(other, self.region)
+        return other if cost(polished(other, self.y)) < _GAIN * cost(value) else value
 
     def at_end(self, side: int) -> Expr:
         """The limit of the value at the lower or upper end of the slopes."""
@@ -99,7 +110,7 @@ class Peak:
     def step(self, where: Condition | str, x: Symbol, value: Expr) -> Step:
         arc = self.arc
         span = interval(arc.t, *arc.region.span(arc.t))
-        equation = Equal(tidy(arc.slope, arc.region), self.y)
+        equation = Equal(self._slope, self.y)
         monotone = say(
             "strictly {} {}",
             "increasing" if arc.bend > 0 else "decreasing",
@@ -111,8 +122,8 @@ class Peak:
         return step("stationary point", "{}, so {} and the value is {}.", opening, Equal(x, self.argument), value)
 
 
-def _polished(expr: Expr, region: Region) -> Expr:
-    return tidy(expr, region) if cost(expr) < _LONG else expr
+def _tidy_if_short(expr: Expr, region: Region) -> Expr:
+    return tidy(expr, region) if cost(expr) < LONG else expr
 
 
 def _through_one_call(arc: Arc) -> Arc | None:

@@ -22,7 +22,8 @@ _EFFORT = 3000
 _FREED = Symbol("@root")
 _ANY = frozenset((-1, 0, 1))
 _POSITIVE = frozenset((1,))
-_ODD = (sympy.atan, sympy.asin, sympy.sinh, sympy.tanh, sympy.asinh, sympy.atanh, sympy.erf, sympy.LambertW)
+ODD = (sympy.atan, sympy.asin, sympy.sinh, sympy.tanh, sympy.asinh, sympy.atanh, sympy.erf)
+"""Odd, and increasing."""
 
 
 def sign(expr: Expr, region: Region) -> int:
@@ -185,7 +186,7 @@ def possible_signs(expr: Expr, region: Region) -> frozenset[int]:
     if isinstance(expr, Root):
         found = known_sign(expr, region)
         return _ANY if found is None else frozenset((found,))
-    if isinstance(expr, _ODD):
+    if isinstance(expr, (*ODD, sympy.LambertW)):
         return possible_signs(expr.args[0], region)
     if expr.is_Pow:
         if not expr.exp.is_Integer:  # smooth, so its base is positive

@@ -5,8 +5,8 @@ Where a region is too large for that, a sign raises `Split`; `exact.cells` then 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cmp_to_key, lru_cache
 from itertools import pairwise
 
@@ -19,7 +19,7 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, Split, is_infinite
 from symfdiv.model import nodes
-from symfdiv.model.conditions import And, Comparison, Condition, Or
+from symfdiv.model.conditions import And, Comparison, Condition, Equal, Or
 from symfdiv.model.errors import Undecided
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, rebuild, substitute
@@ -138,37 +138,58 @@ class Smoother:
         return u
 
     def _root(self, root: nodes.Root) -> Expr:
-        plain = Smoother(self.region, {}, self.typed, self.proved)
-        t = root.variable
-        lo, hi = map(plain.expr, root.bracket)
+        lo, hi = map(replace(self, values={}).expr, root.bracket)
         if not self.typed:
             root = nodes.Root(*root.args[:3], lo, hi)
             self.proved.update(dict.fromkeys(_roots_within(root)))
             return root
         if same := next((known for known in self.proved if _anonymous(known) == _anonymous(root)), None):
             return same
-        t = fresh(f"{t} t", {span[0] for span in self.region.spans} | root.free_symbols)
         if signs.compare(lo, hi, self.region) >= 0:
             raise NotReal
-        bracket = self.region.within(t, lo, hi)
-        gap = Smoother(bracket, {root.variable: t}, True, self.proved).expr(root.gap)
-        for known in self.proved:
-            if all(identity.is_equal(*ends, self.region) for ends in zip(known.bracket, (lo, hi), strict=True)):
-                equation = substitute(known.gap, {known.variable: t})
-                if any(identity.is_equal(gap, side * equation, bracket) for side in (1, -1)):
-                    return known
-        if _is_monotone(gap, t, bracket):
-            if limits.sign_near(gap, t, bracket, -1) == limits.sign_near(gap, t, bracket, 1):
-                raise NotReal
-            return nodes.Root(t, gap, 0, lo, hi) if gap.free_symbols - {t} else solving.root(gap, t, bracket)
-        chart = charts.chart(gap, t, bracket)
-        sides = zip(chart.cuts, pairwise(chart.signs), strict=True)
-        found = [cut for cut, (left, right) in sides if left != right or not self._sign(substitute(gap, {t: cut}))]
-        if chart.signs == (0,) or len(found) > 1:
+        t = fresh(f"{root.variable} t", {span[0] for span in self.region.spans} | root.free_symbols)
+        found = list(self._solutions(root, t, self.region.within(t, lo, hi)))
+        if len(found) > 1:
             raise Undecided(say("{} = {} has more than one solution {}", *root.args[1:3], root.variable))
         if not found:
             raise NotReal
         return found[0]
+
+    def _solutions(self, root: nodes.Root, t: Symbol, bracket: Region) -> Iterator[Expr]:
+        """Those of a user's equation, which may have cases, in t's span. An interval of them counts as two."""
+        try:
+            gap = replace(self, region=bracket, values={root.variable: t}).expr(root.gap)
+        except NotReal:
+            return
+        except Split as split:
+            if split.symbol != t:
+                raise
+            at_root = Equal(root.gap, 0)
+            yield from (cut for cut in split.points if replace(self, values={root.variable: cut}).holds(at_root))
+            for part in charts.gaps(t, bracket, split.points):
+                yield from self._solutions(root, t, part)
+            return
+        known = next((known for known in self.proved if _has_equation(known, gap, t, bracket)), None)
+        yield from _zeros(gap, t, bracket) if known is None else (known,)
+
+
+def _has_equation(root: nodes.Root, gap: Expr, t: Symbol, bracket: Region) -> bool:
+    ends = zip(root.bracket, bracket.span(t), strict=True)
+    if not all(identity.is_equal(a, b, bracket.without(t)) for a, b in ends):
+        return False
+    return any(identity.is_equal(gap, side * substitute(root.gap, {root.variable: t}), bracket) for side in (1, -1))
+
+
+def _zeros(gap: Expr, t: Symbol, bracket: Region) -> list[Expr]:
+    if _is_monotone(gap, t, bracket):
+        if limits.sign_near(gap, t, bracket, -1) == limits.sign_near(gap, t, bracket, 1):
+            return []
+        return [nodes.Root(t, gap, 0, *bracket.span(t)) if gap.free_symbols - {t} else solving.root(gap, t, bracket)]
+    chart, outer = charts.chart(gap, t, bracket), bracket.without(t)
+    if chart.signs == (0,):
+        return list(bracket.span(t))
+    sides = zip(chart.cuts, pairwise(chart.signs), strict=True)
+    return [cut for cut, (left, right) in sides if left != right or not signs.sign(substitute(gap, {t: cut}), outer)]
 
 
 @lru_cache(maxsize=5000)

@@ -15,6 +15,7 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Root
+from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, rebuild, substitute
 
 _EFFORT = 15000
@@ -91,6 +92,8 @@ def _guesses(expr: Expr, x: Symbol, region: Region, implicit: Expr, point: dict[
         yield Rational(Fraction((low + high) / 2).limit_denominator(10**20))
     except Imprecise:
         pass
+    except NotReal:
+        raise Undecided(say("{} is not real throughout", expr)) from None
     lo, hi = region.span(x)
     if not (is_infinite(lo) or is_infinite(hi)):
         yield (lo + hi) / 2
@@ -116,9 +119,18 @@ def inverse(
     return None
 
 
+def _inverse_guesses(expr: Expr, x: Symbol, y: Symbol, region: Region) -> Iterator[Expr]:
+    """A quadratic's solution may have a removable pole, unless it is measured from the middle of the span."""
+    yield from candidates.inverses(expr, x, y, region)
+    lo, hi = region.span(x)
+    if not (is_infinite(lo) or is_infinite(hi)) and (middle := (lo + hi) / 2) != 0 and expr.is_rational_function(x):
+        centred = region.within(x, lo - middle, hi - middle)
+        yield from (middle + guess for guess in candidates.inverses(substitute(expr, {x: middle + x}), x, y, centred))
+
+
 def _inverse(expr: Expr, x: Symbol, region: Region, target: Region, elementary: bool) -> Expr | None:
     y, point = target.spans[-1][0], dict(region.about(expr).sample())
-    for candidate in candidates.inverses(expr, x, y, target.within(x, *region.span(x))):
+    for candidate in _inverse_guesses(expr, x, y, target.within(x, *region.span(x))):
         if _is_bulky(candidate, expr) or (elementary and candidate.has(LambertW)):
             continue
         back = substitute(candidate, {y: expr})

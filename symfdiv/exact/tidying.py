@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
 
-from sympy import Add, Basic, E, Expr, Function, Mul, S, cosh, exp, expand_mul, log, oo, sinh, tanh
+from sympy import Add, Basic, E, Expr, Function, Mul, Pow, S, cosh, exp, expand_mul, log, oo, sinh, tanh
 
 from symfdiv.exact import effort, lines, normal, signs
 from symfdiv.exact.normal import Poly, Ring
@@ -16,6 +16,8 @@ from symfdiv.model.terms import rebuild, substitute
 
 _MAX_TERMS = 200
 _EFFORT = 4000
+LONG = 80
+"""The cost past which a formula no longer fits on a line."""
 
 
 @lru_cache(maxsize=50000)
@@ -65,6 +67,10 @@ def _has_fraction(expr: Basic) -> bool:
     return any(factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0 for factor in factors)
 
 
+def _has_root(expr: Expr) -> bool:
+    return any(power.exp == S.Half and power.base.is_Add for power in expr.atoms(Pow))
+
+
 def shortest(*options: Expr) -> Expr:
     return min(options, key=cost)
 
@@ -73,8 +79,13 @@ def tidy(expr: Expr, region: Region) -> Expr:
     return expr if expr.is_Atom or lines.line_of(expr) else _tidy(expr, region.about(expr), True)
 
 
+def tidy_result(expr: Expr, region: Region) -> Expr:
+    """The same with more effort, for what will be printed."""
+    return expr if lines.line_of(expr) else _tidy(expr, region.about(expr), True, 4 * _EFFORT)
+
+
 @lru_cache(maxsize=10000)
-def _tidy(expr: Expr, region: Region, deep: bool) -> Expr:
+def _tidy(expr: Expr, region: Region, deep: bool, budget: int = _EFFORT) -> Expr:
     if expr.is_Atom or isinstance(expr, Root):
         return expr
     options = [expr]
@@ -84,12 +95,12 @@ def _tidy(expr: Expr, region: Region, deep: bool) -> Expr:
         options.append(substitute(expr, squares))
     if isinstance(expr, log) and expr.args[0].is_Pow and signs.known_sign(expr.args[0].base, region) == 1:
         options.append(expr.args[0].exp * log(expr.args[0].base))
-    with suppress(Undecided), effort.at_most(5 * _EFFORT):
+    with suppress(Undecided), effort.at_most(budget + 4 * _EFFORT):
         form = normal.form(expr, region)
         if form.is_zero:
             return S.Zero
         if len(form.numerator) + len(form.denominator) < _MAX_TERMS:
-            with effort.at_most(_EFFORT):
+            with effort.at_most(budget):
                 options.extend(_spellings(form))
     if deep and cost(shortest(*options)) > max(6, cost(expr) / 8):
         with effort.at_most(_EFFORT):
@@ -111,14 +122,8 @@ def _spellings(form: normal.Form) -> Iterator[Expr]:
     pairs = [(above, below)]
     if (reduced := (ring.reduced(above), ring.reduced(below))) != pairs[0]:
         pairs.append(reduced)
-    for n, relation in ring.relations.items():
-        if relation.degrees()[n] == 2 and reduced[1].degrees()[n] == 1 and len(reduced[1]) > 1:
-            conjugate = 2 * ring.coefficients(reduced[1], n)[0] - reduced[1]
-            top, bottom = (ring.reduced(part * conjugate) for part in reduced)
-            # Two continuous functions that agree off the conjugate's zeros agree everywhere.
-            top, bottom = (top / bottom.gcd(top), bottom / bottom.gcd(top)) if bottom else (top, bottom)
-            if 0 < len(bottom) <= len(reduced[1]) and signs.known_sign(ring.expr(bottom), ring.region):
-                pairs.append((top, bottom))
+    pairs += _rationalised(ring, *reduced)
+    pairs += (pair[::-1] for pair in _rationalised(ring, *reduced[::-1]) if len(reduced[1]) > 1 and len(pair[1]) == 1)
     calls = [n for n, g in enumerate(ring.generators) if isinstance(g.expr, Function | Root) and not g.is_power]
     for above, below in pairs:
         yield _quotient(ring, above, below)
@@ -128,6 +133,18 @@ def _spellings(form: normal.Form) -> Iterator[Expr]:
                 {_inwardly(call, ring.region): _quotient(ring, poly, below) for call, poly in groups.items()},
                 ring.region,
             )
+
+
+def _rationalised(ring: Ring, above: Poly, below: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """The fraction with a square root cleared from its denominator, if that leaves one that is never 0."""
+    for n, relation in ring.relations.items():
+        if relation.degrees()[n] == 2 and below.degrees()[n] == 1 and len(below) > 1:
+            conjugate = 2 * ring.coefficients(below, n)[0] - below
+            top, bottom = (ring.reduced(part * conjugate) for part in (above, below))
+            # Two continuous functions that agree off the conjugate's zeros agree everywhere.
+            top, bottom = (top / bottom.gcd(top), bottom / bottom.gcd(top)) if bottom else (top, bottom)
+            if 0 < len(bottom) <= len(below) and signs.known_sign(ring.expr(bottom), ring.region):
+                yield top, bottom
 
 
 def _inwardly(expr: Expr, region: Region) -> Expr:
@@ -246,7 +263,7 @@ def _joined(weights: dict[Expr, Expr], rest: Expr, region: Region) -> Iterator[t
     for pair in combinations(logs, 2):
         for first, second in (pair, pair[::-1]):
             ratio = normal.cancelled(weights[second] / weights[first], region)
-            if ratio.is_Integer and abs(ratio) <= (1 if symbols_of(second) else 4):
+            if ratio.is_Integer and abs(ratio) <= (4 if not symbols_of(second) else 2 if _has_root(second) else 1):
                 yield replaced(pair, first.args[0] * second.args[0] ** ratio, weights[first]), rest
     for call in logs:
         for power in sorted(call.atoms(exp), key=cost)[:2]:

@@ -1,12 +1,12 @@
 """Run a one-variable derivation for all admissible values of the parameters, and join the cases into one result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
-from sympy import Basic, Expr, Integer, Symbol, Tuple, oo
+from sympy import Basic, Expr, Integer, Pow, Symbol, Tuple, log, oo
 
 from symfdiv.convex.abbreviation import abbreviated
 from symfdiv.convex.agreement import is_spelling
@@ -16,9 +16,10 @@ from symfdiv.convex.writing import Written
 from symfdiv.exact import normal
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, Fork, Leaf, by_cases, leaves
+from symfdiv.exact.derivative import is_affine
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.exact.tidying import cost
-from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Condition, Greater, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Binder, Cases, Given, K, Optimum, Reduction
@@ -180,7 +181,20 @@ def _spellings(cases: list[Leaf[Written]], head: Definition) -> dict[int, Writte
         served = max((reach(leaf.outcome, waiting) for leaf in waiting[:3]), key=len)
         chosen |= served
         waiting = [leaf for leaf in waiting if id(leaf) not in served]
+    for body in {spelling.body for spelling in chosen.values()} if head.size is None else ():
+        group = [leaf for leaf in cases if chosen[id(leaf)].body == body]
+        if len({chosen[id(leaf)].domain for leaf in group}) > 1:
+            options = (Written(body, domain, body) for domain in _natural_domains(body, head.variable))
+            if found := next((option for option in options if all(serves(option, leaf) for leaf in group)), None):
+                chosen |= dict.fromkeys(map(id, group), found)
     return chosen
+
+
+def _natural_domains(body: Expr, x: Symbol) -> Iterator[Condition]:
+    """1 + y/a >= 0 may say at once what takes a case for each sign of a."""
+    insides = {part.args[0] for part in body.atoms(log, Pow) if not (part.is_Pow and part.exp.is_Integer)}
+    for inside in sorted((part for part in insides if x in symbols_of(part) and is_affine(part, x)), key=str):
+        yield from (AtLeast(inside, 0), Greater(inside, 0))
 
 
 def _is_same_in_sums(spelling: Written, leaf: Leaf[Written], head: Definition) -> bool:

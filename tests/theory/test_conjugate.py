@@ -22,6 +22,23 @@ from symfdiv.model.errors import BadInput
         ("g(x) = 0 where -3 <= x <= 1", "g*(y) = max(-3*y, y)"),
         ("g(x) = log(1 + x^2)", "g*(y) = 0 where y = 0"),
         ("g(x) = x^3", "g*(y) = oo"),
+        (
+            "g(x) = log(1 - p + p*exp(x)) where 0 < p < 1",
+            "g*(y) = y*log(y/p) + (1 - y)*log((1 - y)/(1 - p)) where 0 <= y <= 1, 0 < p < 1",
+        ),
+        ("g(x) = exp(a*x) - a*x - 1 where a != 0", "g*(y) = (1 + y/a)*log(1 + y/a) - y/a where 1 + y/a >= 0, a != 0"),
+        (
+            "g(x) = T*log(1 + exp(x/T)) where T > 0",
+            "g*(y) = T*(y*log(y) + (1 - y)*log(1 - y)) where 0 <= y <= 1, T > 0",
+        ),
+        ("g(x) = max(0, abs(x) - c) where c > 0", "g*(y) = c*abs(y) where -1 <= y <= 1, c > 0"),
+        ("g(x) = -log(1 - x^2)", "g*(y) = sqrt(y^2 + 1) - log((1 + sqrt(y^2 + 1))/2) - 1"),
+        ("g(x) = exp(x^2) - 1", "g*(y) = 1 + (LambertW(y^2/2) - 1)*exp(LambertW(y^2/2)/2)"),
+        (
+            "f(u) = abs(u - 1)^a where a > 1",
+            "f*(y) = -1 if y <= -a else y + (a - 1)*(abs(y)/a)^(a/(a - 1)) where a > 1",
+        ),
+        ("g(x) = abs(x)^3 + exp(x)", "g*(y) = x*y - exp(x) - abs(x)^3 where x solves exp(x) + 3*x*abs(x) = y"),
         ("g(x) = 1/x", "g*(y) = oo"),
         ("g(x) = x*log(x/q) - x + q where q > 0", "g*(y) = q*(exp(y) - 1) where q > 0"),
         ("g(x) = x^2 + sin(x)", "g*(y) = x*y - x^2 - sin(x) where x solves 2*x + cos(x) = y"),
@@ -224,3 +241,16 @@ def test_a_witness_against_convexity_is_in_fractions():
 def test_the_maximiser_on_a_bounded_domain_needs_no_comparison_of_values():
     result = run("derivative", "g(x) = (a + 1 - x)^q/q where 0 <= x <= 1, a > 0, q > 1", inverse=True)
     assert [value(result, y, "a=1", "q=3") for y in (-5, -2.25, 0)] == [0, 0.5, 1]
+
+
+def test_a_barrier_on_any_interval_has_a_closed_conjugate():
+    result = run("conjugate", "g(x) = -log(x - a) - log(b - x) where a < b")
+    best = max(3 * x + math.log(x - 1) + math.log(2 - x) for x in (1 + n / 10**4 for n in range(1, 10**4)))
+    assert result.formula.form == "closed"
+    assert float(digits(result, "3,a=1,b=2")) == pytest.approx(best, abs=1e-6)
+
+
+@pytest.mark.parametrize(("weight", "status"), [(3, "proved"), (2, "refuted")])
+def test_a_claimed_equation_may_have_cases(weight, status):
+    claim = f"h(y) = x*y - abs(x)^3 - exp(x) where x solves exp(x) + {weight}*(x^2 if x > 0 else -x^2) = y"
+    assert run("conjugate", "g(x) = abs(x)^3 + exp(x)", check=claim).status == status

@@ -16,7 +16,7 @@ from symfdiv.convex.writing import written
 from symfdiv.exact import identity
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import is_infinite
-from symfdiv.exact.tidying import cost
+from symfdiv.exact.tidying import LONG, cost
 from symfdiv.model.conditions import TRUE, Condition, Equal
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
@@ -30,7 +30,6 @@ from symfdiv.theory.derivation import Trace, weakest
 from symfdiv.theory.reading import read, read_convex
 
 LOSSES = (Kind.MARGIN, Kind.LOSS, Kind.SCORE)
-_LONG_RISK = 80
 _LONG_SOLUTION = 30
 
 
@@ -121,7 +120,7 @@ def entropy_of_risk(definition: Definition, risk: Risk, least: Support, trace: T
         for label, side in ((1, 1), (2, -1))
     )
     objective = Infimum(t, p * first + (1 - p) * second, TRUE, 0)
-    formula = say(", {}", objective) if cost(objective) < _LONG_RISK else say("")
+    formula = say(", {}", objective) if cost(objective) < LONG else say("")
     trace.step("Bayes risk", "The entropy is the least conditional risk{}.", formula)
     if definition.size is not None:
         trace.step("one variable", "It is enough to try the decisions {}.", risk.path)
