@@ -59,7 +59,7 @@ def _arguments(shown: Definition, point: Point) -> Place:
         entries = (entries[0], 1 - entries[0])
     if K in symbols_of(size):
         place[K] = len(entries) + K - size
-        if place[K] < (shown.least_size if shown.classes is not None or shown.least_size > 2 else 1) or not entries:
+        if place[K] < shown.least_size:
             raise BadInput(say("the point is too short: {} must be at least {}", shown.size_name, shown.least_size))
     elif len(entries) != size or length < 1:
         raise BadInput(

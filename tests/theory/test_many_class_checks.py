@@ -104,3 +104,10 @@ def test_the_sparsemax_loss_as_a_difference_of_distances():
 @pytest.mark.parametrize("claim", ["sum_i(y_i^2)/2 + [k = 11]", "sum_{i <= 12}(y_i^2)/2", "sum_{i != 9}(y_i^2)/2"])
 def test_a_claim_is_tried_at_the_lengths_that_it_names(claim):
     assert run("conjugate", "g(x) = sum_i(x_i^2)/2", check=f"h(y) = {claim}").status is Status.REFUTED
+
+
+def test_a_claim_is_compared_with_a_limit_where_the_formula_has_no_value():
+    entropy = "H(p) = (prod_i(p_i))^(1/k) + 1/sum_i(1/p_i)"
+    right = text(run("score", entropy)).split(" = ", 1)[1]
+    result = run("score", entropy, check=f"S(q, y) = {right} if q_y > 0 or k = 2 else 7")
+    assert (result.status, result.witness.claimed) == ("refuted", 7)

@@ -39,6 +39,15 @@ WITH_LINK = [
     "L(a, y) = sum_j(exp(a_j)) - a_y",
     "L(a, y) = exp(-a_y) + sum_{j != y}(log(1 + exp(a_j)) + a_j^2)",
     f"L(a, y) = sum_j((a_j - C_{{y,j}})^2) where {COSTS}",
+    "L(a, y) = w_y*max(0, 1 - a_y) + sum_{j != y}(max(0, 1 + a_j)) where w = [1, 2, 5]",
+    "L(a, y) = sum_j(a_j^2) + [y = 3]*a_y",
+    # ordered classes
+    "L(a, y) = sum_{j=1}^{y-1}(exp(-a_j)) + sum_{j=y}^{k-1}(exp(a_j))",
+    "L(a, y) = sum_{j <= y}(j*max(0, 1 - a_j)) + sum_{j > y}(j*max(0, 1 + a_j))",
+    "L(a, y) = sum_j((a_j - [y > j])^2 + a_j^2)",
+    "S(q, y) = sum_m(m*(sum_{j <= m}(q_j - [j = y]))^2)",
+    "S(q, y) = sum_{m=2}^{k}((sum_{j >= m}(q_j) - [y >= m])^2/m)",
+    "S(q, y) = sum_j(abs(j - y)*q_j)",
     # a given sum
     "lee-lin-wahba",
     "centred-hinge",
@@ -72,10 +81,13 @@ WITH_LINK = [
     "L(a, y) = exp(max_{j != y}(a_j) - a_y)",
     # conjugates and polyhedra
     "L(a, y) = sqrt(1 + sum_j(a_j^2)) - a_y",
+    "L(a, y) = 1 - a_y/sqrt(sum_j(a_j^2))",
     "L(a, y) = 1 - a_y + t where t solves sum_j(max(0, a_j - t)^2) = 1 for t < max_j(a_j)",
     "L(a, y) = sum_{j != y}(max(0, 1 + a_j - a_y)) where k = 3",
     f"L(a, y) = max_j(C_{{y,j}} + a_j - a_y) where {COSTS}",
     # scoring rules
+    "S(q, y) = -y*log(q_y)",
+    "S(q, y) = -log(q_y) - [y = 2]*log(q_k)",
     "spherical",
     "pseudospherical(3)",
     "gce(1/2)",
@@ -91,6 +103,11 @@ WITH_LINK = [
     "S(q, y) = -sum_j(T_{y,j}*log(q_j)) where T = [[4/5, 1/5, 0], [1/10, 4/5, 1/10], [0, 1/5, 4/5]]",
 ]
 WITHOUT_LINK = [
+    "L(a, y) = sum_{j != y}(min(1, max(0, 1 - 4*(a_y - a_j))))",
+    "L(a, y) = sum_j(1 - tanh(a_y - a_j))",
+    "S(q, y) = sum_m(abs(sum_{j <= m}(q_j) - [y <= m]))",
+    "S(q, y) = sum_m(abs(sum_{j <= m}(q_j) - [y <= m])^3)",
+    "S(q, y) = -sum_{m < k}([y <= m]*log(sum_{j <= m}(q_j)) + [y > m]*log(sum_{j > m}(q_j)))",
     "L(a, y) = -log((1 + a_y + a_y^2/2)/sum_j(1 + a_j + a_j^2/2))",
     "L(a, y) = sum_{j != y}([a_j >= a_y])",
     "L(a, y) = max_j(abs(y - j)*[a_j >= max_i(a_i)])",
@@ -237,6 +254,11 @@ def test_formulas_read_as_in_a_paper(text, printed):
         "L(a, y) = sum_{j != y}([a_j <= a_y])",  # the loss falls with the rank
         "S(q, y) = sqrt(sum_j((q_j - [j = y])^2))",  # not proper
         "L(a, y) = log(sum_j(exp(a_j))) - a_y + sum_j(a_j^2)",  # not a function of the softmax
+        "L(a, y) = sum_{j != y}([a_j > a_y])",  # a tie beats any order
+        "S(q, y) = sum_m((m - 2)*(sum_{j <= m}(q_j) - [y <= m])^2)",  # one cut has a negative weight
+        "S(q, y) = sum_m((sum_{j < m}(q_j) - [y <= m])^2)",  # the prediction is of another event
+        "S(q, y) = -sum_m(abs(sum_{j <= m}(q_j) - [y <= m]))",  # the best predictions do not fit together
+        "L(a, y) = sum_j((a_j - [j = y])^(2*k))",  # a whole power is real for a negative base too
     ],
 )
 def test_no_rule_fires_without_its_side_conditions(text):
@@ -264,6 +286,19 @@ def test_a_loss_that_is_unbounded_below_is_said_to_be():
 def test_tied_classes_share_the_least_scores():
     point = (Rational(2, 5), Rational(2, 5), Rational(1, 5))
     assert value(derived(link, "hinge").formula, point) == pytest.approx([0.5, 0.5, -1])
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "expected"),
+    [
+        ("L(a, y) = sqrt(max(0, 1 - a_y)) where sum_j(a_j) = 0", (1, 0, 0), [1, -0.5, -0.5]),
+        ("S(q, y) = 0*log(q_y)", INSIDE[0], [1 / 3] * 3),
+        ("L(a, y) = w_y*exp(-a_y) where sum_j(a_j) = 0, w = [0, 1, 1]", (1, 0, 0), [0, 0, 0]),
+    ],
+)
+def test_among_many_best_decisions_the_link_has_the_least_norm(text, point, expected):
+    found = value(derived(link, text).formula, tuple(map(Rational, point)))
+    assert found == pytest.approx(expected, abs=1e-8)
 
 
 @pytest.mark.parametrize("name", ["shannon", "gini", "tsallis(3/2)", "burg", "bayes-error", "norm-entropy(2)"])

@@ -97,6 +97,11 @@ def test_bounds_that_no_number_of_classes_can_meet(bound):
         run("loss", f"H(p) = 1 - sum_i(p_i^2) where {bound}")
 
 
+def test_a_result_for_every_k_has_no_value_at_one_coordinate():
+    with pytest.raises(BadInput, match="at least 2"):
+        digits(run("conjugate", "g(x) = (max_i(x_i))^2"), "-1")
+
+
 def test_a_negative_sum_needs_enough_entries():
     with pytest.raises(BadInput, match="at least 3"):
         digits(run("conjugate", "g(x) = sum_i(x_i^2) where sum_i(x_i) = -3, x_i >= -1"), "0,0")

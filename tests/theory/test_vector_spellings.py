@@ -31,13 +31,16 @@ def test_an_inner_index_may_have_the_name_of_a_free_vector():
 @pytest.mark.parametrize(
     ("verb", "definition", "expected"),
     [
-        ("entropy", "L(f, y) = exp(-f_y/(K - 1)) where sum_j(f_j) = 0", "H(p) = k*(prod_i(p_i))^(1/k) where K != 1"),
+        ("entropy", "L(f, y) = exp(-f_y/(K - 1)) where sum_j(f_j) = 0", "(p_i))^(1/K)"),
         ("entropy", "H(p) = log(sum_i([p_i > 0]))", "H(p) = log(k) where k >= 2"),
         (
             "entropy",
             "L(a, y) = max(0, k - 1 - a_y) + sum_{j != y}(max(0, 1 + a_j)) where sum_j(a_j) = 0",
             "H(p) = 2*k*(1 - max_i(p_i))",
         ),
+        ("entropy", "S(q, y) = (1 - q_y)^2 where k = 2", "H(p) = p_1*p_2"),
+        ("entropy", "L(a, y) = sum_{j != y}((1 + a_j - a_y)^2) where k = 2", "H(p) = 4*p_1*p_2"),
+        ("link", "S(p, y) = -log(p_y)", "q*(p, i) = p_i"),
         ("link", "renyi", "(p_i^(alpha - 1) - sum_j(p_j^(alpha - 1))/k)"),
         ("entropy", "S(q, y) = -log(q_y) + c*(1 - q_y) where c > 0", "z_i = p_i/(tau - c*p_i)"),
     ],

@@ -25,7 +25,18 @@ _MAX_LENGTH = 12
 
 
 def limit_values(shown: Definition, place: Mapping[Symbol, Expr | Point], digits: int) -> str | list[str] | None:
-    """The digits, for each label if there is one. None if the function is of another kind, or no limit is found."""
+    """The digits, for each label if there is one. None if some limit is not found."""
+    point, found = place[shown.variable], []
+    count = len(point) if isinstance(point, tuple) else 1
+    for label in [{shown.label: Integer(n + 1)} for n in range(count)] if shown.label else [{}]:
+        if (limit := limit_at(shown, {**place, **label})) is None:
+            return None
+        found += decimals(limit, {}, digits)
+    return found if shown.label else found[0]
+
+
+def limit_at(shown: Definition, place: Mapping[Symbol, Expr | Point]) -> Expr | None:
+    """The place gives the label too. None if the function is of another kind, or no limit is found."""
     point = place[shown.variable]
     if not isinstance(point, tuple) or len(point) > _MAX_LENGTH or shown.body.has(Root, Optimum):
         return None
@@ -34,13 +45,7 @@ def limit_values(shown: Definition, place: Mapping[Symbol, Expr | Point], digits
     centre, scales = S.One / len(point), {argument.symbol for argument in shown.arguments[1:]}
     path = {shown.variable: tuple(entry + _STEP * (centre - entry) for entry in point)}
     scalars = {s: v + _STEP * (1 - v) * int(s in scales) for s, v in place.items() if not isinstance(v, tuple)}
-    found = []
-    for label in [{shown.label: Integer(n + 1)} for n in range(len(point))] if shown.label else [{}]:
-        limit = _limit(*write_out(substitute(unname(Tuple(shown.body, shown.domain)), scalars | label), path))
-        if limit is None:
-            return None
-        found += decimals(limit, {}, digits)
-    return found if shown.label else found[0]
+    return _limit(*write_out(substitute(unname(Tuple(shown.body, shown.domain)), scalars), path))
 
 
 def _limit(body: Expr, domain: Condition) -> Expr | None:

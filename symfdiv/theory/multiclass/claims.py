@@ -16,7 +16,7 @@ from symfdiv.exact import arithmetic
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
 from symfdiv.exact.balls import precision
 from symfdiv.exact.cells import Cell, by_cases, leaves
-from symfdiv.exact.digits import decimals, holds_at
+from symfdiv.exact.digits import ExactScope, decimals, holds_at
 from symfdiv.exact.indexed import Space
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.smoothing import smooth
@@ -31,6 +31,7 @@ from symfdiv.model.result import CANDIDATE, Formula, Mismatch, Point, Step, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, substitute, unname, write_out
+from symfdiv.theory.multiclass.boundary import limit_at
 from symfdiv.theory.multiclass.claims_proof import is_proved
 from symfdiv.theory.values import Place
 
@@ -161,7 +162,10 @@ class Comparison:
                 with precision(_BITS):
                     scope = self.scope(here)
                     written = claim.body if scope(stated) else None if scope(weak_form(stated)) else claim.outside
-                    if written is None or not self._differ(scope(total), scope(written)):
+                    if written is None:
+                        continue
+                    claimed, derived = scope(written), _with_value(total, shown, scope, here)
+                    if not self._differ(scope(derived), claimed):
                         continue
                 if self._is_accepted(shown, claim, setting, place):
                     self.agreed += 1
@@ -169,7 +173,7 @@ class Comparison:
             except (NotReal, Imprecise, Undecided):
                 continue
             parameters = (*label.items(), *((s, v) for s, v in setting.items() if s != K))
-            return Mismatch(point, *_values((total, written), here), parameters=parameters)
+            return Mismatch(point, *_values((derived, written), here), parameters=parameters)
         return None
 
     def _differ(self, derived: Value, claimed: Value) -> bool:
@@ -218,6 +222,17 @@ def _points(shown: Definition, claim: Definition, count: int, seed: int, edges: 
             at = tuple(entry / sum(at) for entry in at)
         if (ambient.total is None or any(at)) and (ambient.lo != 0 or min(at) >= 0):
             yield (*at, *(scales[n % len(scales)] for _ in shown.arguments[1:]))
+
+
+def _with_value(total: Expr, shown: Definition, scope: ExactScope, place: Place) -> Expr:
+    """The total formula or, at a boundary point where that has no value, its limit."""
+    try:
+        scope(total)
+    except NotReal:
+        if (limit := limit_at(shown, place)) is None:
+            raise
+        return limit
+    return total
 
 
 def _written(term: Expr, place: Place) -> Expr:

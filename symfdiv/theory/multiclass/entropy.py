@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
-from sympy import Integer, oo
+from sympy import Integer, factor, oo
 
 from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.digits import decimals
+from symfdiv.exact.indexed import Atoms
+from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import TRUE
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import K
+from symfdiv.model.nodes import Entry, K, Root, SumOver
 from symfdiv.model.result import Result
+from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
 from symfdiv.theory.derivation import Trace, derive
@@ -45,10 +48,20 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
         trace.steps += found.steps
         if _is_unbounded(found.entropy, problem):
             trace.note("The loss is not bounded below: its entropy is {} at a vertex of the simplex.", -oo)
-        return found.entropy
+        return _in_two_entries(found.entropy, problem) if problem.size == 2 else found.entropy
 
     head = definition.head(Kind.ENTROPY, "H", Argument(p, definition.classes, probability=True))
     return derive((definition,), head, least_risk if definition.kind in LOSSES else typed)
+
+
+def _in_two_entries(entropy: Written, problem: Problem) -> Written:
+    """p_1 p_2 for 1/sum_i(1/p_i): with two classes, a sum of reciprocals is written out."""
+    body, first, second = entropy.body, Entry(problem.p, 1), Entry(problem.p, 2)
+    if body.has(Root) or not any(total.body.as_numer_denom()[1].has(Entry) for total in body.atoms(SumOver)):
+        return entropy
+    atoms = Atoms(problem.space)
+    in_first = atoms.show(factor(atoms.hide(write_out(body, {problem.p: (first, 1 - first)}))))
+    return replace(entropy, body=shortest(body, substitute(in_first, {first - 1: -second, 1 - first: second})))
 
 
 def _is_unbounded(entropy: Written, problem: Problem) -> bool:

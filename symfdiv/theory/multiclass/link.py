@@ -72,13 +72,14 @@ def _of_loss(definition: Definition) -> Result:
         trace.notes += (UNATTAINED, LEAST_NORM)
         return Written(entry, TRUE, entry, _accepts(problem, problem.least_risk))
 
-    return derive(
-        (definition,),
-        definition.head(
-            Kind.PLAIN, f"{definition.variable}*", Argument(p, definition.classes, probability=True), label=i
-        ),
-        work,
-    )
+    return derive((definition,), _head(definition, definition.variable, i), work)
+
+
+def _head(definition: Definition, decision: Symbol, i: Symbol) -> Definition:
+    """A decision that has the name of the probabilities gets another."""
+    p = probability(definition)
+    name = new_symbol("q r" if definition.kind is Kind.SCORE else "a theta", definition) if decision == p else decision
+    return definition.head(Kind.PLAIN, f"{name}*", Argument(p, definition.classes, probability=True), label=i)
 
 
 def _accepts(problem: Problem, least: Expr) -> Expr:
@@ -129,7 +130,7 @@ def _of_entropy(definition: Definition) -> Result:
     def centred(term: Expr) -> Expr:
         return SumOver(j, at(term, j), TRUE, size) / size - at(term, i)
 
-    head = definition.head(Kind.PLAIN, f"{a}*", Argument(p, definition.classes, probability=True), label=i)
+    head = _head(definition, a, i)
     space = indexed.Space.ambient(head)
     body = indexed.tidy(centred(shown.body), space)
     if not shown.body.has(Optimum, Root, Cases):  # what all labels share drops out, and a common factor stays outside

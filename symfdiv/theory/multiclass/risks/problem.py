@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Add, Basic, Expr, Integer, S, Symbol, Tuple, log, oo
+from sympy import Add, Basic, Expr, Integer, S, Symbol, Tuple, expand_mul, log, oo
 
+from symfdiv.convex.profile import interval
+from symfdiv.convex.support import Support
 from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.conjugate import require_points
 from symfdiv.convex.vector.domains import ambient_set, natural_domain
@@ -13,19 +15,21 @@ from symfdiv.convex.vector.optimiser import at_optimiser
 from symfdiv.convex.vector.problem import Conjugate
 from symfdiv.convex.vector.setting import Setting, real_on_cell
 from symfdiv.convex.writing import Written
-from symfdiv.exact import indexed
-from symfdiv.exact.cells import Cell
+from symfdiv.exact import indexed, signs
+from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.indexed import Space, Vector
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.normal import readable
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Greater, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Equal, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, Given, Infimum, K, MinOver, SumOver
+from symfdiv.model.nodes import Binder, Cases, Entry, ForAll, Given, Infimum, K, MinOver, SumOver
 from symfdiv.model.result import Step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.terms import fresh, rebuild, substitute, write_out
+from symfdiv.theory.binary.entropy import risk_of
+from symfdiv.theory.derivation import Trace
 
 CENTRED = say("A constant may be added to all scores; these sum to 0.")
 UNATTAINED = say(
@@ -33,6 +37,14 @@ UNATTAINED = say(
 )
 SHORT = say("Among the best decisions this is one of least norm or, if there is no least, a simple one.")
 LEAST_NORM = say("Where the best decision is not unique, this is one of least norm.")
+_MISSED = say("Where no score is best, this is the point that better and better ones tend to.")
+_VERTEX = Symbol("#vertex")
+_FEW = 4
+
+
+def notes_on(*problems: Support) -> tuple[Sentence, ...]:
+    """What has to be said about the best scores of some problems in one variable."""
+    return (LEAST_NORM,) * any(one.has_ties for one in problems) + (_MISSED,) * any(one.misses for one in problems)
 
 
 @dataclass(frozen=True)
@@ -125,6 +137,11 @@ class Problem:
             return None
         return total or S.Zero
 
+    @property
+    def total(self) -> Expr | None:
+        """The same, but 1 for the probabilities of a scoring rule."""
+        return S.One if self.is_score and self.loss.domain == TRUE else self.free_total
+
     def symbol(self, names: str) -> Symbol:
         return fresh(
             names, self.loss.body.atoms(Symbol) | self.loss.symbols | self.parameters | {self.p, self.i, self.t, self.x}
@@ -166,20 +183,56 @@ class Problem:
     def mass(self, weight: Expr) -> Expr:
         """The sum of a weight over the classes. The entries of a table may add up to something simple."""
         whole = self.sum(weight)
-        if whole.has(Given) and len(values := set(self.at_vertices(whole))) == 1:
+        if whole.has(Given) and len(values := set(self._at_vertices(whole))) == 1:
             return values.pop()
         return self.tidy(whole)
 
-    def at_vertices(self, weight: Expr) -> list[Expr]:
-        """Every value that a weight, which is linear in p, takes at the vertices; none if they are not known."""
-        p, own = self.p, Entry(self.p, self.i)
-        values = [substitute(weight, {own: end}) for end in (S.Zero, S.One)]
-        if any(symbols_of(value) & {p, self.i} for value in values):
-            entries = set(self.each_class(weight))
-            classes = range(int(self.size) if entries else 0)
-            vertices = [tuple(Integer(m == n) for m in classes) for n in classes]
-            values = [write_out(entry, {p: vertex}) for entry in entries for vertex in vertices]
-        return list(map(self.cell.smooth, values))
+    def signs_of(self, weight: Expr) -> set[int]:
+        """The signs of a weight, which is affine in p, at each vertex and for each class; none if they are unknown."""
+        if self.size.is_Integer and (weight.has(Given) or self.size <= _FEW):
+            return {signs.sign(value, self.space.region) for value in self._at_vertices(weight)}
+        value = self._at_vertex(weight)
+        if self.p in symbols_of(value) or value.has(Binder, Given):
+            return set()
+        indices = [index for index in (self.i, _VERTEX) if index in symbols_of(value)]
+        sizes = [K] if K in symbols_of(self.size) and (indices or K in symbols_of(value)) else []
+        exists = And(
+            *(AtLeast(size, self.loss.least_size) for size in sizes),
+            *(interval(index, S.One, self.size, (True, True)) for index in indices),
+        )
+        tree = by_cases(
+            lambda cell: cell.holds(exists) and {signs.sign(cell.smooth(value), cell.region)},
+            [*sizes, *indices],
+            self.cell,
+        )
+        return set().union(*(leaf.outcome for leaf in leaves(tree) if leaf.outcome))
+
+    def is_positive(self, weight: Expr) -> bool:
+        """Whether a weight is positive on the whole simplex, for every class."""
+        return self.signs_of(weight) == {1}
+
+    def _at_vertex(self, term: Basic) -> Basic:
+        """The term at the vertex of the class `_VERTEX`."""
+        if isinstance(term, Entry) and term.args[0] == self.p:
+            return Cases(1, Equal(term.args[1], _VERTEX), 0)
+        if isinstance(term, SumOver) and term.size == self.size:
+            factor = expand_mul(term.body / Entry(self.p, term.variable))
+            if self.p not in symbols_of(factor):
+                return substitute(Cases(factor, term.condition, 0), {term.variable: _VERTEX})
+        return term if isinstance(term, Binder) else rebuild(term, self._at_vertex)
+
+    def _at_vertices(self, weight: Expr) -> list[Expr]:
+        """Every value of a weight at the vertices, for a given k."""
+        classes = range(int(self.size))
+        vertices = [tuple(Integer(m == n) for m in classes) for n in classes]
+        entries = dict.fromkeys(self.each_class(weight))
+        return [self.cell.smooth(write_out(entry, {self.p: vertex})) for entry in entries for vertex in vertices]
+
+    def binary(self, first: Expr, second: Expr, bounds: Condition = TRUE) -> Support:
+        """Minus the least of x first + (1 - x) second, over the t within the bounds."""
+        y = self.loss.label
+        loss = Definition(Kind.LOSS, "L", (Argument(self.t),), Cases(first, Equal(y, 1), second), y, domain=bounds)
+        return risk_of(loss, self.x, self.cell, Trace()).least(self.x)
 
     def tidy(self, term: Expr) -> Expr:
         return indexed.tidy(term, self.space)

@@ -23,7 +23,7 @@ from symfdiv.exact.tidying import cost
 from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Unequal, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Abs, Binder, Cases, Entry, Extremum, ForAll, Given, Sign, Sorted, SumOver
+from symfdiv.model.nodes import Abs, Binder, Cases, Entry, Extremum, ForAll, Given, K, Sign, Sorted, SumOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.multiclass.risks.problem import Problem
@@ -67,7 +67,7 @@ class Separable:
             ratios = ((known, _ratio(weight, known, problem)) for known in found)
             known, ratio = next((pair for pair in ratios if pair[1] is not None), (None, None))
             if known is None:
-                sides = {signs.sign(value, problem.space.region) for value in problem.at_vertices(weight)} - {0}
+                sides = problem.signs_of(weight) - {0}
                 if len(sides) != 1:
                     return None
                 ratio = S(sides.pop())
@@ -220,6 +220,10 @@ def _parts(problem: Problem, term: Expr, factor: Expr = S.One) -> Iterator[Term]
             yield from _parts(problem, part, factor)
     elif isinstance(term, SumOver) and term.size == loss.size:
         yield from _parts_of_sum(problem, term, factor)
+    elif len(places := {entry.args[1] for entry in term.atoms(Entry)}) == 1 and symbols_of(*places) <= {K}:
+        (place,) = places  # one given class, whatever the label
+        weight = Cases(1, Equal(i, place), 0) * SumOver(y, Entry(problem.p, y) * factor, TRUE, loss.size)
+        yield weight, _function(problem, term, place)
     else:
         yield substitute(Entry(problem.p, y) * factor, {y: i}), _function(problem, term, y)
 
@@ -242,20 +246,15 @@ def _summands(term: Expr, a: Symbol) -> Iterator[Term]:
         yield from ((scale * inner, f) for inner, f in _summands(rest, a)) if rest.is_Add else [(scale, rest)]
 
 
-def _function(problem: Problem, term: Expr, index: Symbol) -> Expr:
+def _function(problem: Problem, term: Expr, index: Expr) -> Expr:
     loss = problem.loss
     function = substitute(term, {Entry(loss.variable, index): problem.t})
     if symbols_of(function) & ({loss.variable, loss.label} - {index}) or function.has(SumOver, Sorted):
         raise _Coupled
-    return substitute(function, {index: problem.i})
+    return function if symbols_of(index) <= {K} else substitute(function, {index: problem.i})
 
 
 def _ratio(weight: Expr, other: Expr, problem: Problem) -> Expr | None:
     atoms = indexed.Atoms(problem.space)
     ratio = atoms.show(cancel(atoms.hide(Mul(weight, 1 / other))))
     return None if symbols_of(ratio) & {problem.p, problem.i} or ratio.has(Binder) else ratio
-
-
-def is_positive(weight: Expr, problem: Problem) -> bool:
-    """Whether a weight is positive on the whole simplex, for every class."""
-    return {signs.sign(value, problem.space.region) for value in problem.at_vertices(weight)} == {1}

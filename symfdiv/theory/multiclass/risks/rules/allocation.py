@@ -24,7 +24,7 @@ from symfdiv.model.nodes import Cases, Entry, MaxOver, MinOver, ProdOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute
 from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
-from symfdiv.theory.multiclass.risks.separation import is_positive, separated
+from symfdiv.theory.multiclass.risks.separation import separated
 from symfdiv.theory.multiclass.risks.shapes import is_continuous_at, moves, restricted
 
 RANK = 20
@@ -123,7 +123,9 @@ class _Budget:
         mean = problem.over(ProdOver, self.w) ** (1 / problem.size)
         value = (substitute(piece, at) - height) * self.mass + height * problem.size * mean
 
-        def link() -> Link:
+        def link() -> Link | None:
+            if not problem.is_positive(self.mass):
+                return None
             found, shift = problem.centred_log(m, m, -self.side * scale), self.side * self.mean
             return Link(found.body + shift, found.total + shift)
 
@@ -154,7 +156,7 @@ class _Budget:
                 total = floor + Cases(0, Equal(problem.over(MinOver, w), 0), rise)
 
         def link() -> Link | None:
-            if not is_positive(self.mass, problem):
+            if not problem.is_positive(self.mass):
                 return None
             shares = m**power
             body = total = shares / (mass if power == 1 else problem.sum(shares))
@@ -191,9 +193,12 @@ class _Budget:
         def link() -> Link | None:
             if not direction or len(part.knots) > 2:
                 return None
-            is_linear = is_convex_profile(part)
-            share = (problem.share_of if is_linear else problem.first_of)(self._is_extreme(direction))
-            return replace(self._link(b, amount, share, share), notes=(LEAST_NORM,))
+            is_best = self._is_extreme(direction)
+            share = total = problem.share_of(is_best)
+            if not is_convex_profile(part):  # sharing then costs something, unless those classes have no weight
+                share = problem.first_of(is_best)
+                total = Cases(total, Equal(self._weighted(extreme), 0), share)
+            return replace(self._link(b, amount, share, total), notes=(LEAST_NORM,))
 
         template = (
             "The risk is concave on a simplex, so it is least at a vertex: one entry is {}, and the others are {}."

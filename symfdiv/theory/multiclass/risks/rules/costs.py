@@ -6,7 +6,7 @@ A tie only adds costs, so one class should lead alone: H(p) = min_j sum_y p_y c(
 from sympy import Expr
 
 from symfdiv.convex.writing import Written
-from symfdiv.exact import indexed, signs
+from symfdiv.exact import indexed
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Equal
 from symfdiv.model.nodes import Cases, Entry, MaxOver, MinOver, SumOver
@@ -24,10 +24,8 @@ def solve(problem: Problem) -> Solution | None:
     if total is None or loss.real != TRUE or (cost := _cost(problem)) is None:
         return None
     expected = SumOver(y, Entry(problem.p, y) * cost, TRUE, problem.size)
-    if not indexed.is_nonnegative(cost, problem.space):
-        values = problem.at_vertices(expected)
-        if not values or any(signs.sign(value, problem.space.region) < 0 for value in values):
-            return None
+    if not indexed.is_nonnegative(cost, problem.space) and min(problem.signs_of(expected), default=-1) < 0:
+        return None
     least = problem.over(MinOver, expected)
     body = problem.lettered(least)
     template = "If class {} alone has the top score, the risk is {}. A tie only adds costs, so the least risk is {}."

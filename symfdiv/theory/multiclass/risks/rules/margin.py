@@ -35,8 +35,7 @@ def solve(problem: Problem) -> Solution | None:
     loss, t, x, cell = problem.loss, problem.t, problem.x, problem.cell
     if not loss.body.has(MaxOver, MinOver, Sorted, ForAll) or loss.real != TRUE:
         return None
-    total = S.One if problem.is_score and loss.domain == TRUE else problem.free_total
-    if total is None:
+    if (total := problem.total) is None:
         return None
     pair = _in_two_scores(loss.body, problem)
     if symbols_of(pair) & {loss.variable, loss.label}:

@@ -20,17 +20,19 @@ from symfdiv.convex.writing import Written, written
 from symfdiv.exact import identity, limits
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
+from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.region import is_infinite, symbols_of
-from symfdiv.exact.tidying import tidy
+from symfdiv.exact.tidying import shortest, tidy
 from symfdiv.model.conditions import TRUE, AtMost, Condition, Equal, Greater
-from symfdiv.model.nodes import Cases, Entry, MaxOver, MinOver, Named, Root, SumOver
+from symfdiv.model.nodes import Cases, Entry, Extremum, MaxOver, MinOver, Named, Root, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
-from symfdiv.theory.multiclass.risks.separation import is_positive, separated
+from symfdiv.theory.multiclass.risks.separation import separated
 from symfdiv.theory.multiclass.risks.shapes import is_continuous_at, moves
 
 RANK = 65
+_MAX_COMPOSED = 4
 
 
 def solve(problem: Problem) -> Solution | None:
@@ -40,7 +42,7 @@ def solve(problem: Problem) -> Solution | None:
     (constant, m, function), i, size = single, problem.i, problem.size
     psi = risk.profile(function)
     side = _direction(psi, problem)
-    if side is None or not is_positive(problem.mass(m), problem):
+    if side is None or not problem.is_positive(problem.mass(m)):
         return None
     t, z = problem.symbol("tau xi"), problem.symbol("z w")
     support = Support(graph(psi), z, psi.region)
@@ -48,22 +50,25 @@ def solve(problem: Problem) -> Solution | None:
     entry, j = _entry(psi, support, side, problem), problem.symbol("j l")
     g = substitute(written(entry).body, {problem.x: t * m})
 
-    def solved(term: Expr, lo: Expr = edge.start) -> Expr:
-        return substitute(term, {t: Root(t, SumOver(j, substitute(term, {i: j}), TRUE, size), risk.total, lo, oo)})
+    def multiplier(term: Expr, lo: Expr = edge.start) -> dict[Symbol, Expr]:
+        return {t: Root(t, SumOver(j, substitute(term, {i: j}), TRUE, size), risk.total, lo, oo)}
 
-    shown, exact = solved(g), solved(Cases(0, Equal(m, 0), g) if problem.is_score else g)
+    exact = Cases(0, Equal(m, 0), g) if problem.is_score else g
+    shown, exact = substitute(g, multiplier(g)), substitute(exact, multiplier(exact))
+    value = written(psi, oo, UNIT if problem.is_score else LINE).body
+    spelled = shortest(value, function) if len(psi.knots) == 2 * problem.is_score and not tests(function) else value
     if problem.is_score and _slope(psi, 1, -1) is -oo and entry.pieces[2:] == (1,) and not g.has(Root):
-        # No share is 0, so none reaches 1. Authors divide by the multiplier.
-        free = tidy(
-            substitute(entry.pieces[1], {problem.x: problem.x / t}),
-            entry.region.within(t, S.Zero, oo).within(problem.x, S.Zero, t * entry.knots[1]),
-        )
-        lowest = tidy(1 / entry.knots[1], entry.region) * problem.lettered(problem.over(MaxOver, m))
-        shown = solved(substitute(free, {problem.x: m}), lowest)
-    function = written(psi, oo, UNIT if problem.is_score else LINE).body
-    named = shown if isinstance(shown, Root) or function.count(psi.x) < 2 else Named(z, shown)
-    body = SumOver(i, m * substitute(function, {psi.x: named}), TRUE, size)
-    inside = SumOver(i, Cases(0, Equal(m, 0), m * substitute(function, {psi.x: exact})), TRUE, size)
+        share, lowest = _divided(entry, m, t, problem)
+        shown = substitute(share, multiplier(share, lowest))
+    if shown.has(Extremum, Cases) and not g.has(Root, LambertW) and len(entry.pieces) <= _MAX_COMPOSED:
+        summand = shortest(substitute(spelled, {psi.x: g}), substitute(_composed(psi, entry), {problem.x: t * m}))
+        summand = substitute(summand, multiplier(g))
+    else:
+        is_short = isinstance(shown, Root) or spelled.count(psi.x) < 2
+        summand = substitute(spelled, {psi.x: shown if is_short else Named(z, shown)})
+    sign = -1 if summand.could_extract_minus_sign() else 1
+    body = sign * SumOver(i, m * (sign * summand), TRUE, size)
+    inside = SumOver(i, Cases(0, Equal(m, 0), m * substitute(value, {psi.x: exact})), TRUE, size)
     entropy = Written(constant + body, TRUE, constant + Cases(edge.value, edge.condition, inside))
     template = (
         "The summand is {} times a monotone and strictly convex function. At the optimum all summands have slopes of "
@@ -75,6 +80,24 @@ def solve(problem: Problem) -> Solution | None:
     if not is_plain or psi.values[0] is not oo or len(psi.knots) > 2:
         return Solution(entropy, steps, lambda: link)
     return Solution(entropy, steps, lambda: link, conjugate=partial(_conjugate, problem, psi, constant))
+
+
+def _divided(entry: Profile, m: Expr, t: Symbol, problem: Problem) -> tuple[Expr, Expr]:
+    """Where no share is 0, none reaches 1, and authors divide by the multiplier: that share, and a bound on t."""
+    x, full = problem.x, entry.knots[1]
+    region = entry.region.within(t, S.Zero, oo).within(x, S.Zero, t * full)
+    share = tidy(substitute(entry.pieces[1], {x: x / t}), region)
+    return substitute(share, {x: m}), tidy(1 / full, entry.region) * problem.lettered(problem.over(MaxOver, m))
+
+
+def _composed(psi: Profile, entry: Profile) -> Expr:
+    """psi(g(x)) as one formula."""
+
+    def work(part: Cell) -> Expr:
+        best = entry.along(entry.x, part)
+        return oo if is_infinite(best) else psi.along(best, part)
+
+    return written(Profile.of(work, entry.x, Cell(entry.region)).tidied()).body
 
 
 def _conjugate(problem: Problem, psi: Profile, constant: Expr, a: Symbol, index: Symbol | None) -> Conjugate:

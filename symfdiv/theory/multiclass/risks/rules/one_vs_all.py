@@ -3,28 +3,27 @@
 inf_t m f(t) + n g(t) is (m + n) h(m/(m + n)), where h is the entropy of the two-class loss (f, g).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, Integer, S, oo
+from sympy import Add, Expr, Integer, S, Symbol, oo
 
 from symfdiv.convex.reading import UNIT
 from symfdiv.convex.support import Support
+from symfdiv.convex.vector.scaling import scaled
 from symfdiv.convex.writing import Written, written
+from symfdiv.exact.indexed import Space, tidy
 from symfdiv.exact.indexed.entries import by_index
 from symfdiv.exact.region import symbols_of
+from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import TRUE, And, Equal
-from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.nodes import Cases, Entry, ForAll, Infimum
+from symfdiv.model.nodes import Entry, Extremum, ForAll, Infimum
 from symfdiv.model.result import step
-from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute, write_out
-from symfdiv.theory.binary.entropy import risk_of
-from symfdiv.theory.derivation import Trace
-from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
-from symfdiv.theory.multiclass.risks.separation import Separable, is_positive, separated
+from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution, notes_on
+from symfdiv.theory.multiclass.risks.separation import Separable, separated
 
 RANK = 10
-_MISSED = say("Where no score is best, this is the point that better and better ones tend to.")
+_MASS = Symbol("#mass")
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,18 @@ class _Coordinate:
     objective: Expr
     least: Support
 
-    def put(self, part: Written, scale: Expr = S.One) -> Written:
+    def put(self, part: Written) -> Written:
         at = {self.least.y: self.share}
-        total = scale * substitute(part.total, at)
-        return Written(scale * substitute(part.body, at), substitute(part.domain, at), total)
+        return Written(*(substitute(term, at) for term in (part.body, part.domain, part.total)))
+
+    def least_risk(self, space: Space) -> Written:
+        height = written(-self.least.value, -oo, UNIT)
+        part, cone = self.put(height), replace(space, region=space.region.within(_MASS, S.Zero, oo))
+        body = self.mass * part.body
+        if self.mass != 1 and part.body.has(Extremum):  # the mass cancels inside a minimum
+            inner = substitute(height.body, {self.least.y: self.share * self.mass / _MASS})
+            body = shortest(body, tidy(substitute(scaled(_MASS, inner, cone), {_MASS: self.mass}), space))
+        return Written(body, part.domain, self.mass * part.total)
 
 
 def solve(problem: Problem) -> Solution | None:
@@ -62,17 +69,15 @@ def solve(problem: Problem) -> Solution | None:
         steps += coordinate.least.steps(problem.t, sense=-1)
     if any(set(c.least.value.pieces + c.least.value.values[1:-1]) == {oo} for c in coordinates):
         return Solution(Written(-oo, TRUE, -oo), tuple(steps))
-    parts = [c.put(written(-c.least.value, -oo, UNIT), c.mass) for c in coordinates]
+    parts = [coordinate.least_risk(problem.space) for coordinate in coordinates]
     terms = Add(*(part.body for part in parts)), Add(*(part.total for part in parts))
     body, total = (risk.constant + (problem.sum(term) if common else term) for term in terms)
     domain = And(*(ForAll(i, part.domain, size) for part in parts))
 
     def link() -> Link:
         best = [c.put(written(c.least.optimiser(), None, UNIT)) for c in coordinates]
-        notes = [LEAST_NORM] * any(c.least.has_ties for c in coordinates)
-        notes += [_MISSED] * any(c.least.misses for c in coordinates)
         shown, exact = by_index(i, [problem.tidy(b.body) for b in best]), by_index(i, [b.total for b in best])
-        return Link(shown, exact, tuple(notes), has_limits=True)
+        return Link(shown, exact, notes_on(*(c.least for c in coordinates)), has_limits=True)
 
     return Solution(Written(problem.tidy(body), domain, problem.lettered(total)), tuple(steps), link)
 
@@ -80,19 +85,20 @@ def solve(problem: Problem) -> Solution | None:
 def _coordinate(risk: Separable, index: Expr | None) -> _Coordinate | None:
     """The problem of one class or, with no index, of all alike."""
     problem = risk.problem
-    p, i, x, y = problem.p, problem.i, problem.x, problem.loss.label
+    p, i, x = problem.p, problem.i, problem.x
     own = Entry(p, index or i)
     summand = risk.summand if index is None else write_out(substitute(risk.summand, {i: index}), {})
     terms = [(weight, substitute(summand, {own: end})) for weight, end in ((own, S.One), (1 - own, S.Zero))]
-    if p in symbols_of(terms[0][1]):
+    if any(symbols_of(function) & {p, i} for _, function in terms):
         terms = risk.groups(index) or []
         terms = terms + [(1 + m, S.Zero) for m, _ in terms] if len(terms) == 1 else terms
     if len(terms) != 2 or any(i in symbols_of(function) for _, function in terms):
         return None
     (m, f), (n, g) = terms
     mass = problem.tidy(m + n)
-    if not is_positive(mass, problem):
+    if not problem.is_positive(mass):
         return None
-    loss = Definition(Kind.LOSS, "L", (Argument(problem.t),), Cases(f, Equal(y, 1), g), y, domain=risk.bounds)
-    least = risk_of(loss, x, problem.cell, Trace()).least(x)
+    least = problem.binary(f, g, risk.bounds)
+    if i in symbols_of(substitute(m / mass, {own: x})) and oo in least.value.pieces[1:-1]:
+        return None  # the domain of one class may just touch the simplex, and the values there are no limits
     return _Coordinate(mass, m / mass, x * f + (1 - x) * g, least)

@@ -1,48 +1,49 @@
-"""Scoring rules of ordered classes, which score each event `y <= m` by one binary rule (Epstein, 1969)."""
+"""Losses of ordered classes, which judge each event `y <= m` by one binary loss (Epstein, 1969).
 
+If the best binary decisions fit together, the entropy is the weighted sum of the binary entropies of those events. Free
+scores always do. Predicted probabilities must rise with m, as they do if the binary rule is proper, or more generally
+if a higher prediction favours the event.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Add, Basic, Expr, Integer, Symbol, Tuple, factor_terms
+from sympy import Expr, Integer, S, Tuple, factor_terms, oo
 
-from symfdiv.exact.region import symbols_of
+from symfdiv.convex.reading import UNIT
+from symfdiv.convex.support import Support
+from symfdiv.convex.writing import Written, written
+from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import shortest
-from symfdiv.model.conditions import (
-    FALSE,
-    TRUE,
-    And,
-    AtMost,
-    Comparison,
-    Condition,
-    Equal,
-    Greater,
-    Or,
-    Unequal,
-    conjuncts,
-)
-from symfdiv.model.definition import Argument, Definition
-from symfdiv.model.nodes import Cases, Entry, ForAll, K, SumOver
+from symfdiv.model.conditions import TRUE, And, AtMost, Equal, Greater, Or, Unequal, conjuncts
+from symfdiv.model.definition import Argument, Definition, Kind
+from symfdiv.model.nodes import Cases, Entry, SumOver
 from symfdiv.model.result import Step, step
-from symfdiv.model.terms import rebuild, substitute, write_out
-from symfdiv.theory.multiclass.risks.problem import Problem, Solution
+from symfdiv.model.terms import fresh, substitute, write_out
+from symfdiv.theory.binary.entropy import risk_of
+from symfdiv.theory.derivation import Trace
+from symfdiv.theory.multiclass.risks.cuts import ABOVE, BELOW, CUT, SCORE, Cuts, cuts_of
+from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution, notes_on
 from symfdiv.theory.multiclass.risks.rules import proper
+from symfdiv.theory.multiclass.risks.shapes import moves
 
 RANK = 62
-_CUT = Symbol("#cut")
 
 
 def solve(problem: Problem) -> Solution | None:
-    """If the binary rule is proper, the truth is best at every cut at once."""
-    rule, p, m = problem.loss, problem.p, problem.symbol("m l")
-    part = binary_part(rule) if problem.is_score else None
-    if part is None or (found := proper.solve(Problem.of(part, p, problem.cell))) is None:
+    found = cuts_of(problem.loss)
+    if found is None:
         return None
-    i, height = problem.i, write_out(found.entropy.body, {})
-    if height.is_polynomial(Entry(p, 1), Entry(p, 2)):
-        height = shortest(height, factor_terms(substitute(height, {Entry(p, 2): 1 - Entry(p, 1)}).expand()))
-    masses = {Entry(p, n): SumOver(i, Entry(p, i), test(i, m), K) for n, test in ((1, AtMost), (2, Greater))}
-    last = _at_idle_cut(part.body, rule) if _has_idle_cut(rule) else 0
-    body = SumOver(m, substitute(height, masses), TRUE, K - 1) + last
-    return Solution(problem.entropy(body), (cuts(part), *found.steps))
+    if not problem.is_score:
+        return _of_scores(problem, found)
+    part = _binary_rule(problem.loss, found)
+    return _of_proper_rule(problem, found, part) or _of_monotone_rule(problem, found, part)
+
+
+def binary_part(rule: Definition) -> Definition | None:
+    """The s with S(q, y) = sum_m w_m s(q_1 + ... + q_m, [y <= m]) and w > 0, as a rule of two classes."""
+    found = cuts_of(rule) if rule.kind is Kind.SCORE and rule.size != 2 else None
+    return found and _binary_rule(rule, found)
 
 
 def cuts(part: Definition) -> Step:
@@ -50,72 +51,88 @@ def cuts(part: Definition) -> Step:
     return step("ordered classes", template, part)
 
 
-def _at_idle_cut(term: Basic, rule: Definition) -> Basic:
-    """The event y <= k is certain, and y < 1 is impossible."""
-    side = 1 + _is_shifted(rule)
-    masses = {Entry(rule.variable, n): Integer(n == side) for n in (1, 2)}
-    return substitute(substitute(term, {rule.label: Integer(side)}), masses)
-
-
-def _totals(rule: Definition) -> list[tuple[Expr, Expr]]:
-    return [term.as_independent(rule.variable, rule.label, as_Add=False) for term in Add.make_args(rule.body)]
-
-
-def _is_shifted(rule: Definition) -> bool:
-    """Its events are y < m or y >= m, for m from 1 to k."""
-    summands = (substitute(Tuple(*total.args[1:3]), {total.variable: _CUT}) for _, total in _totals(rule))
-    tests = (test for summand in summands for test in summand.atoms(Comparison))
-    return _has_idle_cut(rule) and any(_side(test, rule.label, is_shifted=True) for test in tests)
-
-
-def _has_idle_cut(rule: Definition) -> bool:
-    return _totals(rule)[0][1].size == K
-
-
-def binary_part(rule: Definition) -> Definition | None:
-    """The s with S(q, y) = sum_m s(q_1 + ... + q_m, [y <= m]), as a rule of two classes. It has every cut m < k."""
-    totals, guards = _totals(rule), []
-    if {total.size if isinstance(total, SumOver) else None for _, total in totals} not in ({K}, {K - 1}):
-        return None
-    summands = [substitute(Cases(c * total.body, total.condition, 0), {total.variable: _CUT}) for c, total in totals]
-    for guard in conjuncts(rule.real):
-        guards.append(substitute(guard.args[1], {guard.args[0]: _CUT}) if isinstance(guard, ForAll) else guard)
-    whole, is_shifted = Tuple(Add(*summands), And(*guards)), _is_shifted(rule)
-    (yes, if_yes), (no, if_no) = (_at(whole, rule, is_in, is_shifted) for is_in in (True, False))
-    parts = Tuple(yes, no, if_yes, if_no)
-    if rule.domain != TRUE or symbols_of(parts) & {_CUT, rule.label, K} or parts.has(SumOver) or rule.size != K:
-        return None
-    if any(entry.args[1] not in (1, 2) or rule.body.has(entry) for entry in parts.atoms(Entry)):
-        return None
-    y = rule.label
-    if _has_idle_cut(rule) and _at_idle_cut(if_no if is_shifted else if_yes, rule) != TRUE:
-        return None
+def _binary_rule(rule: Definition, found: Cuts) -> Definition:
+    q, y = rule.variable, rule.label
+    yes, no, if_yes, if_no = substitute(Tuple(*found.losses, *found.real), {BELOW: Entry(q, 1), ABOVE: Entry(q, 2)})
     return replace(
         rule,
-        arguments=(Argument(rule.variable, Integer(2), probability=True),),
+        arguments=(Argument(q, Integer(2), probability=True),),
         classes=Integer(2),
         body=yes * Cases(1, Equal(y, 1), 0) + no * Cases(1, Equal(y, 2), 0),
-        real=And(Or(Unequal(y, 1), if_yes), Or(Equal(y, 1), if_no)),
+        real=And(
+            *(Or(test(y, 1), part) for test, real in ((Unequal, if_yes), (Equal, if_no)) for part in conjuncts(real))
+        ),
         least_size=2,
     )
 
 
-def _side(test: Condition, index: Expr, is_shifted: bool) -> int | None:
-    """1 if the test says that the index is below the cut, and 2 if above. The cut follows m, unless it is shifted."""
-    if not isinstance(test, Comparison) or set(test.args) != {index, _CUT}:
+def _mass(problem: Problem, cut: Expr, side: type = AtMost) -> Expr:
+    """The probability of the classes on one side of the cut."""
+    j = fresh("j l", {problem.p, *problem.parameters, *symbols_of(cut)})
+    return SumOver(j, Entry(problem.p, j), side(j, cut), problem.size)
+
+
+def _over_cuts(problem: Problem, found: Cuts, height: Callable[[Expr], Expr]) -> Expr:
+    m = fresh("m n", {problem.p, *problem.parameters})
+    return SumOver(m, substitute(found.weight, {CUT: m + found.shift}) * height(m), TRUE, problem.size - 1)
+
+
+def _of_proper_rule(problem: Problem, found: Cuts, part: Definition) -> Solution | None:
+    binary = proper.solve(Problem.of(part, problem.p, problem.cell))
+    if binary is None:
         return None
-    below, on, above = (test.holds_for(sign if test.lhs == index else -sign) for sign in (-1, 0, 1))
-    return None if below == above or on != (above if is_shifted else below) else 1 if below else 2
+    first, second = Entry(problem.p, 1), Entry(problem.p, 2)
+    height = write_out(binary.entropy.body, {})
+    if height.is_polynomial(first, second):
+        height = shortest(height, factor_terms(substitute(height, {second: 1 - first}).expand()))
+    body = _over_cuts(
+        problem, found, lambda m: substitute(height, {first: _mass(problem, m), second: _mass(problem, m, Greater)})
+    )
+
+    def link() -> Link | None:
+        best = binary.link()
+        return best if best and best.body == Entry(problem.p, problem.i) else None
+
+    return Solution(problem.entropy(body + found.idle), (cuts(part), *binary.steps), link)
 
 
-def _at(term: Basic, rule: Definition, is_in: bool, is_shifted: bool) -> Basic:
-    """The term when the event happens, or does not, with q_1 for its probability and q_2 for the rest."""
-    if side := _side(term, rule.label, is_shifted):
-        return TRUE if (side == 1) == is_in else FALSE
-    is_whole = isinstance(term, SumOver) and term.size == rule.size
-    if is_whole and (side := _side(term.condition, term.variable, is_shifted)):
-        if term.body == Entry(rule.variable, term.variable):
-            return Entry(rule.variable, side)
-        if term.body == Cases(1, Equal(term.variable, rule.label), 0):
-            return Integer((side == 1) == is_in)
-    return rebuild(term, lambda arg: _at(arg, rule, is_in, is_shifted))
+def _of_monotone_rule(problem: Problem, found: Cuts, part: Definition) -> Solution | None:
+    risk = risk_of(part, problem.x, problem.cell, Trace())
+    inside = (*risk.b.pieces[1:-1], *risk.b.values)
+    if any(map(is_infinite, inside)) or risk.b.knots[:1] + risk.b.knots[-1:] != UNIT:
+        return None
+    if -1 in moves(risk.a, *UNIT):
+        return None
+    least = risk.least(problem.x)
+    text = "A higher prediction favours the event, so the best one rises with its probability, as the cuts need."
+    steps = (cuts(part), *least.steps(risk.b.x, sense=-1), step("monotone predictions", text))
+    return Solution(_entropy(problem, found, least, found.idle), steps)
+
+
+def _entropy(problem: Problem, found: Cuts, least: Support, idle: Expr) -> Written:
+    height = written(-least.value, -oo, UNIT)
+
+    def summed(term: Expr) -> Expr:
+        return idle + _over_cuts(problem, found, lambda m: substitute(term, {problem.x: _mass(problem, m)}))
+
+    return Written(summed(height.body), TRUE, summed(height.total))
+
+
+def _of_scores(problem: Problem, found: Cuts) -> Solution | None:
+    if And(*found.real) != TRUE:
+        return None
+    t, x, i = problem.t, problem.x, problem.i
+    yes, no, idle = substitute(Tuple(*found.losses, found.idle), {SCORE: t})
+    least, alone = problem.binary(yes, no), problem.binary(idle, idle)
+    if any(map(is_infinite, (*least.value.pieces[1:-1], *least.value.values, *alone.value.values))):
+        return None
+
+    def link() -> Link:
+        best, at = written(least.optimiser(), None, UNIT), {x: _mass(problem, i - found.shift)}
+        is_idle, free = Equal(i, 1 if found.shift else problem.size), alone.optimiser().at(S.Half)
+        shown, exact = (Cases(free, is_idle, substitute(part, at)) for part in (best.body, best.total))
+        return Link(shown, exact, notes_on(least, alone))
+
+    template = "Each score has one cut to itself. If the classes below the cut have probability {}, its risk is {}."
+    steps = (step("ordered classes", template, x, x * yes + (1 - x) * no), *least.steps(t, sense=-1))
+    return Solution(_entropy(problem, found, least, -alone.value.at(S.Half)), steps, link)

@@ -9,7 +9,7 @@ from symfdiv.model.conditions import TRUE
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 from symfdiv.theory.multiclass.risks.problem import Link, Problem, Solution
-from symfdiv.theory.multiclass.risks.separation import is_positive, separated
+from symfdiv.theory.multiclass.risks.separation import separated
 
 RANK = 30
 
@@ -34,4 +34,4 @@ def solve(problem: Problem) -> Solution | None:
         "the scores {}. Its value there is {}."
     )
     steps = (step("quadratic risk", template, risk.risk, risk.total, best, entropy.body),)
-    return Solution(entropy, steps, lambda: Link(best, best) if is_positive(bend, problem) else None)
+    return Solution(entropy, steps, lambda: Link(best, best) if problem.is_positive(bend) else None)

@@ -23,7 +23,7 @@ RANK = 45
 
 def solve(problem: Problem) -> Solution | None:
     loss, r, i = problem.loss, problem.t, problem.i
-    if loss.domain != TRUE and problem.free_total is None:
+    if problem.total is None:
         return None
     f, real = _in_rank(Tuple(loss.body, loss.real), problem, r)
     if (symbols_of(f) | symbols_of(real)) & {loss.variable, loss.label} or f.has(Binder):

@@ -29,7 +29,7 @@ def solve(problem: Problem) -> Solution | None:
         return None
     if y not in symbols_of(weight) and not weight.has(Node):
         weight *= signs.sign(weight, problem.space.region)
-    weight *= indexed.known_sign(weight, problem.space) or 0
+    weight *= indexed.known_sign(weight, Space(problem.space.vectors, problem.space.region.within(y, S.Zero, oo))) or 0
     if (weight, offset) == (1, 0) or weight == 0:
         return None
     plain = Add(*(factor / weight * core for factor, core in terms))
