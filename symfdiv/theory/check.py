@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from sympy import Expr, Float, Integer, Symbol
 
@@ -20,7 +21,7 @@ from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Optimum, Root
 from symfdiv.model.result import CANDIDATE, Formula, Mismatch, Result, Step, step
-from symfdiv.model.sentence import say
+from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.derivation import weakest
@@ -32,8 +33,9 @@ from symfdiv.theory.values import labels
 _MAX_CELL_ENTRIES = 4
 _EFFORT = 300000
 
+_EXACT_SIZES = 3
 
-Finding = tuple[int, Patch]
+Labelled = tuple[int, Patch]
 """A label, and how the claim fares on one cell."""
 
 
@@ -50,25 +52,22 @@ def _of_vector(result: Result, formula: Formula, claim: Definition) -> Result:
     from symfdiv.theory.multiclass.claims import Comparison
 
     comparison = Comparison(formula, claim)
-    found = comparison.mismatch() or comparison.proof()
-    for size in comparison.sizes()[:3] if found is None else ():
-        exact = comparison.by_pieces(size) or _by_cells_at(result, formula, claim, size)
-        if isinstance(exact, Result) and not size:
+    if (found := comparison.mismatch() or comparison.proof()) is not None:
+        return _judged(result, found)
+    for size in comparison.sizes()[:_EXACT_SIZES]:
+        pieces = comparison.by_pieces(size)
+        exact = _judged(result, pieces) if pieces else _by_cells_at(result, formula, claim, size)
+        # One length can refute a claim about all, but not prove it.
+        if exact is not None and (not size or exact.status is Status.REFUTED):
             return exact
-        fault = exact.witness if isinstance(exact, Result) else exact
-        if not size or isinstance(fault, Mismatch):  # one length can refute a claim about all, but not prove it
-            found = fault if isinstance(fault, Step | Mismatch) else None
-            break
-    if isinstance(found, Mismatch):
-        return replace(result, status=Status.REFUTED, verdict=say("The claim is false."), witness=found)
-    return _agreed(result, [found or comparison.sampled()])
+    return _agreed(result, [comparison.sampled()])
 
 
 def _by_cells_at(result: Result, formula: Formula, claim: Definition, size: dict[Symbol, Expr]) -> Result | None:
     """At one length, if the variables are few and the work is bounded."""
     shown, accepts = formula.shown.given(size), formula.accepts and substitute(formula.accepts, size)
-    hard = any(part.has(Optimum, *([Root] if shown.length > 2 else [])) for part in (formula.total, claim.body))
-    if hard or shown.length > _MAX_CELL_ENTRIES:
+    too_hard = (Optimum, Root) if shown.length > 2 else (Optimum,)
+    if formula.total.has(*too_hard) or claim.body.has(*too_hard) or shown.length > _MAX_CELL_ENTRIES:
         return None
     fixed = replace(formula, shown=shown, total=substitute(formula.total, size), accepts=accepts)
     with suppress(Undecided, BadInput, NotReal), effort.at_most(_EFFORT // 10 if size else _EFFORT):
@@ -76,73 +75,69 @@ def _by_cells_at(result: Result, formula: Formula, claim: Definition, size: dict
     return None
 
 
-def _agreed(result: Result, found: Iterable[Step]) -> Result:
+def _judged(result: Result, found: Step | Mismatch) -> Result:
+    return _refuted(result, found) if isinstance(found, Mismatch) else _agreed(result, [found])
+
+
+def _refuted(result: Result, witness: Mismatch, hints: Iterable[Sentence] = ()) -> Result:
+    verdict, notes = say("The claim is false."), (*result.notes, *hints)
+    return replace(result, status=Status.REFUTED, verdict=verdict, witness=witness, notes=notes)
+
+
+def _agreed(result: Result, found: Iterable[Step], notes: Iterable[Sentence] = ()) -> Result:
     steps = (*result.steps, *found)
     proved = weakest(steps) is Status.PROVED
     verdict = say("The claim is right." if proved else "The claim agrees with the result, but there is no proof.")
-    return replace(result, status=weakest(steps), verdict=verdict, steps=steps)
+    return replace(result, status=weakest(steps), verdict=verdict, steps=steps, notes=(*result.notes, *notes))
 
 
 def _by_cells(result: Result, formula: Formula, claim: Definition) -> Result:
     cases = compare(formula, claim)
-    findings = [finding for case in cases for finding in case]
     for case in cases:
-        if wrong := [finding for finding in case if finding[1].agrees is False]:
-            verdict = say("The claim is false.")
-            hints = (
-                tuple(near_misses(result, claim, [patch for _, patch in case], compare)) if claim.label is None else ()
-            )
-            witness = _witness(formula.shown, claim, wrong)
-            return replace(
-                result, status=Status.REFUTED, verdict=verdict, witness=witness, notes=(*result.notes, *hints)
-            )
-    closures = (
-        dict.fromkeys(
-            describe(patch.cell) for _, patch in findings if patch.by_closure and not patch.cell.holds(claim.domain)
-        )
-        if claim.size is None
-        else {}
-    )
-    notes = tuple(
-        say("The claim leaves out {}, where the result is finite. It is read as closed there.", where)
-        for where in closures
-    )
-    return _agreed(replace(result, notes=(*result.notes, *notes)), _steps(findings))
+        if wrong := [(y, patch) for y, patch in case if patch.agrees is False]:
+            hints = near_misses(result, claim, [patch for _, patch in case], compare) if claim.label is None else ()
+            return _refuted(result, _witness(formula.shown, claim, wrong), hints)
+    found = [patch for case in cases for _, patch in case]
+    return _agreed(result, _steps(found), _closures(claim, found) if claim.size is None else ())
 
 
-def compare(formula: Formula, claim: Definition) -> list[list[Finding]]:
-    """The findings on each cell of the parameters."""
+def _closures(claim: Definition, found: list[Patch]) -> Iterator[Sentence]:
+    left_out = (patch.cell for patch in found if patch.by_closure and not patch.cell.holds(claim.domain))
+    for where in dict.fromkeys(map(describe, left_out)):
+        yield say("The claim leaves out {}, where the result is finite. It is read as closed there.", where)
+
+
+def compare(formula: Formula, claim: Definition) -> list[list[Labelled]]:
+    """For each cell of the parameters, how the claim fares at each label and on each cell of the variables."""
     shown, layout = formula.shown, Layout.of(formula.shown)
     values = range(1, 2 if shown.label is None else int(labels(shown)) + 1)
     claims = [layout.at_label(claim, y) for y in values]
     assumptions = And(shown.assumptions, claim.assumptions)
     own = shown.symbols - set(shown.parameters)
     parameters = sorted((shown.symbols | claim.symbols | formula.total.free_symbols) - own, key=str)
-
     inside = And(layout.inside, formula.ambient)
 
     def is_other_optimiser(patch: Patch) -> bool:
         if formula.accepts is None or patch.written is None:
             return False
-        bodies = tuple(written.body for written in claims)
         accepts = layout.scalar(formula.accepts, None, 0)
-        accepts = (
-            write_out(accepts, {CANDIDATE: bodies}) if shown.label else substitute(accepts, {CANDIDATE: patch.written})
-        )
+        if shown.label:
+            accepts = write_out(accepts, {CANDIDATE: tuple(written.body for written in claims)})
+        else:
+            accepts = substitute(accepts, {CANDIDATE: patch.written})
         free = [symbol for symbol in layout.variables if symbol not in patch.cell.values]
         tree = by_cases(lambda part: part.smooth(accepts), free, replace(patch.cell, typed=False))
         return all(leaf.outcome == 1 for leaf in leaves(tree))
 
-    def work(cell: Cell) -> list[Finding]:
+    def work(cell: Cell) -> list[Labelled]:
         if not cell.holds(assumptions):
             return []
         found = []
         for y, written in zip(values, claims, strict=True):
             total = layout.scalar(formula.total, shown.label, y)
             for patch in patches(written, total, layout.variables, inside, replace(cell, typed=True)):
-                found.append(
-                    (y, replace(patch, agrees=True) if not patch.agrees and is_other_optimiser(patch) else patch)
-                )
+                is_as_good = not patch.agrees and is_other_optimiser(patch)
+                found.append((y, replace(patch, agrees=True) if is_as_good else patch))
         return found
 
     cases = [leaf.outcome for leaf in leaves(by_cases(work, parameters)) if leaf.outcome]
@@ -151,31 +146,29 @@ def compare(formula: Formula, claim: Definition) -> list[list[Finding]]:
     return cases
 
 
-def _steps(findings: list[Finding]) -> Iterator[Step]:
+def _steps(found: list[Patch]) -> Iterator[Step]:
     template = "Every max, abs and case of both formulas is fixed on each cell of a partition, and the domains agree."
     yield step("cells", template)
-    for _, patch in findings:
+    for patch in found:
         if patch.agrees is None:
             template = "For {}, the two agree to 500 digits at 3 points, but their difference was not proved to be 0."
             yield Step("sampling", say(template, describe(patch.cell)), Status.NUMERICAL)
-    if all(patch.agrees for _, patch in findings):
+    if all(patch.agrees for patch in found):
         yield step("zero test", "On each cell the difference of the two formulas reduces to 0.")
 
 
-def _witness(shown: Definition, claim: Definition, wrong: list[Finding]) -> Mismatch:
-    layout = Layout.of(shown)
-    for draw in WITNESS_DRAWS:
-        for y, patch in sorted(wrong, key=lambda finding: len(finding[1].cell.values)):
-            point = patch.cell.sample(draw)
-            values = [
-                _at(value, point)
-                for value in (patch.derived, claim.outside if patch.written is None else patch.written)
-            ]
-            if patch.written is None and not is_infinite(values[0]) or _differ(*values):
-                parameters = [(s, point[s]) for s in sorted(point.keys() - set(layout.variables), key=str)]
-                label = [(shown.label, Integer(y))] if shown.label else []
-                at = tuple(substitute(entry, point) for entry in layout.point)
-                return Mismatch(tuple(map(_plain, at)), *_readable(values), parameters=(*label, *parameters))
+def _witness(shown: Definition, claim: Definition, wrong: list[Labelled]) -> Mismatch:
+    """A simple point, inside an open cell if there is one."""
+    layout, widest_first = Layout.of(shown), sorted(wrong, key=lambda found: len(found[1].cell.values))
+    for draw, (y, patch) in product(WITNESS_DRAWS, widest_first):
+        point = patch.cell.sample(draw)
+        derived = _at(patch.derived, point)
+        claimed = claim.outside if patch.written is None else _at(patch.written, point)
+        if _differ(derived, claimed):
+            parameters = [(s, point[s]) for s in sorted(point.keys() - set(layout.variables), key=str)]
+            label = [(shown.label, Integer(y))] if shown.label else []
+            at = tuple(_plain(substitute(entry, point)) for entry in layout.point)
+            return Mismatch(at, *_readable([derived, claimed]), parameters=(*label, *parameters))
     raise Undecided("the claim is false, but no point that shows it was found")
 
 
@@ -194,9 +187,9 @@ def _plain(value: Expr, digits: int = 30) -> Expr:
 
 def _readable(values: list[Expr]) -> list[Expr]:
     """With enough digits to tell the two apart."""
+    if not any(value.has(Root) for value in values):
+        return values
     digits = 20
-    while (
-        any(value.has(Root) for value in values) and len({decimals(value, {}, digits - 5)[0] for value in values}) == 1
-    ):
+    while len({decimals(value, {}, digits - 5)[0] for value in values}) == 1:
         digits *= 2
     return [_plain(value, digits) for value in values]

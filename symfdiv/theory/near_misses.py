@@ -1,6 +1,7 @@
 """What a false claim gets right: the usual slips of a hand calculation."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -32,19 +33,11 @@ def near_misses(result: Result, claim: Definition, found: list[Patch], compare: 
     """`found` covers the line, in order, for one cell of the parameters."""
     if claim.size is not None or len(claim.arguments) > 1:
         return
-    first = found[0].cell
-    case = describe(
-        Cell(first.region.without(claim.variable), {s: v for s, v in first.values.items() if s != claim.variable})
-    )
-    for slip in (
-        _right_in_part(claim.variable, found),
-        _off_by(claim.variable, found),
-        _unconstrained(result, claim, compare),
-    ):
-        try:
+    x, first = claim.variable, found[0].cell
+    case = describe(Cell(first.region.without(x), {s: value for s, value in first.values.items() if s != x}))
+    for slip in (_right_in_part(x, found), _off_by(x, found), _unconstrained(result, claim, compare)):
+        with suppress(Undecided, BadInput):
             yield from (note if case == TRUE else say("In the case {}: {}", case, note) for note in slip)
-        except (Undecided, BadInput):
-            continue
 
 
 def _span(patch: Patch, x: Symbol) -> tuple[Expr, Expr]:
@@ -63,6 +56,7 @@ def _right_in_part(x: Symbol, found: list[Patch]) -> Iterator[Sentence]:
 
 
 def _off_by(x: Symbol, found: list[Patch]) -> Iterator[Sentence]:
+    """The claim is the result but for its domain, an affine term or a factor."""
     finite = [patch for patch in found if x not in patch.cell.values and not is_infinite(patch.derived)]
     if not finite or any(patch.written is None or is_infinite(patch.written) for patch in finite):
         return
@@ -77,24 +71,22 @@ def _off_by(x: Symbol, found: list[Patch]) -> Iterator[Sentence]:
 
     if is_claim(lambda value: value):
         yield say("The formula is right inside the result's domain. What is wrong is the domain, or a single point.")
-    elif is_claim(lambda value: value + slope * x + offset):
-        kind = "a constant" if slope == 0 else "an affine term"
-        yield say(
-            "The claim is off by {}: where the result is finite, it is the result plus {}.", kind, slope * x + offset
-        )
-    else:
-        lo, hi = _span(last, x)
-        for point in (at[x], between(lo, at[x]), between(at[x], hi)):
-            top, bottom = (tidy(substitute(part, {x: point}), outer) for part in (last.written, last.derived))
-            if bottom != 0 and is_claim(partial(mul, top / bottom)):
-                yield say(
-                    "The claim is off by a factor: it is {} times the result, where that is finite.",
-                    tidy(top / bottom, outer),
-                )
-                return
+        return
+    if is_claim(lambda value: value + slope * x + offset):
+        template = "The claim is off by {}: where the result is finite, it is the result plus {}."
+        yield say(template, "a constant" if slope == 0 else "an affine term", slope * x + offset)
+        return
+    lo, hi = _span(last, x)
+    for point in (at[x], between(lo, at[x]), between(at[x], hi)):  # the result may vanish at some of these
+        top, bottom = (tidy(substitute(part, {x: point}), outer) for part in (last.written, last.derived))
+        if bottom != 0 and is_claim(partial(mul, top / bottom)):
+            template = "The claim is off by a factor: it is {} times the result, where that is finite."
+            yield say(template, tidy(top / bottom, outer))
+            return
 
 
 def _unconstrained(result: Result, claim: Definition, compare: Compare) -> Iterator[Sentence]:
+    """The claim is the conjugate of the same formula with no restriction on its argument."""
     source = result.inputs[0]
     if result.verb != "conjugate" or source.size is not None or source.kind not in (Kind.GENERATOR, Kind.PLAIN):
         return

@@ -46,6 +46,9 @@ from symfdiv.theory.reading import require_kind
 Pair = tuple[Point, Point]
 """A truth and a prediction."""
 _STEPS = tuple(Rational(1, 10**n) for n in (1, 2, 4, 12, 50))
+_SIMPLE = SHAPES[2:] + SHAPES[:2]
+_RARE = tuple((10**n - 1, 1, 0) for n in (3, 9, 15, 50))
+"""Truths with a class so rare that a loss may be clipped there."""
 _PLACES, _BITS = 4, 500
 _TRUTH = Symbol("#truth")
 _BEST = "predicting the true probabilities always has the least expected loss"
@@ -59,10 +62,13 @@ _VERDICTS = {
 @dataclass(frozen=True)
 class _Proper:
     strict: bool | None
+    """None if that is open."""
 
 
 @dataclass(frozen=True)
 class _Doubt:
+    """No proof was found; and perhaps a truth with a prediction that beats it."""
+
     witness: Pair | None = None
 
 
@@ -81,7 +87,7 @@ def proper(definition: Definition) -> Result:
     doubts = [leaf for leaf in analysis.cases if isinstance(leaf.outcome, _Doubt)]
     if not doubts:
         kinds = {leaf.outcome.strict for leaf in analysis.cases}
-        strict = False if False in kinds else None if None in kinds else True
+        strict = next(kind for kind in (False, None, True) if kind in kinds)
         where = as_condition(analysis.tree, lambda leaf: leaf.outcome and (TRUE if leaf.outcome.strict else FALSE))
         notes = [say("It is strictly proper for {}.", where)] * (where not in (TRUE, FALSE))
         return analysis.result(verdict=say(_VERDICTS[strict]), notes=(*analysis.notes, *notes))
@@ -131,10 +137,11 @@ def _of_rule(rule: Definition, p: Symbol, cell: Cell, trace: Trace) -> _Proper |
         return _Proper(outcome.strict or None) if isinstance(outcome, _Proper) else _Doubt()
     if not problem.size.is_Integer or problem.size > MAX_WRITTEN_CLASSES:
         return _Doubt()
-    if beaten := _beaten(rule.given(cell.sample(0)), _pairs(int(problem.size))):
+    k, instance = int(problem.size), rule.given(cell.sample(0))
+    if beaten := _beaten(instance, _pairs(k, _SIMPLE)):
         return _Doubt(beaten)
-    method = _of_two_classes if rule.classes == 2 else _of_steps
-    return attempt(problem, partial(method, problem.loss, p, problem.cell, trace)) or _Doubt()
+    exact = partial(_of_two_classes if k == 2 else _of_steps, problem.loss, p, problem.cell, trace)
+    return attempt(problem, exact) or _Doubt(_beaten(instance, _pairs(k, _RARE)))
 
 
 def _of_two_classes(rule: Definition, p: Symbol, cell: Cell, trace: Trace) -> _Proper | _Doubt:
@@ -185,11 +192,11 @@ def _of_steps(rule: Definition, p: Symbol, cell: Cell, trace: Trace) -> _Proper 
     return _concluded(False, trace)
 
 
-def _pairs(k: int) -> Iterator[Pair]:
+def _pairs(k: int, shapes: tuple[tuple[int, ...], ...]) -> Iterator[Pair]:
     """Truths, each with the centre and some vertices, and then with ever shorter steps to and from those."""
     corners = vertices(k)[:_PLACES]
     for step in (S.Zero, *_STEPS):
-        for p in (p for shape in SHAPES[2:] + SHAPES[:2] for p in islice(posteriors(k, (shape,)), _PLACES)):
+        for p in (p for shape in shapes for p in islice(posteriors(k, (shape,)), _PLACES)):
             near = (mixed(p, corner, side * step) for corner in corners for side in (1, -1))
             yield from ((p, q) for q in (((Rational(1, k),) * k, *corners) if step == 0 else near))
 

@@ -2,19 +2,24 @@
 
 import itertools
 import random
+from functools import partial
 
 import brute_force
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
+from sympy import Symbol
 
 import symfdiv
 from symfdiv.catalog import resolve
+from symfdiv.exact.cells import Cell
 from symfdiv.model.errors import BadInput
 from symfdiv.model.status import Status
 from symfdiv.syntax import read_matrix
-from symfdiv.theory.calibration import calibrated
+from symfdiv.theory.calibration import calibrated, exchange
+from symfdiv.theory.multiclass.risks.problem import Problem
+from symfdiv.theory.multiclass.risks.search import attempt
 
 AXIS = np.concatenate([[-40, -20], np.arange(-20, 21) / 4, [20, 40]])
 FREE = np.array(list(itertools.product(AXIS, repeat=3)))
@@ -26,6 +31,7 @@ POSTERIORS = [
 C = np.array([[0, 1, 4], [2, 0, 1], [3, 5, 0]])
 OTHERS = 1 - np.eye(3)
 SUM = " where sum_j(a_j) = 0"
+W = np.array([1, 2, 4])
 SHARE = "exp(a_y)/sum_j(exp(a_j))"
 
 
@@ -39,6 +45,14 @@ def lead(a):
 
 def pairwise(phi):
     return lambda a: (phi(a[:, :, None] - a[:, None, :]) * OTHERS).sum(2)
+
+
+def sigmoid(t):
+    return 1 / (1 + np.exp(-t))
+
+
+def log(q):
+    return np.log(np.maximum(q, 1e-300))
 
 
 def one_vs_all(phi):
@@ -171,10 +185,74 @@ MANY = [
     (True, "spherical", lambda q: -q / np.linalg.norm(q, axis=1, keepdims=True), SIMPLEX, None),
     (True, "S(q, y) = (1 - q_y)^2", lambda q: (1 - q) ** 2, SIMPLEX, None),
     (False, "S(q, y) = max(0, 1/3 - q_y)^2", lambda q: np.maximum(0, 1 / 3 - q) ** 2, SIMPLEX, None),
+    (True, "L(a, y) = sqrt(1 + sum_j(a_j^2)) - a_y", lambda a: np.sqrt(1 + (a**2).sum(1))[:, None] - a, FREE, None),
+    (True, "L(a, y) = sum_{j != y}([a_j >= a_y])", pairwise(lambda t: t <= 0), FREE, None),
+]
+EXCHANGES = [
+    (True, "L(a, y) = sum_{j != y}(1/(1 + exp(a_y - a_j)))", pairwise(lambda t: sigmoid(-t)), FREE, None),
+    (True, "L(a, y) = -sum_{j != y}(log(sigmoid(a_y - a_j)))", pairwise(lambda t: np.logaddexp(0, -t)), FREE, None),
+    (
+        True,
+        "L(a, y) = log(1 + sum_{j != y}(max(0, 1 + a_j - a_y)^2))",
+        lambda a: np.log1p(pairwise(lambda t: hinge(t) ** 2)(a)),
+        FREE / 2,
+        None,
+    ),
+    (
+        True,
+        "L(a, y) = sigmoid(-a_y)^2*log(1 + exp(-a_y)) + sum_{j != y}(sigmoid(a_j)^2*log(1 + exp(a_j)))",
+        one_vs_all(lambda t: sigmoid(-t) ** 2 * np.logaddexp(0, -t)),
+        FREE / 4,
+        None,
+    ),
+    (True, "L(a, y) = exp(-a_y) + sum_{j != y}(exp(a_j))" + SUM, one_vs_all(lambda t: np.exp(-t)), CENTRED, None),
+    (True, "S(q, y) = -log(q_y) + sum_j(q_j*log(q_j))", lambda q: (q * log(q)).sum(1)[:, None] - log(q), SIMPLEX, None),
+    (True, "S(q, y) = 1 - 2*q_y/(1 + sum_j(q_j^2))", lambda q: 1 - 2 * q / (1 + (q**2).sum(1))[:, None], SIMPLEX, None),
+    *(
+        (holds, f"{text} where C = {C.tolist()}", loss, scores, costs)
+        for text, loss, scores in (
+            ("S(q, y) = -sum_j((5 - C_{y,j})*log(q_j))", lambda q: -log(q) @ (5 - C).T, SIMPLEX),
+            ("S(q, y) = -sum_j(C_{y,j}*log(1 - q_j))", lambda q: -log(1 - q) @ C.T, SIMPLEX),
+            (
+                "L(a, y) = sum_j(C_{y,j}*exp(a_j) + (5 - C_{y,j})*exp(-a_j))",
+                lambda a: np.exp(a) @ C.T + np.exp(-a) @ (5 - C).T,
+                FREE / 4,
+            ),
+        )
+        for holds, costs in ((True, C), (False, None))
+    ),
+]
+ADJUSTED = [
+    (holds, f"L(a, y) = {text} where w = {W.tolist()}", lambda a: logistic(a + np.log(W)), CENTRED / 2, costs)
+    for text in ("log(sum_j(exp(a_j + log(w_j)))) - a_y - log(w_y)", "log(1 + sum_{j != y}((w_j/w_y)*exp(a_j - a_y)))")
+    for holds, costs in ((True, OTHERS * 4 / W[:, None]), (False, None))
+]
+STATIONARY = [
+    (
+        False,
+        "L(a, y) = max_j(a_j - a_y + [j != y]) + log(sum_j(exp(a_j))) - a_y",
+        lambda a: hinge(lead(a)) + logistic(a),
+        CENTRED,
+        None,
+    ),
+    (
+        False,
+        "S(q, y) = -log(q_y) - log(1 - max_{j != y}(q_j))",
+        lambda q: -log(q) - log(1 - q + lead(q)),
+        SIMPLEX,
+        None,
+    ),
+    (
+        False,
+        "L(a, y) = -log((1 + a_y + a_y^2/2)/sum_j(1 + a_j + a_j^2/2))",
+        lambda a: logistic(np.log(1 + a + a**2 / 2)),
+        FREE,
+        None,
+    ),
 ]
 
 
-@pytest.mark.parametrize(("holds", "text", "loss", "scores", "costs"), MANY)
+@pytest.mark.parametrize(("holds", "text", "loss", "scores", "costs"), MANY + EXCHANGES + ADJUSTED + STATIONARY)
 def test_three_classes(holds, text, loss, scores, costs):
     result = ask(text, None if costs is None else costs.astype(int), k=3)
     assert result.status is (Status.PROVED if holds else Status.REFUTED)
@@ -184,6 +262,32 @@ def test_three_classes(holds, text, loss, scores, costs):
         assert min(least_extra_risk(losses, scores, p, costs) for p in clear) > 1e-4
     else:
         assert least_extra_risk(losses, scores, result.witness.p, costs) < 1e-6
+
+
+def test_a_kink_may_hold_two_scores_together_only_among_many_classes():
+    text = "L(a, y) = max(0, 1 - a_y)^2 + sum_{j != y}(max(0, 1 + a_j))"
+    assert ask(text, k=5).status is Status.PROVED
+    p, t = np.array(ask(text).witness.p, dtype=float), np.arange(-2000, 2001) / 1000
+    best = [t[np.argmin(x * hinge(t) ** 2 + (1 - x) * hinge(-t))] for x in p]
+    assert len(p) == 6
+    assert p[1] < p[0]
+    assert best[1] == max(best)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "L(a, y) = (sum_{j != y}(exp(a_j - a_y)) - 2)^3",  # the outer function is flat at a tie of three
+        "L(a, y) = sum_{j != y}(1/(1 + exp((a_y - a_j)^3))) + sum_{j != y}(max(0, a_j - a_y)^4)",
+        "L(a, y) = sum_{j != y}(exp(a_j))",  # all scores run off together
+        "S(q, y) = -log(q_y) + abs(q_y - 2/5)/2",
+        "S(q, y) = -q_y/(sum_j(q_j^2))^5 - log(1 - q_y)",
+    ],
+)
+def test_an_exchange_needs_its_side_conditions(text):
+    problem = Problem.of(resolve(text, k=3), Symbol("p"), Cell())
+    rules = exchange.gamma_phi, exchange.own_score, exchange.weighted_scores
+    assert not any(attempt(problem, partial(rule, problem)) for rule in rules)
 
 
 def entropy_loss(entropy):
@@ -198,6 +302,7 @@ def entropy_loss(entropy):
         (True, "bayes-error", lambda p: 1 - p.max(1)),
         (True, "H(p) = p_1*p_2 + p_2*p_3 + p_1*p_3", lambda p: (p * np.roll(p, 1, 1)).sum(1)),
         (False, "H(p) = min(1 - sum_i(p_i^2), 1/2)", lambda p: np.minimum(1 - (p**2).sum(1), 0.5)),
+        (True, "H(p) = sum_i(sum_j(min(p_i, p_j)))/4", lambda p: np.minimum(p[:, None], p[:, :, None]).sum((1, 2)) / 4),
         (False, "H(p) = min_i(p_i)", lambda p: p.min(1)),
         (False, "H(p) = p_1 - sum_i(p_i^2)", lambda p: p[:, 0] - (p**2).sum(1)),
     ],

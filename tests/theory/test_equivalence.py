@@ -246,6 +246,15 @@ def test_the_largest_entry_for_every_k(first, second, c):
     assert (result.status, result.classes, result.relation.c) == (Status.PROVED, K, c)
 
 
+@pytest.mark.parametrize(
+    ("term", "c", "b"),
+    [("min(p_i, p_j)", 2, -1), ("-max(p_i, p_j)", 2, -2 * K - 1), ("-abs(p_i - p_j)", 4, -2 * K - 2)],
+)
+def test_a_sum_over_pairs_is_a_sum_over_ranks(term, c, b):
+    relation = ask(f"H(p) = sum_i(sum_j({term}))", "H(p) = sum_i(i*p_(i))").relation
+    assert (relation.c, relation.a, relation.b.expand()) == (c, 0, b)
+
+
 def test_small_k_is_no_proof():
     with pytest.raises(Undecided):
         ask("H(p) = min(1 - max_i(p_i), 0.999)", "bayes-error")

@@ -109,3 +109,9 @@ def test_ranked_probability_scores_are_strictly_proper_for_every_k(body):
 @pytest.mark.parametrize("body", ["abs(sum_{j <= m}(q_j) - [y <= m])", "(sum_{j <= m}(q_j) - [y < m])^2"])
 def test_their_near_misses_are_not(body):
     assert proper(resolve(f"S(q, y) = sum_m({body})")).status == "refuted"
+
+
+def test_a_clipped_log_loss_does_not_report_a_rare_class():
+    """Predicting 0 for the rare class costs it the same 100, and saves the other class -log(1 - p)."""
+    rare = min(x for x in proper(resolve("S(q, y) = min(100, -log(q_y))", k=3)).witness.p if x)
+    assert 0 < float(rare) < np.exp(-100)

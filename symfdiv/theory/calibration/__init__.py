@@ -1,7 +1,8 @@
 """Is deciding by the largest score calibrated? It is if, at every p, a wrong class on top keeps the risk above H(p).
 
 `binary` and `piecewise` decide that exactly. Otherwise `rules` may prove the loss calibrated for some costs, which
-`costs` compares with the given ones, and `search` looks for a witness. One k, or one value of a parameter, refutes.
+`costs` compares with the given ones; `search` and `stationary` look for a witness. One k, or one value of a parameter,
+refutes.
 """
 
 from collections.abc import Iterator

@@ -42,6 +42,10 @@ def mixed(p: Point, q: Point, share: Expr) -> Point:
     return tuple(x + share * (y - x) for x, y in zip(p, q, strict=True))
 
 
+def centre_of(points: Sequence[Point]) -> Point:
+    return tuple(Add(*entries) / len(points) for entries in zip(*points, strict=True))
+
+
 @dataclass(frozen=True)
 class Costs:
     rows: tuple[Point, ...]
@@ -117,8 +121,7 @@ class Costs:
         corners = {p: self.best(p) for p, _ in found}
         faults = [(p, j) for p, best in corners.items() for j in best if j not in other.best(p)]
         for corner, j in faults:
-            cell = [p for p, best in corners.items() if j in best]
-            centre, share = tuple(Add(*entries) / len(cell) for entries in zip(*cell, strict=True)), Rational(1, 10)
+            centre, share = centre_of([p for p, best in corners.items() if j in best]), Rational(1, 10)
             if self.best(centre) == [j]:
                 while j in other.best(p := mixed(corner, centre, share)):
                     share /= 10

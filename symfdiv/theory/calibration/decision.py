@@ -21,6 +21,7 @@ from symfdiv.theory.calibration.costs import Costs
 from symfdiv.theory.calibration.findings import Failure, Proof
 from symfdiv.theory.calibration.order import averaging
 from symfdiv.theory.calibration.rules import proof_of, rolled
+from symfdiv.theory.calibration.stationary import by_stationary_scores
 from symfdiv.theory.calibration.strictness import Shape
 from symfdiv.theory.derivation import Analysis, Trace, analyse
 from symfdiv.theory.entropy import entropy
@@ -53,6 +54,7 @@ def analysed(definition: Definition, p: Symbol, costs: Costs | None, searching: 
             yield from _rules_for_loss(definition, p, costs, cell)
             if searching and costs and not definition.parameters:
                 yield partial(piecewise.decide, definition, p, costs)
+                yield partial(by_stationary_scores, definition, costs)
                 yield partial(search.by_link, definition, costs)
                 yield partial(search.by_lines, definition, p, costs)
                 yield partial(search.by_enclosures, definition, p, costs)

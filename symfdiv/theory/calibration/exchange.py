@@ -24,8 +24,9 @@ from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 from symfdiv.theory.calibration.curves import curve, ends, is_regular, own_and_other, slope_sign
 from symfdiv.theory.calibration.findings import Proof
+from symfdiv.theory.calibration.separable import for_weights
 from symfdiv.theory.multiclass.risks.problem import Problem
-from symfdiv.theory.multiclass.risks.separation import has_jumps, separated
+from symfdiv.theory.multiclass.risks.separation import Separable, has_jumps, separated
 from symfdiv.theory.multiclass.risks.shapes import moves
 
 _SWAP = (
@@ -93,24 +94,47 @@ def own_score(problem: Problem) -> Proof | None:
 
     The two scores that nearly tie stay bounded: on the simplex always, and else since f and g grow.
     """
+    loss, t = problem.loss, problem.t
     coupled = Add(*_coupled_terms(problem))
-    risk = separated(problem.with_loss(body=problem.loss.body - coupled))
+    risk = separated(problem.with_loss(body=loss.body - coupled))
     pair = risk and own_and_other(risk)
-    if not risk or not pair:
+    if not risk or not pair or not _pays_to_lead(risk, *pair, is_falling=coupled != 0):
         return None
-    own, other = map(risk.profile, pair)
-    if not all(is_regular(part, UNIT if problem.is_score else (-oo, oo)) for part in (own, other)):
-        return None
-    ties = _ties(problem, risk.total, own, other)
-    if ties is None or any(_has_kink(part, ties) for part in (own, other)):
-        return None
-    gap = risk.profile(pair[0] - pair[1])
-    if 1 in moves(gap, *(UNIT if problem.is_score else (-oo, oo))) or not (coupled != 0 or _falls_on(gap, ties)):
-        return None
-    own_part = pair[0] - pair[1] + substitute(coupled, {Entry(problem.loss.variable, problem.loss.label): problem.t})
+    own_part = pair[0] - pair[1] + substitute(coupled, {Entry(loss.variable, loss.label): t})
     template = "Up to a term that is the same for every label, the loss is {}, where {} is the label's own score. That "
-    template += "never rises with {}, and where two top scores tie it is differentiable and falls."
-    return Proof((step("own score", template, own_part, problem.t, problem.t), step("exchange", _SWAP)))
+    template += "never rises, and where two top scores tie it is differentiable and falls."
+    return Proof((step("own score", template, own_part, t), step("exchange", _SWAP)))
+
+
+def weighted_scores(problem: Problem) -> Proof | None:
+    """The risk is sum_j u_j f(a_j) + (c - u_j) g(a_j), with weights >= 0: `own_score`, with u_j in place of p_j."""
+    risk = separated(problem)
+    groups = risk.groups() if risk and problem.size.is_Integer and not own_and_other(risk) else None
+    if not risk or not groups or len(groups) > 2 or any(problem.i in symbols_of(part) for _, part in groups):
+        return None
+    (u, f), (rest, g) = groups if len(groups) == 2 else (groups[0], (-groups[0][0], S.Zero))
+    if len({total.expand() for total in problem.each_class(u + rest)}) > 1:
+        return None
+    for own, other, cost in ((f, g, rest), (g, f, u)):
+        if _pays_to_lead(risk, own, other):
+            template = "The risk is {}. Call a class likelier if it has the smaller {}. The function {} never rises, "
+            template += "and where two top scores tie it is differentiable and falls."
+            steps = step("weighted scores", template, risk.risk, cost, own - other), step("exchange", _SWAP)
+            return for_weights(cost, problem, steps)
+    return None
+
+
+def _pays_to_lead(risk: Separable, f: Expr, g: Expr, is_falling: bool = False) -> bool:
+    """Whether f and g meet the conditions of the exchange. `is_falling` says that other terms fall at every tie."""
+    span = UNIT if risk.problem.is_score else (-oo, oo)
+    own, other = risk.profile(f), risk.profile(g)
+    if not (is_regular(own, span) and is_regular(other, span)):
+        return False
+    ties = _ties(risk.problem, risk.total, own, other)
+    if ties is None or _has_kink(own, ties) or _has_kink(other, ties):
+        return False
+    gap = risk.profile(f - g)
+    return 1 not in moves(gap, *span) and (is_falling or _falls_on(gap, ties))
 
 
 def _ties(problem: Problem, total: Expr | None, own: Profile, other: Profile) -> Condition | None:

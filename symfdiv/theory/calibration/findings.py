@@ -4,10 +4,16 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from symfdiv.convex.reading import EmptyDomain
+from symfdiv.exact.arithmetic import NotReal
 from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Point, Step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.theory.calibration.costs import Costs
+
+STUCK = (Undecided, NotReal, EmptyDomain, BadInput)
+"""The ways in which work on a function that we derived, or chose ourselves, may end with nothing."""
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,12 @@ from operator import mul
 from sympy import Add, Expr, Integer, Symbol
 
 from symfdiv.convex.agreement import is_spelling
-from symfdiv.convex.reading import EmptyDomain
 from symfdiv.exact import effort, indexed
-from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space
 from symfdiv.model.conditions import TRUE, Unequal
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Entry, Max, MaxOver, Min, SumOver
 from symfdiv.model.result import Result, Setting
 from symfdiv.model.sentence import Sentence, say
@@ -22,6 +20,7 @@ from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh, substitute, write_out
 from symfdiv.theory.binary.entropy import LOSSES, entropy_of
 from symfdiv.theory.calibration.costs import Costs, vertices
+from symfdiv.theory.calibration.findings import STUCK
 from symfdiv.theory.calibration.rules import shape_of, unweighted
 from symfdiv.theory.calibration.search import formula_of
 from symfdiv.theory.calibration.strictness import Shape, is_strictly_concave
@@ -32,7 +31,6 @@ from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.reading import at_setting
 
 _EFFORT = 20000
-_STUCK = (Undecided, NotReal, EmptyDomain, BadInput)
 _MAX_CLASSES = 12
 """Beyond this, a comparison that writes the classes out is too slow for a note."""
 
@@ -40,21 +38,13 @@ _MAX_CLASSES = 12
 def consistency(definition: Definition, p: Symbol, costs: Costs | None) -> Sentence:
     """For a calibrated loss: consistency needs equivalence too (Duchi et al., Theorem 4.17 and Corollary 1)."""
     k: Expr = definition.classes
-    name, found = "cost-weighted" if costs else "zero-one", Result(Status.UNDECIDED)
-    i, task = fresh("i j l", definition.symbols | {p}), "for learning a quantizer and a classifier together"
-    body = 1 - MaxOver(i, Entry(p, i), TRUE, k)
+    name, task = "cost-weighted" if costs else "zero-one", "for learning a quantizer and a classifier together"
     if costs and set.intersection(*(set(costs.best(vertex)) for vertex in vertices(costs.k))):
         return say("One decision is always best, so no quantizer matters, and it is consistent {}.", task)
-    if costs:
-        body = Min(*costs.expected(tuple(Entry(p, y + 1) for y in range(costs.k))))
+    found = Result(Status.UNDECIDED)
     if not k.is_Integer or k <= _MAX_CLASSES:
-        with suppress(*_STUCK), effort.at_most(_EFFORT):
-            found = equiv(
-                definition,
-                replace(
-                    definition.head(Kind.ENTROPY, "H", Argument(p, definition.classes, probability=True)), body=body
-                ),
-            )
+        with suppress(*STUCK), effort.at_most(_EFFORT):
+            found = equiv(definition, _least_cost(definition, p, costs))
     if found.witness:
         template = "It is calibrated but not equivalent to the {} loss{}, so it need not be consistent {}."
         return say(template, name, at_setting(found.witness.parameters), task)
@@ -65,6 +55,15 @@ def consistency(definition: Definition, p: Symbol, costs: Costs | None) -> Sente
         bound = say("{} times its regret", 1 + 1 / k)
     template = "It is calibrated and equivalent to the {} loss, so it is consistent {}: the {} regret is at most {}."
     return say(template, name, task, name, bound)
+
+
+def _least_cost(like: Definition, p: Symbol, costs: Costs | None) -> Definition:
+    """The entropy of the cost-weighted loss."""
+    head = like.head(Kind.ENTROPY, "H", Argument(p, like.classes, probability=True))
+    if costs:
+        return replace(head, body=Min(*costs.expected(tuple(Entry(p, y + 1) for y in range(costs.k)))))
+    i = fresh("i j l", like.symbols | {p})
+    return replace(head, body=1 - MaxOver(i, Entry(p, i), TRUE, like.classes))
 
 
 def _is_weighted_hinge(loss: Definition, costs: Costs | None) -> bool:
@@ -87,7 +86,7 @@ def recovery(definition: Definition, p: Symbol, setting: Setting) -> tuple[Sente
     """For a loss that is not calibrated. If H is strictly concave, no scores are best for two values of p."""
     template = "The link can be inverted{}, since the entropy is strictly concave. So it is consistent to recover the "
     template += "class probabilities from the scores, and to take the best decision for those."
-    with suppress(*_STUCK), effort.at_most(_EFFORT):
+    with suppress(*STUCK), effort.at_most(_EFFORT):
         if _is_strict(definition, p):
             return (say(template, at_setting(setting)),)
     return ()

@@ -44,6 +44,7 @@ def proof_of(problem: Problem) -> Proof | None:
         _top_score,
         tilted,
         _mixture,
+        exchange.weighted_scores,
     )
     return next(filter(None, (attempt(problem, partial(rule, problem)) for rule in rules)), None)
 

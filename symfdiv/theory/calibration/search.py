@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 
@@ -14,7 +14,7 @@ from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.slopes import slopes
 from symfdiv.convex.support import Support
-from symfdiv.exact import signs
+from symfdiv.exact import effort, signs
 from symfdiv.exact.arithmetic import Imprecise, NotReal
 from symfdiv.exact.balls import precision
 from symfdiv.exact.cells import Cell
@@ -22,18 +22,17 @@ from symfdiv.exact.digits import decimals, holds_at
 from symfdiv.exact.indexed import Space, is_nonnegative
 from symfdiv.exact.region import EVERYWHERE, is_infinite
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Greater
-from symfdiv.model.definition import Definition
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.conditions import TRUE, And, AtLeast, Condition, Equal, Greater
+from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.nodes import Entry, Infimum
 from symfdiv.model.result import Form, Formula, Point, Result
-from symfdiv.model.sentence import say
+from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, unname, write_out
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.scalars import restricted
 from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors
-from symfdiv.theory.calibration.findings import Failure, reaches
+from symfdiv.theory.calibration.findings import STUCK, Failure, reaches
 from symfdiv.theory.calibration.strictness import is_symmetric
 from symfdiv.theory.entropy import entropy
 from symfdiv.theory.link import link
@@ -42,21 +41,24 @@ from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.separation import separated
 from symfdiv.theory.multiclass.slopes import has_kinks
 
-_STUCK = (Undecided, NotReal, EmptyDomain, BadInput)
 _MAX_ENCLOSED, _MAX_TIES, _BITS = 4, 6, 44
+"""For `by_enclosures`: the most classes, the most points, and the precision."""
+_DIGITS = 60
+_LINE_EFFORT = 30_000
 _LINE_SHAPES = SHAPES[:2] + SHAPES[4:6]
 
 
 def formula_of(verb: Callable[[Definition], Result], definition: Definition) -> Formula | None:
     """The verb's formula, if it is proved and can be evaluated exactly."""
-    with suppress(*_STUCK):
+    with suppress(*STUCK):
         result = verb(definition)
         if result.status is Status.PROVED and result.formula and result.formula.form is not Form.VARIATIONAL:
             return result.formula
     return None
 
 
-def _value(formula: Formula, p: Point) -> Expr:
+def value_at(formula: Formula, p: Point) -> Expr:
+    """An entropy's exact value."""
     shown = formula.shown
     if shown.size is None:
         return Cell().smooth(substitute(formula.total, {shown.variable: p[0]}))
@@ -69,26 +71,28 @@ def by_link(definition: Definition, costs: Costs) -> Failure | None:
     if best is None or best.shown.label is None:
         return None
     shown, i = best.shown, best.shown.label
+    scores = [substitute(best.total, {i: Integer(n + 1)}) for n in range(costs.k)]
     for p in posteriors(costs.k):
         place = {shown.variable: p if shown.size else p[0]}
-        with suppress(*_STUCK):
-            digits = [
-                Float(text) if "oo" not in text else -oo if text.startswith("-") else oo
-                for text in decimals(best.total, place, 60, i, costs.k)
-            ]
+        with suppress(*STUCK):
+            digits = list(map(_number, decimals(best.total, place, _DIGITS, i, costs.k)))
             j = max(range(costs.k), key=digits.__getitem__)
             if digits.count(digits[j]) > 1 or j in costs.best(p):
                 continue
-            scores = [substitute(best.total, {i: Integer(n + 1)}) for n in range(costs.k)]
             is_top = all(holds_at(Greater(scores[j], other), place) for n, other in enumerate(scores) if n != j)
             if is_top and _is_best(definition, best, scores, p):
-                rounded = next(
-                    r
-                    for n in (3, 10, 60)
-                    if (r := [x if x.is_infinite else Float(x, n) for x in digits]).count(r[j]) == 1
-                )
-                return Failure(p, j, say("the risk is least at about {}, with that class on top", tuple(rounded)))
+                return Failure(p, j, say("the risk is least at about {}, with that class on top", _rounded(digits, j)))
     return None
+
+
+def _number(text: str) -> Expr:
+    return {"oo": oo, "-oo": -oo}.get(text) or Float(text)
+
+
+def _rounded(scores: list[Expr], top: int) -> Point:
+    """With few digits, but enough to tell the top score from the others."""
+    options = (tuple(x if x.is_infinite else Float(x, n) for x in scores) for n in (3, 10, _DIGITS))
+    return next(option for option in options if option.count(option[top]) == 1)
 
 
 def _is_best(definition: Definition, best: Formula, scores: list[Expr], p: Point) -> bool:
@@ -103,7 +107,7 @@ def _is_best(definition: Definition, best: Formula, scores: list[Expr], p: Point
     at = {loss.variable: tuple(write_out(unname(score), {best.shown.variable: p}) for score in scores)}
     losses = (write_out(substitute(unname(loss.body), {loss.label: Integer(y + 1)}), at) for y in range(len(p)))
     risk = Add(*(weight * value for weight, value in zip(p, losses, strict=True) if weight))
-    return holds_at(Equal(risk, _value(known, p)), {})
+    return holds_at(Equal(risk, value_at(known, p)), {})
 
 
 def by_plateau(formula: Formula, costs: Costs) -> Failure | None:
@@ -113,8 +117,8 @@ def by_plateau(formula: Formula, costs: Costs) -> Failure | None:
     if not is_symmetric(formula.total, formula.shown.classes):
         return None
     for p in (next(posteriors(costs.k, (shape,))) for shape in SHAPES):
-        with suppress(*_STUCK):
-            height, level = (_value(formula, point) for point in (p, mixed(p, (p[1], p[0], *p[2:]), S.Half)))
+        with suppress(*STUCK):
+            height, level = (value_at(formula, point) for point in (p, mixed(p, (p[1], p[0], *p[2:]), S.Half)))
             if 1 not in costs.best(p) and not signs.compare(height, level, EVERYWHERE):
                 return Failure(p, 1, reaches(tidy(height, EVERYWHERE)))
     return None
@@ -123,40 +127,54 @@ def by_plateau(formula: Formula, costs: Costs) -> Failure | None:
 def by_lines(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
     """Scores along a line, with a wrong class on top, whose risk comes down to a lower bound on the entropy."""
     problem, known = Problem.of(loss, p, Cell()), formula_of(entropy, loss)
-    t, total = problem.t, Space.of(loss).vectors[0].total
-
-    @cache
-    def along(top: frozenset[int]) -> tuple[Point, list[Profile]]:
-        """The classes in `top` share the largest score. With all in it, the line is that of equal scores."""
-        path = tuple(t if n in top else S.Zero for n in range(costs.k))
-        if total is not None:
-            path = tuple(entry + (total - Add(*path)) / costs.k for entry in path)
-        return path, [profile_of(restricted(loss, t, path, n + 1), Cell()) for n in range(costs.k)]
-
-    def least(point: Point, top: frozenset[int]) -> tuple[Expr, Expr]:
-        def risk(part: Cell) -> Expr:
-            path, losses = along(top)
-            values = [one.along(t, part) for one in losses]
-            signed = (*[t] * (len(top) < costs.k), *path * problem.is_score)
-            if oo in values or not part.holds(And(*(AtLeast(entry, 0) for entry in signed))):
-                return oo
-            return Add(*(weight * value for weight, value in zip(point, values, strict=True) if weight))
-
-        return _least(Profile.of(risk, t, Cell()))
-
+    line = cache(partial(_Line.of, loss, problem.t))
     for point in (next(posteriors(costs.k, (shape,))) for shape in _LINE_SHAPES):
-        bounds = cache(partial(_lower_bounds, problem, known, point, total))
+        bounds = cache(partial(_lower_bounds, problem, known, point, Space.of(loss).vectors[0].total))
         for j in costs.wrong(point)[:2]:
             for top in dict.fromkeys(map(frozenset, (range(costs.k), {j, *costs.best(point)}, {j}))):
-                with suppress(*_STUCK):
-                    value, at = least(point, top)
+                with suppress(*STUCK), effort.at_most(_LINE_EFFORT):
+                    risk = line(top).risk(point)
+                    if not (_is_unbounded(risk) or bounds()):
+                        continue
+                    value, at = _least(risk)
                     if value is -oo or any(signs.compare(value, bound, EVERYWHERE) <= 0 for bound in bounds()):
-                        path = along(top)[0]
-                        where = say(" (at {} as {} tends to {})", path, t, at)
-                        if not is_infinite(at):
-                            where = say(" (near the scores {})", tuple(substitute(entry, {t: at}) for entry in path))
-                        return Failure(point, j, say("{}{}", reaches(tidy(value, EVERYWHERE)), where))
+                        return Failure(point, j, say("{} ({})", reaches(tidy(value, EVERYWHERE)), line(top).near(at)))
     return None
+
+
+@dataclass(frozen=True)
+class _Line:
+    """Decisions in which some classes share the largest score, and the loss of each label along them."""
+
+    t: Symbol
+    path: Point
+    allowed: Condition
+    losses: tuple[Profile, ...]
+
+    @staticmethod
+    def of(loss: Definition, t: Symbol, top: frozenset[int]) -> "_Line":
+        """With all classes in `top`, the line is that of equal scores."""
+        k, total = int(loss.size), Space.of(loss).vectors[0].total
+        path = tuple(t if n in top else S.Zero for n in range(k))
+        if total is not None:
+            path = tuple(entry + (total - Add(*path)) / k for entry in path)
+        leads = AtLeast(t, 0) if len(top) < k else TRUE
+        allowed = And(leads, *(AtLeast(entry, 0) for entry in path if loss.kind is Kind.SCORE))
+        return _Line(t, path, allowed, tuple(profile_of(restricted(loss, t, path, n + 1), Cell()) for n in range(k)))
+
+    def risk(self, p: Point) -> Profile:
+        def value(part: Cell) -> Expr:
+            values = [one.along(self.t, part) for one in self.losses]
+            if oo in values or not part.holds(self.allowed):
+                return oo
+            return Add(*(weight * value for weight, value in zip(p, values, strict=True) if weight))
+
+        return Profile.of(value, self.t, Cell())
+
+    def near(self, at: Expr) -> Sentence:
+        if is_infinite(at):
+            return say("at {} as {} tends to {}", self.path, self.t, at)
+        return say("near the scores {}", tuple(substitute(entry, {self.t: at}) for entry in self.path))
 
 
 def by_enclosures(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
@@ -180,6 +198,10 @@ def by_enclosures(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
     return None
 
 
+def _is_unbounded(profile: Profile) -> bool:
+    return any(profile.limit(n, side) is -oo for n in range(len(profile.pieces)) for side in (-1, 1))
+
+
 def _least(profile: Profile, tilt: Expr = S.Zero) -> tuple[Expr, Expr]:
     """The infimum of the function less tilt*t, and where it is approached."""
     if set(profile.pieces + profile.values) == {oo}:
@@ -191,7 +213,7 @@ def _least(profile: Profile, tilt: Expr = S.Zero) -> tuple[Expr, Expr]:
 def _lower_bounds(problem: Problem, known: Formula | None, point: Point, total: Expr | None) -> list[Expr]:
     """The entropy; or else, for a risk that is a sum over the scores, the bounds from some multipliers of their sum."""
     if known is not None:
-        return [_value(known, point)]
+        return [value_at(known, point)]
     if is_nonnegative(problem.loss.body, Space.of(problem.loss)) and separated(problem) is None:
         return [S.Zero]
     risk, at = separated(problem), {problem.p: point}

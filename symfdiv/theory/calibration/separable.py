@@ -148,6 +148,8 @@ def for_weights(m: Expr, problem: Problem, steps: tuple[Step, ...]) -> Proof | N
         return Proof(steps)
     if not (columns := problem.each_class(m)):
         return None
+    rows = [[write_out(column, {p: vertex}) for column in columns] for vertex in vertices(len(columns))]
+    floors = [min([S.Zero, *(cost for cost in row if cost.is_Rational)]) for row in rows]
     return Proof(
-        steps, Costs(tuple(tuple(write_out(c, {p: vertex}) for c in columns) for vertex in vertices(len(columns))))
+        steps, Costs(tuple(tuple(cost - floor for cost in row) for row, floor in zip(rows, floors, strict=True)))
     )

@@ -41,7 +41,7 @@ def compare(pair: Pair, cell: Cell, prove: bool = True) -> Agreement | Failure:
     if pair.functions[0] == pair.functions[1]:
         return Agreement((S.One, *[S.Zero] * (len(pair.free) + 1)), (SAME,))
     points = pair.landmarks()
-    if pair.is_variational:  # each value is slow to find, most of all on the boundary, where it may not be attained
+    if pair.is_slow:  # most of all on the boundary, where a value may not be attained
         inner = [point for point in points if 0 not in point][: len(pair.free) + 4]
         if Fit(Probe(pair, cell.sample(1)), inner).rival is not None:
             return Failure(tuple(inner))

@@ -27,6 +27,8 @@ Values = dict[Symbol, float]
 _PLACES = tuple(Rational(n, 100) for n in (2, 17, 38, 56, 79, 97))
 _TOLERANCE = 1e-6
 _GRID = (-1e9, *(math.sinh(n / 3.01) for n in range(-13, 14)), 1e9)
+_UNBOUNDED = 1e7
+"""A risk of this size shows that the search ran to the end of its grid."""
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _ROUNDS = 48
 _S, _T = Symbol("@s"), Symbol("@t")
@@ -36,18 +38,13 @@ def agree(first: Fingerprint, second: Fingerprint) -> bool:
     return len(first) == len(second) and all(abs(a - b) < _TOLERANCE for a, b in zip(first, second, strict=True))
 
 
-def spread(fingerprint: Fingerprint) -> float:
-    """One number that moves with a parameter, whether that shifts the curvature sideways or outwards."""
-    return sum(share * (n - 1.2) ** 2 for n, share in enumerate(fingerprint))
-
-
 def _line(k: int) -> list[Expr]:
     """With more than two classes, the first class stays the likeliest."""
     return [p if k == 2 else (1 + (k - 1) * p) / k for p in _PLACES]
 
 
-def _of_heights(heights: Sequence[float]) -> Fingerprint:
-    if not all(abs(height) < 1e7 for height in heights):
+def _of_heights(heights: Sequence[float], infinite: float = math.inf) -> Fingerprint:
+    if not all(abs(height) < infinite for height in heights):
         return ()
     slopes = [(heights[n + 1] - heights[n]) / float(_PLACES[n + 1] - _PLACES[n]) for n in range(len(heights) - 1)]
     bends = [a - b for a, b in zip(slopes, slopes[1:], strict=False)]
@@ -93,7 +90,7 @@ def of_definition(definition: Definition) -> Callable[[Values], Fingerprint]:
         at = values | {_S: 0.0, _T: 0.0}
         return [_descend(lambda: p * _safely(one, at) + (1 - p) * _safely(two, at), at, x) for x in moving][-1]
 
-    return lambda values: _of_heights([least(p, values) for p in line])
+    return lambda values: _of_heights([least(p, values) for p in line], _UNBOUNDED)
 
 
 def _along(definition: Definition, entries: tuple[Expr, ...], label: int = 1) -> Expr:

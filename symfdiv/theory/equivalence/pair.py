@@ -16,7 +16,7 @@ from symfdiv.exact.region import Region, between
 from symfdiv.model.conditions import And, AtLeast, Condition
 from symfdiv.model.definition import Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Optimum, Sign
+from symfdiv.model.nodes import Cases, Optimum, Root, Sign
 from symfdiv.model.result import Point
 from symfdiv.model.terms import substitute
 
@@ -28,6 +28,7 @@ DRAWS = range(1, 5)
 _STEPS = (1, -1, 2, S.Half, -2, 3, -S.Half)
 _EDGES = 6
 _SCATTERED = 4
+_FEW_VARIABLES = 3
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,12 @@ class Pair:
     @cached_property
     def is_variational(self) -> bool:
         return any(function.has(Optimum) for function in self.functions)
+
+    @cached_property
+    def is_slow(self) -> bool:
+        """Whether the values at all the landmarks would take long to find."""
+        is_implicit = any(function.has(Root) for function in self.functions)
+        return self.is_variational or (is_implicit and len(self.free) > _FEW_VARIABLES)
 
     @cached_property
     def scope(self) -> Callable[[Place], ExactScope]:

@@ -1,0 +1,106 @@
+"""Choose scores first, and solve for the probabilities at which they are best.
+
+Near given scores each loss is piecewise linear to first order. So the probabilities at which no direction lowers the
+risk form a polytope. There the scores are best if the loss is convex, or if their risk equals the entropy.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from sympy import Add, Expr, Integer, Rational, S, Symbol, oo
+
+from symfdiv.convex import polyhedral
+from symfdiv.convex.vector.convexity import is_proved_convex
+from symfdiv.exact import signs
+from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.cells import Cell
+from symfdiv.exact.derivative import derivative
+from symfdiv.exact.digits import holds_at
+from symfdiv.exact.indexed import Space
+from symfdiv.exact.region import EVERYWHERE, symbols_of
+from symfdiv.exact.tidying import tidy
+from symfdiv.model.conditions import TRUE, And, Condition, Equal
+from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.errors import Undecided
+from symfdiv.model.nodes import Abs, Extremum, Max, Node, Ranked
+from symfdiv.model.result import Point
+from symfdiv.model.sentence import say
+from symfdiv.model.terms import coordinates, substitute, unname
+from symfdiv.theory.binary.scalars import restricted
+from symfdiv.theory.calibration.costs import SHAPES, Costs, centre_of, mixed, posteriors
+from symfdiv.theory.calibration.findings import Failure
+from symfdiv.theory.calibration.search import formula_of, value_at
+from symfdiv.theory.entropy import entropy
+
+_MAX_CLASSES = 6
+_DROP = 5
+"""How far the first score lies below the others, in the second try."""
+
+
+def by_stationary_scores(loss: Definition, costs: Costs) -> Failure | None:
+    """Scores that tie on top, and probabilities at which they are best although one of those classes is wrong."""
+    if costs.k > _MAX_CLASSES:
+        return None
+    x, total = coordinates(loss.variable, costs.k), Space.of(loss).vectors[0].total
+    written = [restricted(loss, loss.variable, x, label + 1) for label in range(costs.k)]
+    losses, allowed = [unname(one.body) for one in written], And(*(And(one.domain, one.real) for one in written))
+    for scores in _tied_scores(loss, costs.k, total):
+        at = Cell(values=dict(zip(x, scores, strict=True)))
+        with suppress(Undecided, NotReal):
+            if not at.holds(allowed):
+                continue
+            tangents = [_differential(one, at.values) for one in losses]
+            for p in _stationary(tangents, x, TRUE if total is None else Equal(Add(*x), 0)):
+                wrong = [j for j in costs.wrong(p) if scores[j] == max(scores)]
+                if wrong and _is_least(Add(*(w * at.smooth(one) for w, one in zip(p, losses, strict=True))), loss, p):
+                    return Failure(p, wrong[0], say("the risk is least at {}, where that class ties on top", scores))
+    return None
+
+
+def _tied_scores(loss: Definition, k: int, total: Expr | None) -> Iterator[Point]:
+    """All equal; and then all but the first, which is lower."""
+    for drop in (S.Zero, Rational(1, k) if loss.kind is Kind.SCORE else Integer(_DROP)):
+        level = min(drop, S.One) if total is None else (total + drop) / k
+        yield level - drop, *[level] * (k - 1)
+
+
+def _differential(term: Expr, at: Mapping[Symbol, Expr]) -> Expr:
+    """The one-sided derivative at the point. The variables now stand for the direction."""
+    if term in at or not symbols_of(term) & at.keys():
+        return term if term in at else S.Zero
+    point = Cell(values=at)
+    if isinstance(term, Abs):
+        return _differential(Max(term.args[0], -term.args[0]), at)
+    if isinstance(term, Extremum | Ranked):
+        parts, value = term.args[isinstance(term, Ranked) :], point.smooth(term)
+        sides = [signs.compare(point.smooth(part), value, EVERYWHERE) for part in parts]
+        tied = [_differential(part, at) for part, side in zip(parts, sides, strict=True) if not side]
+        return Ranked(term.args[0] - sides.count(1), *tied) if isinstance(term, Ranked) else term.func(*tied)
+    if isinstance(term, Node):
+        raise Undecided("the loss may jump")
+    stand_ins = {arg: Symbol(f"#{n}") for n, arg in enumerate(term.args) if symbols_of(arg)}
+    outer = term.func(*(stand_ins.get(arg, arg) for arg in term.args))
+    inner = Cell(values={symbol: point.smooth(arg) for arg, symbol in stand_ins.items()})
+    rates = {arg: tidy(inner.smooth(derivative(outer, symbol)), EVERYWHERE) for arg, symbol in stand_ins.items()}
+    return Add(*(rate * _differential(arg, at) for arg, rate in rates.items() if rate != 0))
+
+
+def _stationary(tangents: list[Expr], x: tuple[Symbol, ...], directions: Condition) -> Iterator[Point]:
+    """Inner probabilities at which the expected tangent is at least 0 in every direction. Simple ones come first."""
+    p = coordinates(Symbol("#p"), len(x))
+    least = polyhedral.bayes_risk(tangents, x, directions, p)
+    if least is None or least.body is -oo:
+        return
+    corners = [corner for corner, _ in polyhedral.corners(S.Zero, p, And(polyhedral.simplex(p), least.domain)) or ()]
+    halfway = (mixed(centre_of(corners), corner, S.Half) for corner in corners)
+    for point in dict.fromkeys((*posteriors(len(x), SHAPES), *halfway)):
+        if 0 not in point and substitute(least.total, dict(zip(p, point, strict=True))) == 0:
+            yield point
+
+
+def _is_least(risk: Expr, loss: Definition, p: Point) -> bool:
+    """For the risk of stationary scores."""
+    if is_proved_convex(loss, Cell()):
+        return True
+    known = formula_of(entropy, loss)
+    return known is not None and holds_at(Equal(risk, value_at(known, p)), {})
