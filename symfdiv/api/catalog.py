@@ -9,9 +9,9 @@ from symfdiv.api.request import DEFAULT_TIMEOUT, checked_format
 from symfdiv.api.shown import Shown
 from symfdiv.catalog.entries import Entry, entries, find, suggestion
 from symfdiv.model.errors import BadInput
-from symfdiv.render import cards
-from symfdiv.render.cards import Card
 from symfdiv.render.markup import Format
+from symfdiv.render.verbs import cards
+from symfdiv.render.verbs.cards import Card
 
 _GROUPS = {
     **{word: kind for kind, heading in cards.HEADINGS.items() for word in (kind, heading.lower())},

@@ -6,7 +6,7 @@ from symfdiv.catalog.entries import Entry, find, suggestion
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.syntax import read_definition, read_point
-from symfdiv.syntax.parser import parse_value
+from symfdiv.syntax.parsing.parser import parse_value
 from symfdiv.syntax.tree import Tree
 from symfdiv.syntax.vocabulary import FUNCTIONS
 

@@ -40,7 +40,7 @@ def verify(
     expected status; 1 if one has the opposite, else 2 if one is bad input, else 3.
     """
     from symfdiv.api.verifying.verb import ERROR, Verification, outcomes, written
-    from symfdiv.render.checklist import one_line
+    from symfdiv.render.verbs.checklist import one_line
 
     done: list[Outcome] = []
 

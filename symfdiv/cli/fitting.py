@@ -47,7 +47,7 @@ def fit(
     """Learn a quantizer from labelled data. It finds each sensor's thresholds, and the rule that fuses them."""
     from symfdiv.api.fitting.verb import Task, fitted
     from symfdiv.experiments.reading.delimited import read_sheet
-    from symfdiv.render.fitted import rendered
+    from symfdiv.render.verbs.fitted import rendered
 
     with refusing(format):
         if context.args and not columns:

@@ -1,18 +1,19 @@
 """Formulas as LaTeX that needs only amsmath and amssymb. What is too wide for a page is broken into rows."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from sympy import E, Expr, Symbol, Tuple, oo, pi
 
-from symfdiv.model.conditions import TRUE, And, AtMost, Comparison, Condition, Less
+from symfdiv.model.conditions import Comparison, Condition
 from symfdiv.model.definition import Definition, Limit
 from symfdiv.model.nodes import Cases, Entry, Sorted
-from symfdiv.render.layout import Layout, layout
-from symfdiv.render.notation import GREEK, Level, Piece
-from symfdiv.render.printer import Printer
-from symfdiv.render.rows import split, stacked, unstacked
-from symfdiv.render.width import LINE, rows, width
+from symfdiv.render.formulas.cases import disjoint_rows
+from symfdiv.render.formulas.layout import Layout, layout
+from symfdiv.render.formulas.notation import GREEK, Level, Piece
+from symfdiv.render.formulas.printer import Printer
+from symfdiv.render.formulas.rows import split, stacked, unstacked
+from symfdiv.render.formulas.width import LINE, rows, width
 
 _FUNCTIONS = {
     **{name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "cot", "sec", "csc")},
@@ -20,6 +21,7 @@ _FUNCTIONS = {
     **{f"a{name}": f"\\arc{name}" for name in ("sin", "cos", "tan")},
     **{f"a{name}": f"\\operatorname{{ar{name}}}" for name in ("sinh", "cosh", "tanh", "coth")},
 }
+_ACCENTS = {"star": "{}^{{*}}", "prime": "{}'", "hat": "\\hat{{{}}}", "bar": "\\bar{{{}}}", "tilde": "\\tilde{{{}}}"}
 _TALL = re.compile(r"\\(frac|sum|prod|begin|left)(?![a-z])")
 _CLAUSE_BREAKS = re.compile(r" (?=\\text\{ (?:for|or|and) \})|(?<=\\text\{ solves \}) ")
 _CONDITION_BREAKS = re.compile(r"(?<=:) | \\text\{ and \} ")
@@ -61,10 +63,9 @@ class LatexPrinter(Printer):
     """The width at which a sum or a list is broken."""
 
     def name(self, name: str) -> str:
-        if name.endswith("star") and len(name) == 5:
-            return f"{name[0]}^{{*}}"
-        if name.endswith(("hat", "bar")) and (len(name) == 4 or name[:-3] in GREEK):
-            return f"\\{name[-3:]}{{{_word(name[:-3])}}}"
+        accented = re.fullmatch(rf"(\w+?)({'|'.join(_ACCENTS)})", name)
+        if accented and (len(accented[1]) == 1 or accented[1] in GREEK):
+            return _ACCENTS[accented[2]].format(_word(accented[1]))
         match = re.fullmatch(r"([^\W\d_]+)(?:_\{?([^\W_]+)\}?|(\d+))", name)
         if match and (len(match[1]) == 1 or match[1] in GREEK):
             return f"{_word(match[1])}_{{{_word(match[2] or match[3])}}}"
@@ -83,6 +84,8 @@ class LatexPrinter(Printer):
     def constant(self, value: Expr) -> Piece:
         if value.is_Float:
             return self.decimal(str(value))
+        if {E: "e", pi: "pi"}.get(value) in self.names:
+            return Piece("\\exp(1)" if value is E else "\\arccos(-1)")
         return Piece({E: "e", pi: r"\pi", oo: r"\infty"}.get(value) or _word(str(value)))
 
     def decimal(self, text: str) -> Piece:
@@ -116,7 +119,13 @@ class LatexPrinter(Printer):
         text = ""
         for count, factor in enumerate(factors, 1):
             part = self.at_least(factor, Level.OPERATOR if count == len(factors) else Level.POWER)
-            gap = " \\cdot " if part[0].isdigit() else " \\, " if "\\mathrm" in text + part else " "
+            gap = (
+                " \\cdot "
+                if part[0].isdigit() or (part.startswith("\\mathbf") and text[-1:].isdigit())
+                else " \\, "
+                if "\\mathrm" in text + part
+                else " "
+            )
             text += gap + part if text else part
         return text
 
@@ -149,11 +158,15 @@ class LatexPrinter(Printer):
 
     def power(self, base: Expr, exponent: Expr) -> Piece:
         text = self.at_least(self.piece(base), Level.ATOM)
-        text = self.bracket(text) if text.endswith("^{*}") else text
-        return Piece(f"{text}^{{{self.script(exponent)}}}", Level.POWER)
+        raised, command = f"^{{{self.script(exponent)}}}", _FUNCTIONS.get(type(base).__name__)
+        is_applied = command and text.startswith(command)  # a reader may take log(x)^2 for the logarithm of x^2
+        if command and is_applied and exponent.is_Integer and exponent > 0:
+            return Piece(command + raised + text.removeprefix(command), Level.POWER)
+        is_open = is_applied or text.endswith(("^{*}", "'"))
+        return Piece((self.bracket(text) if is_open else text) + raised, Level.POWER)
 
     def call(self, name: str, arguments: Sequence[Expr]) -> Piece:
-        if name == "exp":
+        if name == "exp" and "e" not in self.names:
             exponent = self.script(arguments[0])
             if width(exponent) <= _SHORT_EXPONENT and not _TALL.search(exponent) and "e^" not in exponent:
                 return Piece(f"e^{{{exponent}}}", Level.POWER)
@@ -181,8 +194,7 @@ class LatexPrinter(Printer):
         return "\\mathbf{1}" + _fenced(condition, "\\{", "\\}")
 
     def branches(self, term: Cases) -> list[tuple[Expr, Condition]]:
-        """On a page, cases do not nest, and a bound that an earlier row implies is stated."""
-        return list(term.branches if _is_indicator(term) else _flattened(term))
+        return disjoint_rows(term)
 
     def cases(self, rows: Sequence[tuple[Piece, str]], otherwise: Piece) -> Piece:
         lines = [(value.text, f"\\text{{if }} {condition}") for value, condition in rows]
@@ -222,30 +234,6 @@ class LatexPrinter(Printer):
     def limit(self, limit: Limit) -> str:
         side = ("", "^{+}", "^{-}")[limit.side] if limit.point.is_finite else ""
         return f"{self.text(limit.parameter)} \\to {self.text(limit.point)}{side}"
-
-
-def _is_indicator(term: Cases) -> bool:
-    return term.args[::2] == (1, 0)
-
-
-def _flattened(term: Expr) -> Iterator[tuple[Expr, Condition]]:
-    if not isinstance(term, Cases) or _is_indicator(term):
-        yield term, TRUE
-        return
-    before: Condition = TRUE
-    for value, condition in term.branches:
-        stated = And(before.negated(), condition) if _is_next_bound(before, condition) else condition
-        inner = list(_flattened(value))
-        for part, own in inner[:-1]:
-            is_other = condition == TRUE and len(term.args) == 3 and isinstance(before, Comparison)
-            yield part, And(before.negated() if is_other else stated, own)
-        is_complement = len(inner) == 2 and isinstance(inner[0][1], Comparison) and condition != TRUE
-        yield inner[-1][0], And(stated, inner[0][1].negated()) if is_complement else stated
-        before = condition
-
-
-def _is_next_bound(before: Condition, condition: Condition) -> bool:
-    return isinstance(before, Less | AtMost) and isinstance(condition, Less | AtMost) and before.lhs == condition.lhs
 
 
 def definition_latex(definition: Definition, display: bool = True, sized: bool = True, line: float = LINE) -> str:

@@ -15,7 +15,7 @@ from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import PARAMETER_K, Abs, Cases, ForAll, Max, Min, Ranked, Reduction, Sign
 from symfdiv.model.result import Form, Formula
 from symfdiv.model.terms import coordinates, rebuild, substitute, unname, write_out
-from symfdiv.render.notation import Level, Piece
+from symfdiv.render.formulas.notation import Level, Piece
 from symfdiv.render.text import TextPrinter
 
 MAX_PIECES = 200

@@ -14,15 +14,15 @@ from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Binder, ForAll, Given, Named
 from symfdiv.model.sentence import Sentence, say
-from symfdiv.render.glossary import Glossary
+from symfdiv.render.formulas.glossary import Glossary
+from symfdiv.render.formulas.layout import clause
+from symfdiv.render.formulas.notation import GREEK
+from symfdiv.render.formulas.printer import Printer
+from symfdiv.render.formulas.rows import ended
+from symfdiv.render.formulas.width import LINE, width
 from symfdiv.render.latex import definition_latex, fitted, in_rows
-from symfdiv.render.layout import clause
 from symfdiv.render.markup import Format, Math, Span, typeset
-from symfdiv.render.notation import GREEK
-from symfdiv.render.printer import Printer
-from symfdiv.render.rows import ended
 from symfdiv.render.text import TextPrinter, definition_text
-from symfdiv.render.width import LINE, width
 
 _ITEM = LINE - 5
 """The width of a line in a list."""
@@ -134,6 +134,8 @@ def _mathematics(slot: Any, printer: Printer, glossary: Glossary) -> str:
     if isinstance(slot, tuple | list | Tuple):
         entries = ", ".join(_mathematics(entry, printer, glossary) for entry in slot)
         return entries if len(slot) == 1 else printer.bracket(entries)
+    if isinstance(slot, Basic):
+        printer.names |= {symbol.name for symbol in slot.free_symbols}
     if isinstance(slot, Condition):
         return printer.condition(glossary.lift(slot), free_index=True)
     if isinstance(slot, Basic):

@@ -12,9 +12,9 @@ from symfdiv.model.result import Relation, Result, Step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh
+from symfdiv.render.formulas.notation import Piece
+from symfdiv.render.formulas.printer import Printer
 from symfdiv.render.markup import Format, Row, escape, page
-from symfdiv.render.notation import Piece
-from symfdiv.render.printer import Printer
 from symfdiv.render.prose import Assignment, Prose, joined
 from symfdiv.render.witness import explained
 

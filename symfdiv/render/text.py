@@ -6,11 +6,10 @@ from sympy import E, Expr, Symbol, Tuple, pi
 
 from symfdiv.model.definition import Definition, Limit
 from symfdiv.model.nodes import K
-from symfdiv.render.layout import layout
-from symfdiv.render.notation import Level, Piece
-from symfdiv.render.printer import Printer
+from symfdiv.render.formulas.layout import layout
+from symfdiv.render.formulas.notation import Level, Piece
+from symfdiv.render.formulas.printer import Printer
 
-# A user may call a variable e or pi.
 _CONSTANTS = {E: ("e", "exp(1)"), pi: ("pi", "acos(-1)")}
 
 
@@ -27,7 +26,7 @@ class TextPrinter(Printer):
     def constant(self, value: Expr) -> Piece:
         if value in _CONSTANTS:
             name, spelt = _CONSTANTS[value]
-            return Piece(spelt if Symbol(name) in self.variables else name)
+            return Piece(spelt if name in self.names else name)
         return Piece(str(value))
 
     def words(self, words: str) -> str:

@@ -1,11 +1,7 @@
 """Text, LaTeX, Unicode, array code and SymPy's expressions, read into the model. Nothing that a user types is run.
 
-characters, scanner, context      any spelling -> one set of tokens
-grammar.lark, parser, products    tokens -> one syntax tree
-functions, clauses, indexing      the tree with primitive functions, given values and explicit indices
-builder, arithmetic, ranges       the tree -> a term, and where it is real
-signature, sizes, assembly        arguments and k -> a `Definition`
-binary                            L(y, f) and S(q, y), where the label is a number
+A text goes through four packages: `tokens`, `parsing`, `statements` and `building`. They share `tree` and `vocabulary`.
+`definitions`, `claims`, `points` and `expressions` are the ways in.
 """
 
 from symfdiv.syntax.claims import read_claim

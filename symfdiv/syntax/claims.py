@@ -9,13 +9,13 @@ from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Entry, K
 from symfdiv.model.terms import substitute, write_out
-from symfdiv.syntax.assembly import Sizes, assemble
-from symfdiv.syntax.clauses import Clauses
+from symfdiv.syntax.building.assembly import Sizes, assemble
+from symfdiv.syntax.building.sizes import whole_number
 from symfdiv.syntax.definitions import read_text
-from symfdiv.syntax.head import Head
-from symfdiv.syntax.one_hot import read_one_hot
-from symfdiv.syntax.signature import Signature, free_letters, head_names, listed_length, used_as_vectors
-from symfdiv.syntax.sizes import whole_number
+from symfdiv.syntax.statements.clauses import Clauses
+from symfdiv.syntax.statements.head import Head
+from symfdiv.syntax.statements.one_hot import read_one_hot
+from symfdiv.syntax.statements.signature import Signature, free_letters, head_names, listed_length, used_as_vectors
 from symfdiv.syntax.tree import within_nesting
 
 

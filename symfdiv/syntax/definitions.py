@@ -5,14 +5,14 @@ from sympy import Symbol
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.model.terms import fresh
-from symfdiv.syntax.assembly import assemble
-from symfdiv.syntax.binary import read_binary
-from symfdiv.syntax.clauses import Clauses, read_clauses
-from symfdiv.syntax.head import Head, split_head
-from symfdiv.syntax.parser import tokenize
-from symfdiv.syntax.scripts import subscripts
-from symfdiv.syntax.sets import below_zero
-from symfdiv.syntax.signature import head_names, read_signature
+from symfdiv.syntax.building.assembly import assemble
+from symfdiv.syntax.building.binary import read_binary
+from symfdiv.syntax.parsing.parser import tokenize
+from symfdiv.syntax.parsing.scripts import subscripts
+from symfdiv.syntax.parsing.sets import below_zero
+from symfdiv.syntax.statements.clauses import Clauses, read_clauses
+from symfdiv.syntax.statements.head import Head, split_head
+from symfdiv.syntax.statements.signature import head_names, read_signature
 from symfdiv.syntax.tree import Tree, within_nesting
 
 

@@ -13,11 +13,11 @@ from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_NUMBER_DIGITS
 from symfdiv.model.terms import fresh
-from symfdiv.syntax.assembly import assemble
-from symfdiv.syntax.clauses import read_clauses
-from symfdiv.syntax.head import Head
-from symfdiv.syntax.parser import parse, tokenize
-from symfdiv.syntax.signature import LABELLED, head_names, read_signature
+from symfdiv.syntax.building.assembly import assemble
+from symfdiv.syntax.parsing.parser import parse, tokenize
+from symfdiv.syntax.statements.clauses import read_clauses
+from symfdiv.syntax.statements.head import Head
+from symfdiv.syntax.statements.signature import LABELLED, head_names, read_signature
 from symfdiv.syntax.tree import Tree, within_nesting
 from symfdiv.syntax.vocabulary import FUNCTIONS
 

@@ -9,14 +9,14 @@ from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_CLASSES
 from symfdiv.model.nodes import PARAMETER_K
 from symfdiv.model.result import Point, Setting
-from symfdiv.syntax import arithmetic
-from symfdiv.syntax.builder import Builder, Names
-from symfdiv.syntax.clauses import plain_name
-from symfdiv.syntax.functions import rewritten
-from symfdiv.syntax.indexing import Indexer
-from symfdiv.syntax.parser import parse_value
-from symfdiv.syntax.ranges import Ranges
-from symfdiv.syntax.scanner import NUMBER
+from symfdiv.syntax.building import arithmetic
+from symfdiv.syntax.building.builder import Builder, Names
+from symfdiv.syntax.building.indexing import Indexer
+from symfdiv.syntax.building.ranges import Ranges
+from symfdiv.syntax.parsing.parser import parse_value
+from symfdiv.syntax.statements.clauses import plain_name
+from symfdiv.syntax.statements.functions import rewritten
+from symfdiv.syntax.tokens.scanner import NUMBER
 from symfdiv.syntax.tree import CLAUSES, CONDITIONS, Tree
 
 _FRACTION = re.compile(rf"\s*([-+]?)({NUMBER})(?:/([1-9][0-9]{{0,30}}))?\s*")

@@ -5,10 +5,12 @@ import random
 import pytest
 from render.samples import SAMPLES, plain
 from render.test_plain import random_term
-from sympy import Rational, nan, symbols, zoo
+from sympy import E, Rational, exp, nan, pi, symbols, zoo
+from syntax.evaluation import evaluate
 
 from symfdiv.catalog import resolve
 from symfdiv.model.terms import unname
+from symfdiv.render.formulas.cases import disjoint_rows
 from symfdiv.render.latex import definition_latex
 from symfdiv.render.text import definition_text
 from symfdiv.syntax import read_definition
@@ -45,6 +47,12 @@ def test_random_expressions(printed):
         "H(p) = 1/K where p in R^K",
         "g*(y) = 0 where y in R^k",
         "S(q, y) = (1 - q_y)^2 where k = 2",
+        "H(p) = 1 - sum_i(p_i^2) where k <= 3",
+        "H(ptilde) = sum_i(ptilde_i^2)",
+        "H(p; K) = sum_i(p_i^2)/K",
+        "g(x; E) = E^x",
+        "g(x; cprime) = cprime^2*x",
+        "g(y) = sum_i(v_i*y_i) where v_i solves v_i + exp(v_i) = y_i",
         "g(x; scale) = scale*x^2",
         "g(x; my_scale) = my_scale*x^2",
         "g(x) = my_scale*x^2 where my_scale > 0",
@@ -72,6 +80,7 @@ def test_what_the_formula_alone_would_not_say(text):
         ("g(u) = sum_i(u_i) where u_i >= 0, u_1 > 0", "g(u) = sum_i(u_i) where u_i >= 0, u_1 > 0"),
         ("H(p) = min_i(p_i) where 2*k/3 >= 3", "H(p) = min_i(p_i) where k >= 5"),
         ("g*(y) = 0 where k >= 2", "g*(y) = 0 where y in R^k"),
+        ("H(p) = min_i(p_i) where k < 3", "H(p) = min_i(p_i) where k = 2"),
         ("g(y) = sum_i(0)", "g(y) = sum_i(0) where y in R^k"),
         ("g(x) = sum_i(z_i) where z_i = x_i if x_i < 1 else 1", "g(x) = sum_i(x_i if x_i < 1 else 1)"),
     ],
@@ -83,3 +92,34 @@ def test_each_condition_is_said_once(typed, printed):
 def test_a_derived_link_leaves_no_index_unbound():
     shown = link(resolve("tsallis")).formula.shown
     assert read_definition(definition_text(shown)).parameters == shown.parameters == (symbols("alpha"),)
+
+
+@pytest.mark.parametrize("printed", [definition_text, definition_latex])
+def test_a_parameter_does_not_capture_the_constant_of_its_name(printed):
+    own_e, own_pi = symbols("e pi")
+    definition = plain(own_pi * pi * y + own_e * exp(y) + E * y**2)
+    assert read_definition(printed(definition)).body == definition.body
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 if y = 0 else 1 if y < 0 else 2 if y < 1 else 3",
+        "0 if y >= 1 else 1 if y >= 0 else 2 if y >= -1 else 3",
+        "(0 if -1 <= y <= 1 else 1) if x = 1 else 2 if y <= -x else 3 if y <= 0 else 4",
+        "0 if x > 0 else 1 if y = 0 else (2 if y < x else 3) if abs(y) < 2 else 4",
+        "0 if y < -1 or y > 1 else 1 if 1 - y > 0 else 2",
+    ],
+)
+def test_on_a_page_exactly_the_right_row_applies(text):
+    cases = read_definition(f"g(y; x) = {text}").body
+    *rows, (otherwise, _) = disjoint_rows(cases)
+    for at in ({"x": a, "y": b / 2} for a in (0, 1, 2) for b in range(-5, 6)):
+        values = [value for value, condition in rows if evaluate(condition, at)]
+        assert list(map(float, values or [otherwise])) == [evaluate(cases, at)]
+
+
+def test_a_power_of_a_logarithm_is_not_the_logarithm_of_a_power():
+    definition = read_definition("g(y) = log(2*y)^2 + log(y + 1)^c")
+    assert definition_latex(definition) == r"g(y) = \log^{2}(2 y) + (\log(y + 1))^{c}"
+    assert read_definition(definition_latex(definition)) == definition

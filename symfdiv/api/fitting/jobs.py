@@ -20,9 +20,9 @@ from symfdiv.model.result import Form
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.render.data import as_json
-from symfdiv.render.fitted import Learned
 from symfdiv.render.markup import Format
 from symfdiv.render.report import prose_for, rows_of
+from symfdiv.render.verbs.fitted import Learned
 from symfdiv.syntax import read_definition, read_matrix
 
 _PADDING = 0.5

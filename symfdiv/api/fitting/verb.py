@@ -20,7 +20,7 @@ from symfdiv.experiments.reading.frames import sheet_of
 from symfdiv.experiments.reading.sheets import Sheet
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.status import Status
-from symfdiv.render.fitted import Consistency, Findings, rendered
+from symfdiv.render.verbs.fitted import Consistency, Findings, rendered
 
 _LABEL = "the labels"
 """The name of a column of labels that was given apart."""

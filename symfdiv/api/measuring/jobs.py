@@ -20,9 +20,9 @@ from symfdiv.experiments.reading.names import matched
 from symfdiv.experiments.reading.tables import kernel_of, table_of
 from symfdiv.model.errors import BadInput
 from symfdiv.model.status import Status
-from symfdiv.render.assessment import fields, rendered
 from symfdiv.render.markup import Format
 from symfdiv.render.plain import sympy_object
+from symfdiv.render.verbs.assessment import fields, rendered
 from symfdiv.syntax import read_matrix
 
 

@@ -17,8 +17,8 @@ from symfdiv.api.shown import Shown
 from symfdiv.api.verifying.claim_files import Claim, ClaimFile, read_claim_file
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.status import Status
-from symfdiv.render import checklist
 from symfdiv.render.markup import Format, undecided
+from symfdiv.render.verbs import checklist
 
 ERROR = "error"
 """The status of a claim, or of a whole file, that is bad input."""

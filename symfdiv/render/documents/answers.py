@@ -16,12 +16,12 @@ from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute
 from symfdiv.render.documents.blocks import Block, Display, Item, Paragraph, Table, Text, listed, words
 from symfdiv.render.documents.parts import Part
+from symfdiv.render.formulas.width import LINE, width
 from symfdiv.render.latex import definition_latex
 from symfdiv.render.markup import Format, Math, Span
 from symfdiv.render.prose import Assignment, Prose, joined
 from symfdiv.render.report import Statement, prose_for, rule_of, statements
 from symfdiv.render.text import definition_text
-from symfdiv.render.width import LINE, width
 from symfdiv.theory.finding import Finding
 
 _MOST_ROWS = 8

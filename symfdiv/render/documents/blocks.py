@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from symfdiv.render.checklist import one_line
 from symfdiv.render.markup import Math, Span
+from symfdiv.render.verbs.checklist import one_line
 
 if TYPE_CHECKING:
     from symfdiv.render.plots.shapes import Sketch

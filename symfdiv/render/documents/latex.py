@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from symfdiv.render.documents.blocks import Block, Display, Document, Figure, Heading, Paragraph, Steps, Table, Text
 from symfdiv.render.escaping import latex_words
+from symfdiv.render.formulas.width import LINE, width
 from symfdiv.render.markup import Span
-from symfdiv.render.width import LINE, width
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=1in]{geometry}

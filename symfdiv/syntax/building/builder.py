@@ -12,11 +12,11 @@ from symfdiv.model import nodes
 from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
 from symfdiv.model.nodes import Cases, ForAll, K
 from symfdiv.model.terms import fresh
-from symfdiv.syntax import arithmetic
-from symfdiv.syntax.dialects import is_code
-from symfdiv.syntax.guards import Guards, unless
-from symfdiv.syntax.indexing import indices_of, is_bound
-from symfdiv.syntax.ranges import Ranges, dimensions
+from symfdiv.syntax.building import arithmetic
+from symfdiv.syntax.building.guards import Guards, unless
+from symfdiv.syntax.building.indexing import indices_of, is_bound
+from symfdiv.syntax.building.ranges import Ranges, dimensions
+from symfdiv.syntax.tokens.dialects import is_code
 from symfdiv.syntax.tree import CONDITIONS, Tree
 from symfdiv.syntax.vocabulary import FUNCTIONS, GREEK, did_you_mean, is_letter, words
 
@@ -117,7 +117,9 @@ class Builder:
             return Symbol(name)
         if name in _CONSTANTS:
             return _CONSTANTS[name]
-        if is_letter(name.partition("_")[0]) or name == "ustar":
+        stem = re.sub(r"(?:hat|bar|tilde|star|prime)$", "", name)
+        is_accented = is_letter(stem) and stem not in self.ranges.variables  # the bar over an argument may mean 1 - p
+        if is_letter(name.partition("_")[0]) or is_accented or name == "ustar":
             return Symbol(name)
         raise tree.refusal(f"unknown name '{tree.typed}'", _hint_for(name))
 
@@ -263,6 +265,8 @@ def _counts_from_zero(comparison: Tree, number: Expr) -> bool:
 
 def _hint_for(name: str) -> str:
     declare = f"for a parameter, add: where {name} > 0"
+    if name == "...":
+        return "write a sum with its index: sum_i(...)"
     if name == "plusminus":
         return "only the label of L(y, f) can be -1 or 1"
     if name[-1].isdigit():

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from symfdiv.syntax.clauses import Clauses
-from symfdiv.syntax.scripts import subscripted, subscripts
-from symfdiv.syntax.sets import listed_values
+from symfdiv.syntax.parsing.scripts import subscripted, subscripts
+from symfdiv.syntax.parsing.sets import listed_values
+from symfdiv.syntax.statements.clauses import Clauses
 from symfdiv.syntax.tree import Tree
 from symfdiv.syntax.vocabulary import REDUCTIONS
 

@@ -5,10 +5,10 @@ Where two readings are natural, the run is refused and both are shown.
 
 import re
 
-from symfdiv.syntax.brackets import bare, contents, is_condition, single
-from symfdiv.syntax.dialects import Language, is_code, is_latex, language
-from symfdiv.syntax.scripts import subscripts
-from symfdiv.syntax.sets import indicator
+from symfdiv.syntax.parsing.brackets import bare, contents, is_condition, single
+from symfdiv.syntax.parsing.scripts import subscripts
+from symfdiv.syntax.parsing.sets import indicator
+from symfdiv.syntax.tokens.dialects import Language, is_code, is_latex, language
 from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
 from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTION_LETTERS, FUNCTIONS, LOCAL, REDUCTIONS, did_you_mean, is_letter
 

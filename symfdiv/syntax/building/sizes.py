@@ -4,9 +4,9 @@ from sympy import Expr, Integer
 
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_CLASSES
-from symfdiv.syntax import arithmetic
-from symfdiv.syntax.indexing import indices_of
-from symfdiv.syntax.ranges import dimensions, shape
+from symfdiv.syntax.building import arithmetic
+from symfdiv.syntax.building.indexing import indices_of
+from symfdiv.syntax.building.ranges import dimensions, shape
 from symfdiv.syntax.tree import Tree, walk
 
 

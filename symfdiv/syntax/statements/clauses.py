@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from symfdiv.syntax.defined import with_functions_put_in
-from symfdiv.syntax.dialects import language
-from symfdiv.syntax.functions import rewritten
+from symfdiv.syntax.statements.functions import rewritten
+from symfdiv.syntax.statements.inlining import with_functions_put_in
+from symfdiv.syntax.tokens.dialects import language
 from symfdiv.syntax.tree import CLAUSES, CONDITIONS, Tree, conjuncts, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS
 
@@ -173,7 +173,7 @@ class _Values:
                 raise left.refusal(f"'{left.typed}' cannot be solved for", "choose a name that is not in use")
             return False
         if item.type == "solves":
-            value = _with_unknown(item, left, left.make("NAME", text=f"{name}0")) if indexed else item
+            value = _with_unknown(item, left, left.make("NAME", text=f"{name}'")) if indexed else item
         elif value.type == "transpose" and value.parts[0].type == "list":
             value = value.make("transpose", value.make("data", value.parts[0], text=name), text=".T")
         elif value.type == "list" and (len(value.parts) > 1 or value.parts and value.parts[0].type == "list"):

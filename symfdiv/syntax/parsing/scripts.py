@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from symfdiv.syntax.sets import index_range, membership
+from symfdiv.syntax.parsing.sets import index_range, membership
 from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts
 from symfdiv.syntax.vocabulary import INDEX_LETTERS
 

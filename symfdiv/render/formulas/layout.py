@@ -22,10 +22,10 @@ from symfdiv.model.nodes import (
     Reduction,
     Sorted,
 )
-from symfdiv.render.bounds import condensed
-from symfdiv.render.glossary import Glossary, Solution, Value
-from symfdiv.render.notation import GREEK
-from symfdiv.render.printer import Printer
+from symfdiv.render.formulas.bounds import condensed
+from symfdiv.render.formulas.glossary import Glossary, Solution, Value
+from symfdiv.render.formulas.notation import GREEK
+from symfdiv.render.formulas.printer import Printer
 
 
 class Layout(NamedTuple):
@@ -55,6 +55,7 @@ def layout(printer: Printer, definition: Definition, sized: bool = True) -> Layo
     body, domain, assumptions = map(glossary.lift, parts)
     entries = glossary.entries
     printer.variables |= {entry.name for entry in entries}
+    printer.names = {symbol.name for symbol in definition.symbols}
     printer.sums = body.atoms(Add)
     clauses = [clause(printer, entry) for entry in entries]
     conditions = condensed((*conjuncts(domain), *conjuncts(assumptions)), definition.size)
@@ -79,6 +80,8 @@ def _undeclared(definition: Definition) -> list[Symbol]:
         stem, assumed = symbol.name.partition("_")[0], symbol in used and any(symbol in part for part in conditions)
         if symbol == PARAMETER_K:
             return definition.size is None and not constant and (assumed or definition.kind is Kind.PLAIN)
+        if symbol.name == "E" or (symbol.name == "K" and definition.size is not None):
+            return assumed and symbol.name == "K"  # else they could be the constant e and the number of classes
         if symbol.name in ("e", "pi"):
             return assumed and {symbol} in conditions
         return assumed or stem in GREEK or stem == "ustar" or (len(stem) == 1 and not (constant and stem in "xtuvyzpq"))

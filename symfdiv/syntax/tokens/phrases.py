@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symfdiv.syntax.dialects import is_code, is_latex
+from symfdiv.syntax.tokens.dialects import is_code, is_latex
 from symfdiv.syntax.tree import Tree, head_end, outermost, span, texts_of
 from symfdiv.syntax.vocabulary import FUNCTIONS, GREEK, USUAL_VARIABLES, words
 

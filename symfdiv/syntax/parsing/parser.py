@@ -8,11 +8,11 @@ from typing import Any, cast
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from symfdiv.model.errors import BadInput
-from symfdiv.syntax import brackets, lattice, products
-from symfdiv.syntax.brackets import bare
-from symfdiv.syntax.context import settled
-from symfdiv.syntax.dialects import is_latex
-from symfdiv.syntax.scanner import scan
+from symfdiv.syntax.parsing import brackets, lattice, products
+from symfdiv.syntax.parsing.brackets import bare
+from symfdiv.syntax.tokens.context import settled
+from symfdiv.syntax.tokens.dialects import is_latex
+from symfdiv.syntax.tokens.scanner import scan
 from symfdiv.syntax.tree import Tree, joined, span, within_nesting
 
 
@@ -196,7 +196,7 @@ def _junction(type: str, parts: Sequence[Tree]) -> Tree:
 
 def _may_enclose_power(applied: Tree, exponent: Tree) -> bool:
     r"""The power may be that of the bracket alone: in `sum_j(x_j)^2`, `log (x + 1)^2` and `\log(x + 1)^a`."""
-    is_whole = bare(exponent).type == "NUMBER"
+    is_whole = re.fullmatch(r"[-{(]*[0-9]+[)}]*", exponent.typed) is not None
     is_set = re.match(r"\\(?:log|ln)\s*(?:\\left|\\[bB]igg?l?)?\s*[(\[]", applied.typed) is not None
     return applied.text == "loose" or _is_indexed_reduction(applied.parts[0]) or (is_set and not is_whole)
 

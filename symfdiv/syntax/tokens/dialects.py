@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 
-from symfdiv.syntax.characters import Spelling, in_latex
+from symfdiv.syntax.tokens.characters import Spelling, in_latex
 from symfdiv.syntax.vocabulary import GREEK
 
 MODULES = "np|numpy|jnp|jax|lax|torch|tf|nn|functional|F|math|sp|sympy|sym|scipy|special|linalg"
@@ -46,6 +46,7 @@ _LATEX: Rules = (
     (rf"\\(?:under|over)brace\s*({_BRACED})\s*[_^]\s*{_BRACED}", "$1"),
     (rf"\\(?:[hv]?phantom|[hv]space\*?|(?:text)?color|label|tag\*?)\s*{_BRACED}|\\math(?:open|close)\{{\}}", " "),
     (rf"\\left\s*\\\{{\s*\\begin\{{{_BLOCK}\}}(.*?)\\end\{{{_BLOCK}\}}\s*\\right\s*\.", r"\begin{cases}$1\end{cases}"),
+    (r"(?<![_^])\{-\}", "-"),
     (r"\|\s*\\mathcal\s*\{?[XY]\}?\s*\|", " k "),
     (r"\\q?quad\s*\([0-9.]+\)\s*\Z", ""),  # the equation's number
     (r"(?:\\neq?|!=)\s*\\pm\s*1(?![0-9]|\.[0-9])", "!= -1, 1"),

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from symfdiv.model.definition import Kind
-from symfdiv.syntax.clauses import plain_name
-from symfdiv.syntax.parser import parse
-from symfdiv.syntax.programs import read_program
+from symfdiv.syntax.parsing.parser import parse
+from symfdiv.syntax.statements.clauses import plain_name
+from symfdiv.syntax.statements.programs import read_program
 from symfdiv.syntax.tree import Tree, after_atom, span, texts_of
 
 _KINDS = {"H": Kind.ENTROPY, "Omega": Kind.REGULARISER, "phi": Kind.MARGIN, "f": Kind.GENERATOR}
@@ -81,9 +81,11 @@ def _equation(tokens: list[Tree]) -> tuple[Head, list[Tree]]:
 
 def _name(tokens: list[Tree]) -> str:
     tokens = tokens[tokens[0].type == "OPEN" :]
-    letter = tokens[0].text.rstrip("~")
+    letter = tokens[0].text.removesuffix("tilde") or tokens[0].text
     script = "".join(token.text for token in tokens[1:] if token.type in ("NAME", "NUMBER", "FUNCTION"))
-    marks = "".join(token.text for token in tokens[1:] if token.text in ("*", "'", "~")) + tokens[0].text[len(letter) :]
+    marks = "".join(token.text for token in tokens[1:] if token.text in ("*", "'", "~")) + "~" * (
+        letter != tokens[0].text
+    )
     if any(token.matches("SIGN", "-") for token in tokens) and script == "1":
         script, marks = "", "'"  # an inverse is no function of the letter's kind
     return letter + (f"_{script}" if script.isalnum() else "") + marks

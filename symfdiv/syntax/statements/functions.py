@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
-from symfdiv.syntax.dialects import Language, language
-from symfdiv.syntax.ellipses import without_ellipsis
-from symfdiv.syntax.parser import parse_value
+from symfdiv.syntax.parsing.parser import parse_value
+from symfdiv.syntax.statements.ellipses import without_ellipsis
+from symfdiv.syntax.tokens.dialects import Language, language
 from symfdiv.syntax.tree import CONDITIONS, Tree, walk
 from symfdiv.syntax.vocabulary import REDUCTIONS, words
 

@@ -1,7 +1,7 @@
 r"""A letter before a bracket that is no product: the scores `f(x)`, the entry `p(x)`, or `\sigma(z)`."""
 
-from symfdiv.syntax.defined import after_script, as_function, with_functions_marked
-from symfdiv.syntax.dialects import Language, language
+from symfdiv.syntax.tokens.defined import after_script, as_function, with_functions_marked
+from symfdiv.syntax.tokens.dialects import Language, language
 from symfdiv.syntax.tree import Tree, after_atom, head_end, span, texts_of
 from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 

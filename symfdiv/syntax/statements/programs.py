@@ -10,8 +10,8 @@ from itertools import takewhile
 from sympy import Symbol
 
 from symfdiv.model.terms import fresh
-from symfdiv.syntax.functions import rewritten
-from symfdiv.syntax.parser import parse, single_value
+from symfdiv.syntax.parsing.parser import parse, single_value
+from symfdiv.syntax.statements.functions import rewritten
 from symfdiv.syntax.tree import Tree, outermost, span
 
 

@@ -35,8 +35,8 @@ from symfdiv.model.nodes import (
     SumOver,
     Supremum,
 )
-from symfdiv.render import order
-from symfdiv.render.notation import Level, Notation, Piece
+from symfdiv.render.formulas import order
+from symfdiv.render.formulas.notation import Level, Notation, Piece
 
 _MIRROR = {Less: Greater, Greater: Less, AtMost: AtLeast, AtLeast: AtMost, Equal: Equal, Unequal: Unequal}
 _OPERATORS = {SumOver: ("sum", 0), ProdOver: ("prod", 1), MaxOver: ("max", -oo), MinOver: ("min", oo)}
@@ -49,6 +49,8 @@ class Printer(Notation):
         self.size: Expr | None = None
         """The range of an index that needs no limits; None outside a definition."""
         self.variables: set[Symbol] = set()
+        self.names: set[str] = set()
+        """Those of the variables and parameters. A user may call one e or pi."""
         self.sums: set[Expr] = set()
         self.limits: set[Expr] = set()
         """The upper limits that have been written."""

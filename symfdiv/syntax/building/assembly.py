@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from sympy import Expr, Integer, Symbol, oo
 
 from symfdiv.model.bounds import as_bound, least_whole
-from symfdiv.model.conditions import FALSE, And, AtLeast, Condition, Greater, conjuncts
+from symfdiv.model.conditions import FALSE, And, AtLeast, Comparison, Condition, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind, Limit
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_CLASSES
 from symfdiv.model.nodes import PARAMETER_K, K
 from symfdiv.model.terms import substitute
-from symfdiv.syntax.builder import Builder, Names
-from symfdiv.syntax.clauses import Clauses, plain_name
-from symfdiv.syntax.indexing import Indexer, is_bound
-from symfdiv.syntax.ranges import Ranges
-from symfdiv.syntax.sets import index_range, membership
-from symfdiv.syntax.signature import LABELLED, Signature
-from symfdiv.syntax.sizes import checked_k, implied_length, whole_number
+from symfdiv.syntax.building.builder import Builder, Names
+from symfdiv.syntax.building.indexing import Indexer, is_bound
+from symfdiv.syntax.building.ranges import Ranges
+from symfdiv.syntax.building.sizes import checked_k, implied_length, whole_number
+from symfdiv.syntax.parsing.sets import index_range, membership
+from symfdiv.syntax.statements.clauses import Clauses, plain_name
+from symfdiv.syntax.statements.signature import LABELLED, Signature
 from symfdiv.syntax.tree import Tree, walk
 from symfdiv.syntax.vocabulary import INDEX_LETTERS
 
@@ -35,7 +35,11 @@ class Sizes:
 
 def assemble(signature: Signature, clauses: Clauses, k: int | Sizes | None) -> Definition:
     """`k` is the number that the user gave, or the sizes that a claim must have."""
-    return _Assembly(signature, clauses).definition(k)
+    definition = _Assembly(signature, clauses).definition(k)
+    one_more = substitute(definition.assumptions, {K: Integer(definition.least_size + 1)})
+    if one_more == FALSE and not isinstance(k, Sizes):  # `where k <= 2` leaves one size
+        return _Assembly(signature, clauses).definition(definition.least_size)
+    return definition
 
 
 class _Assembly:
@@ -210,7 +214,10 @@ class _Assembly:
                 elif sizes.length is not None and symbols == {K}:
                     if condition in (Greater(K, 0), AtLeast(K, 0)) and not self.indexer.size_names:
                         raise tree.refusal("k is the number of classes here", "give the parameter another name")
-                    builder.ranges.least = max(builder.ranges.least, _least_k(tree, condition))
+                    if isinstance(bound := _bound_on_k(tree, condition), AtLeast | Greater):
+                        builder.ranges.least = max(builder.ranges.least, least_whole(bound))
+                    else:
+                        assumptions.append(bound)
                 else:
                     assumptions.append(condition)
         return And(*domain), And(*assumptions)
@@ -230,13 +237,13 @@ class _Assembly:
         return Limit(parameter, point, {"+": 1, "-": -1}.get(side, 0) if point not in (oo, -oo) else 0)
 
 
-def _least_k(tree: Tree, condition: Condition) -> int:
+def _bound_on_k(tree: Tree, condition: Condition) -> Comparison:
     bound = as_bound(condition)
-    if not isinstance(bound, AtLeast | Greater):
+    if bound is None:
         raise tree.refusal("k is the number of classes", "write k = 3 or k >= 3, or give a parameter another name")
     if bound.rhs > MAX_CLASSES:
         raise tree.refusal(f"k is past the limit of {MAX_CLASSES} classes")
-    return least_whole(bound)
+    return bound
 
 
 def _declared(clauses: Clauses, variables: set[str]) -> set[str]:

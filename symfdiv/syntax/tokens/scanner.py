@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.model.limits import MAX_TEXT_LENGTH
-from symfdiv.syntax.dialects import QUALIFIER, is_latex, language, respelled
+from symfdiv.syntax.tokens.dialects import QUALIFIER, is_latex, language, respelled
 from symfdiv.syntax.tree import Tree
 from symfdiv.syntax.vocabulary import COMMANDS, FUNCTIONS, GREEK, KEYWORDS, NAMES, REDUCTIONS, called, did_you_mean
 
@@ -187,7 +187,7 @@ class _Scanner:
                 return "POSTFIX", re.sub(r"[^+-]", "", text)
             case "accent":
                 accent, *_, letter = re.findall(r"[A-Za-z]+", text.replace("wide", "", 1))
-                return "NAME", NAMES.get(letter, letter) + ("~" if accent == "tilde" else accent)
+                return "NAME", NAMES.get(letter, letter) + accent
             case "bar":
                 side = "OPEN" if re.match(r"\\(left|[bB]igg?l)", text) else "BAR"
                 side = "CLOSE" if re.match(r"\\(right|[bB]igg?r)", text) else side

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from symfdiv.model.definition import Kind
-from symfdiv.syntax.clauses import Clauses
-from symfdiv.syntax.head import Head
-from symfdiv.syntax.one_hot import read_one_hot
-from symfdiv.syntax.scripts import subscripted, subscripts
-from symfdiv.syntax.sets import index_range, membership
+from symfdiv.syntax.parsing.scripts import subscripted, subscripts
+from symfdiv.syntax.parsing.sets import index_range, membership
+from symfdiv.syntax.statements.clauses import Clauses
+from symfdiv.syntax.statements.head import Head
+from symfdiv.syntax.statements.one_hot import read_one_hot
 from symfdiv.syntax.tree import Tree, span, walk
 from symfdiv.syntax.vocabulary import GREEK, PREDICTIONS, REDUCTIONS, USUAL_VARIABLES, is_letter
 

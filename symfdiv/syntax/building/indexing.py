@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from symfdiv.syntax.clauses import plain_name
-from symfdiv.syntax.products import unknown_function
-from symfdiv.syntax.scripts import Script, read_script
-from symfdiv.syntax.sets import membership
+from symfdiv.syntax.parsing.products import unknown_function
+from symfdiv.syntax.parsing.scripts import Script, read_script
+from symfdiv.syntax.parsing.sets import membership
+from symfdiv.syntax.statements.clauses import plain_name
 from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts, joined
 from symfdiv.syntax.vocabulary import FUNCTION_LETTERS, INDEX_LETTERS, REDUCTIONS, is_letter
 
@@ -302,7 +302,7 @@ class Indexer:
         name, equation, *bracket = tree.parts
         if not equation.matches("compare", "="):
             raise equation.refusal("'solves' is followed by one equation")
-        variable = self._marked(name, name.text)
+        variable = self._marked(name, name.text.removesuffix("'"))
         ends = {"<": tree.make("neg", tree.make("NAME", text="oo")), ">": tree.make("NAME", text="oo")}
         for bound in conjuncts(joined("and", bracket)) if bracket else ():
             sides = [side.matches("NAME", name.text) for side in bound.parts]

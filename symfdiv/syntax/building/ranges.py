@@ -9,7 +9,7 @@ from sympy import Add, Expr, Integer, Symbol, ceiling
 from symfdiv.model.conditions import AtLeast, AtMost, Condition, Greater, Less, conjuncts
 from symfdiv.model.limits import MAX_CLASSES
 from symfdiv.model.nodes import K
-from symfdiv.syntax.indexing import indices_of
+from symfdiv.syntax.building.indexing import indices_of
 from symfdiv.syntax.tree import Tree
 
 Use = tuple[Tree, int]

@@ -4,9 +4,9 @@ This also pairs the brackets, so that a missing one is reported where it was ope
 """
 
 from symfdiv.model.limits import MAX_NESTING
-from symfdiv.syntax.calls import with_calls_settled
-from symfdiv.syntax.dialects import is_code, is_latex
-from symfdiv.syntax.phrases import with_phrases_settled
+from symfdiv.syntax.tokens.calls import with_calls_settled
+from symfdiv.syntax.tokens.dialects import is_code, is_latex
+from symfdiv.syntax.tokens.phrases import with_phrases_settled
 from symfdiv.syntax.tree import Tree, after_atom, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 

@@ -22,11 +22,11 @@ from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Abs, Cases, Entry
 from symfdiv.model.terms import fresh, rebuild, substitute
-from symfdiv.syntax.assembly import assemble
-from symfdiv.syntax.clauses import Clauses
-from symfdiv.syntax.head import Head
-from symfdiv.syntax.sets import listed_values
-from symfdiv.syntax.signature import LABELLED, Signature, used_as_indices, used_as_vectors
+from symfdiv.syntax.building.assembly import assemble
+from symfdiv.syntax.parsing.sets import listed_values
+from symfdiv.syntax.statements.clauses import Clauses
+from symfdiv.syntax.statements.head import Head
+from symfdiv.syntax.statements.signature import LABELLED, Signature, used_as_indices, used_as_vectors
 from symfdiv.syntax.tree import Tree, span
 from symfdiv.syntax.vocabulary import PREDICTIONS
 

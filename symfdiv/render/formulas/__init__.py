@@ -1,0 +1,1 @@
+"""How a formula is laid out. `render.text`, `render.latex` and `render.plain` add their notations to it."""

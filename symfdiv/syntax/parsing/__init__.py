@@ -1,0 +1,1 @@
+"""Tokens as one syntax tree: `grammar.lark` and `parser`, with a module for each construct that needs more thought."""
