@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
+from math import dist, hypot
+from typing import SupportsFloat
 
 from sympy import Expr, Rational, Symbol
 
@@ -14,25 +16,29 @@ from symfdiv.exact.cells import by_cases, leaves
 from symfdiv.model.conditions import And, Condition, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import K
+from symfdiv.model.limits import MAX_EXPONENT
+from symfdiv.model.nodes import Abs, Cases, Extremum, K
 from symfdiv.model.result import Match, Result, step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.render.prose import joined
 from symfdiv.render.text import TextPrinter
 from symfdiv.theory.equivalence import equiv, fingerprint
-from symfdiv.theory.equivalence.fingerprint import Fingerprint, agree, spread
+from symfdiv.theory.equivalence.fingerprint import Fingerprint, agree
 from symfdiv.theory.equivalence.sides import Sides, entropy_of
 from symfdiv.theory.inputs import without_limit
 from symfdiv.theory.reading import require_kind
 
-_VALUES = tuple(
-    map(Fraction, ("-4", "-1", "0", "1/10", "1/2", "9/10", "1", "11/10", "3/2", "2", "5/2", "3", "8", "30"))
+_VALUES = (
+    *map(Fraction, (-10, -4, -1, 0, 1, 2, 3, 5, 8, 30)),
+    *(Fraction(n, 100) for n in (-25, 2, 10, 25, 50, 75, 90, 110, 150, 250)),
 )
 """Where the search for an entry's parameter starts, along with the first few numbers in the input."""
 _OWN_VALUES = 4
 _SECANT_STEPS = 14
-_DENOMINATOR = 1000
+_DENOMINATORS = (1000, 100, 10)
+_NEAR = 2
+"""The target is within so many lengths of a chord from both its ends."""
 _STEPS = (
     step("screening", "Equivalent entropies have proportional second differences, so most entries fail on six points."),
     step("parameters", "An entry's parameter is solved for, and rounded to a simple fraction."),
@@ -136,7 +142,7 @@ def _candidates(subject: Subject) -> Iterator[tuple[str, Definition]]:
     """The entries, with values for their parameters, that have the subject's fingerprint."""
     k, every = int(subject.sides.inputs[0].classes or 0), subject.definition.classes == K
     for entry in entries():
-        found = _fingerprints(entry.name, k, every)
+        found = _fingerprints(entry.name, entry.admissible, k, every)
         if found is None:
             continue
         for argument in _arguments(entry, *found, subject):
@@ -145,8 +151,10 @@ def _candidates(subject: Subject) -> Iterator[tuple[str, Definition]]:
 
 
 @cache
-def _fingerprints(name: str, k: int, every: bool) -> tuple[Definition, Callable[[float], Fingerprint]] | None:
-    definition = resolve(name, multiclass=every or k > 2)
+def _fingerprints(
+    name: str, admissible: str | None, k: int, every: bool
+) -> tuple[Definition, Callable[[float], Fingerprint]] | None:
+    definition = resolve(f"{name} where {admissible}" if admissible else name, multiclass=every or k > 2)
     if definition.classes != K and (every or k > 2):
         return None
     definition = definition.with_size(k) if definition.classes == K else definition
@@ -168,41 +176,61 @@ def _arguments(
         return
     holds = fingerprint.compiled(definition.assumptions)
 
-    def fits(value: float) -> bool:
-        return holds(dict.fromkeys(definition.parameters, value)) and agree(at(value), target)
+    def admits(value: SupportsFloat) -> bool:
+        return holds(dict.fromkeys(definition.parameters, float(value)))
 
-    if own := [symbol.name for symbol, value in subject.setting.items() if fits(float(value))]:
+    def fits(value: SupportsFloat) -> bool:
+        return admits(value) and agree(at(float(value)), target)
+
+    if own := [symbol.name for symbol, value in subject.setting.items() if fits(value)]:
         yield from own
         return
-    numbers = sorted(subject.definition.body.atoms(Rational), key=lambda number: -number.q - abs(number.p))
-    starts = sorted({*_VALUES, *(Fraction(abs(number)) for number in numbers[:_OWN_VALUES] if abs(number) < 10**6)})
-    grid = [value for value in starts if holds(dict.fromkeys(definition.parameters, float(value)))]
-    gaps = [(float(value), spread(at(float(value))) - spread(target)) for value in grid if not fits(float(value))]
-    crossings = (
-        _crossing(lambda value: spread(at(value)) - spread(target), a, b)
-        for a, b in pairwise(gaps)
-        if a[1] * b[1] < 0 and not any(a[0] < value < b[0] for value in grid)
+    grid = sorted(filter(admits, {*_VALUES, *_own_values(subject.definition)}))
+    between = (_between(at, target, float(lo), float(hi)) for lo, hi in pairwise(grid) if not (fits(lo) or fits(hi)))
+    rounded = (
+        next((value for most in _DENOMINATORS if fits(value := Fraction(x).limit_denominator(most))), None)
+        for x in between
+        if x is not None
     )
-    yield from (str(value) for value in sorted({*grid, *crossings}) if fits(float(value)))
+    yield from map(str, sorted({*filter(fits, grid), *(value for value in rounded if value is not None)}))
 
 
-def _crossing(gap: Callable[[float], float], a: tuple[float, float], b: tuple[float, float]) -> Fraction:
-    """The Illinois method, between two points with their gaps."""
-    for _ in range(_SECANT_STEPS):
+def _own_values(definition: Definition) -> list[Fraction]:
+    """The input's least simple numbers. A fingerprint may not place a kink, so then their ratios and shares count."""
+    sizes = {Fraction(abs(x)) for x in definition.body.atoms(Rational) if 0 < abs(x.p) <= MAX_EXPONENT >= x.q}
+    numbers = sorted(sizes, key=lambda x: (-x.numerator - x.denominator, x))[:_OWN_VALUES]
+    pairs = permutations({*numbers[:2], Fraction(1)}, 2) if definition.body.has(Abs, Extremum, Cases) else ()
+    return [*numbers, *(value for a, b in pairs for value in (a / b, a / (a + b)))]
+
+
+def _between(at: Callable[[float], Fingerprint], target: Fingerprint, lo: float, hi: float) -> float | None:
+    """The value whose fingerprint is level with the target along the chord from lo's to hi's, if that passes near."""
+    if not len(at(lo)) == len(at(hi)) == len(target) or max(dist(at(lo), target), dist(at(hi), target)) > _NEAR * dist(
+        at(lo), at(hi)
+    ):
+        return None
+    chord = [last - first for first, last in zip(at(lo), at(hi), strict=True)]
+
+    def gap(value: float) -> float:
+        return sum((own - wanted) * step for own, wanted, step in zip(at(value), target, chord, strict=False))
+
+    a, b = (lo, gap(lo)), (hi, gap(hi))
+    if a[1] * b[1] >= 0:
+        return None
+    for _ in range(_SECANT_STEPS):  # the Illinois method
         x = (a[0] * b[1] - b[0] * a[1]) / (b[1] - a[1])
         y = gap(x)
         a, b = b if y * b[1] < 0 else (a[0], a[1] / 2), (x, y)
-        if abs(y) < 1e-9:
+        if abs(y) < 1e-9 * hypot(*chord):
             break
-    return Fraction(b[0]).limit_denominator(_DENOMINATOR)
+    return b[0]
 
 
 def _verdict(groups: list[list[int]], matches: list[Match], is_settled: bool) -> Sentence:
+    if groups == [[0]] and not matches:
+        return say("No equivalent catalog entry was found.")
     if groups == [[0]]:
-        count = (
-            f"{len(matches)} catalog {'entry' if len(matches) == 1 else 'entries'}" if matches else "no catalog entry"
-        )
-        return say("It is equivalent to {}.", count)
+        return say("It is equivalent to {} catalog {}.", str(len(matches)), "entry" if len(matches) == 1 else "entries")
     listed = joined([say("({})", ", ".join(str(n + 1) for n in group)) for group in groups], ", ")
     count = "one class" if len(groups) == 1 else f"{'' if is_settled else 'at most '}{len(groups)} classes"
     return say("The inputs fall into {}: {}.", count, listed)

@@ -29,6 +29,26 @@ def test_a_parameter_is_solved_for():
     assert "alpha-divergence(s)" in found("f(u) = u^s where s > 1")
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("f(u) = (u^(1/3) - 1)^2*(2*u^(1/3) + 1)", "alpha-divergence(2/3)"),
+        ("H(p) = p*p^(-2/5) + (1 - p)*(1 - p)^(-2/5)", "tsallis(3/5)"),
+        ("H(p) = (p^(1/3) + (1 - p)^(1/3))^3", "arimoto(1/3)"),
+        ("f(u) = u^8", "alpha-divergence(8)"),
+        ("f(u) = abs(2*u - 9)", "hockey-stick(9/2)"),
+        ("H(p) = min(p, 19*(1 - p))", "degroot(1/20)"),
+        ("H(p) = -log(p^2 + (1 - p)^2)", "renyi(2)"),
+    ],
+)
+def test_a_parameter_is_found_where_it_is_hidden_or_extreme(text, name):
+    assert name in found(text)
+
+
+def test_a_slight_curvature_keeps_its_class():
+    assert identify(resolve("H(p) = p + 1e-80*p*(1 - p)"), resolve("H(p) = p*(1 - p)")).groups == ((1, 2),)
+
+
 def test_a_near_miss_is_no_match():
     result = identify(resolve("H(p) = sqrt(p*(1 - p)) - p^2/10^20"))
     assert (result.matches, result.status) == ((), Status.NUMERICAL)
