@@ -111,3 +111,11 @@ def test_a_claim_is_compared_with_a_limit_where_the_formula_has_no_value():
     right = text(run("score", entropy)).split(" = ", 1)[1]
     result = run("score", entropy, check=f"S(q, y) = {right} if q_y > 0 or k = 2 else 7")
     assert (result.status, result.witness.claimed) == ("refuted", 7)
+
+
+@pytest.mark.parametrize(("first", "second", "is_refuted"), [("2", "1/4", False), ("1/2", "1/4", True)])
+def test_a_vertex_may_have_scores_below_their_limits(first, second, is_refuted):
+    """At the last vertex, the scores (a, b, 0) touch sqrt(p_1 p_2) from above if 4 a b >= 1."""
+    inside = "sqrt(q_2/q_1)/2 if y = 1 else sqrt(q_1/q_2)/2 if y = 2 else 0"
+    claim = f"S(q, y) = ({first}*[y = 1] + {second}*[y = 2]) if q_3 = 1 else ({inside})"
+    assert (run("score", "H(p) = sqrt(p_1*p_2)", k=3, check=claim).status == "refuted") == is_refuted

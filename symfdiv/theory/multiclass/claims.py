@@ -18,6 +18,7 @@ from symfdiv.exact.balls import precision
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import ExactScope, decimals, holds_at
 from symfdiv.exact.indexed import Space
+from symfdiv.exact.indexed.entries import by_index
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import tidy
@@ -191,8 +192,13 @@ class Comparison:
             return False
         written = Cases(claim.body, And(claim.domain, claim.real), closed(claim, Cell()).total)
         values = tuple(_written(written, place | label) for label in self._labels(shown))
+        accepts, total = (substitute(part, setting) for part in (self.formula.accepts, self.formula.total))
         with precision(_BITS):
-            return bool(self.scope(place | {CANDIDATE: values})(substitute(self.formula.accepts, setting)) == 1)
+            if shown.kind is Kind.SCORE and accepts.has(total):
+                places = (place | label for label in self._labels(shown))
+                scores = [_with_value(total, shown, self.scope(here), here) for here in places]
+                accepts = accepts.xreplace({total: by_index(shown.label, scores)})
+            return bool(self.scope(place | {CANDIDATE: values})(accepts) == 1)
 
     def sampled(self) -> Step:
         if not self.agreed:

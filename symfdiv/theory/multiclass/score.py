@@ -119,14 +119,21 @@ def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, tra
     rule = closed(replace(head, body=body, domain=entropy.domain), cell)
     if not kinked and entropy.domain == TRUE:
         trace.step(_RULE, "On the boundary of the simplex it takes its limits from inside.")
-        claimed = Entry(CANDIDATE, y)
-        raised = And(Equal(Entry(q, y), 0), AtLeast(claimed, rule.total))
-        return replace(rule, accepts=Cases(1, ForAll(y, Or(Equal(claimed, rule.total), raised), size), 0))
+        return replace(rule, accepts=_is_limit_or_above(rule.total, y, entropy, _is_supergradient(entropy, total, j)))
     if size == 2:
         raise Undecided("the entropy has kinks")
     if kinked:
         trace.notes.append(_ONE_OF_THEM)
     return replace(rule, accepts=_is_supergradient(entropy, total, j))
+
+
+def _is_limit_or_above(score: Expr, y: Symbol, entropy: Definition, is_supergradient: Expr) -> Expr:
+    """A label of probability 0 may have any higher score. Where two such labels meet, one may also have a lower one."""
+    claimed, is_zero, size = Entry(CANDIDATE, y), Equal(Entry(entropy.variable, y), 0), entropy.length
+    is_limit = ForAll(y, Or(Equal(claimed, score), And(is_zero, AtLeast(claimed, score))), size)
+    if size == 2:
+        return Cases(1, is_limit, 0)
+    return Cases(1, is_limit, is_supergradient, AtLeast(SumOver(y, Cases(1, is_zero, 0), TRUE, size), 2), 0)
 
 
 def _is_supergradient(entropy: Definition, total: Expr, j: Symbol) -> Expr:

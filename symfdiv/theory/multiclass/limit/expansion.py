@@ -126,12 +126,13 @@ class Expansion:
             if (total := Add(*(self._closure(term, atoms, cell) for term in terms))) is S.NaN:
                 raise NotReal
             return total
-        symbol, *others = cell.values.keys() & symbols_of(scalar) or [None]
-        span = self.setting.span(atoms.terms[symbol]) if symbol in atoms.terms else ()
-        if others or symbol is None or cell.values[symbol] not in span:
+        pinned = list(cell.values.keys() & symbols_of(scalar))
+        if len(pinned) != 1 or (symbol := pinned[0]) not in atoms.terms:
             raise NotReal
-        side = -1 if cell.values[symbol] == span[0] else 1
-        return limits.limit(scalar, symbol, cell.region.within(symbol, *span), side)
+        lo, hi = self.setting.span(atoms.terms[symbol])
+        if cell.values[symbol] not in (lo, hi):
+            raise NotReal
+        return limits.limit(scalar, symbol, cell.region.within(symbol, lo, hi), -1 if cell.values[symbol] == lo else 1)
 
     def _expanded(self, term: Basic) -> Basic:
         if not isinstance(term, Node):

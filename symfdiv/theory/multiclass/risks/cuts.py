@@ -44,7 +44,7 @@ def cuts_of(loss: Definition) -> Cuts | None:
 
 def _summand(loss: Definition) -> Tuple | None:
     """The term of one index, and where it is real."""
-    terms, guards, sizes = [], [], (loss.size, loss.size - 1)
+    terms, guards, sizes = [], [], (loss.length, loss.length - 1)
     if not all(entry.args[1].is_Symbol for entry in loss.body.atoms(Entry)):
         return None
     for term in Add.make_args(loss.body):
@@ -61,7 +61,7 @@ def _summand(loss: Definition) -> Tuple | None:
 
 
 def _cuts(loss: Definition, summand: Tuple, shift: int) -> Cuts | None:
-    k = loss.size
+    k = loss.length
     regular = _Place(
         loss, shift, ((CUT, S(1 + shift), k - 1 + shift if k.is_Integer else oo), (CUT - k, -oo, shift - 1))
     )
@@ -83,8 +83,8 @@ def _cuts(loss: Definition, summand: Tuple, shift: int) -> Cuts | None:
 
 def _idle(loss: Definition, summand: Tuple, shift: int) -> Expr | None:
     """The event y <= k is certain, and y < 1 is impossible."""
-    index = S.One if shift else loss.size
-    ranges = ((CUT - index, S.Zero, S.Zero), (CUT - loss.size, -oo, -S.One) if shift else (CUT, S(2), oo))
+    index = S.One if shift else loss.length
+    ranges = ((CUT - index, S.Zero, S.Zero), (CUT - loss.length, -oo, -S.One) if shift else (CUT, S(2), oo))
     term = _Place(loss, shift, ranges).at(summand, is_below=not shift)
     value, real = substitute(term, {CUT: index, BELOW: Integer(1 - shift), ABOVE: Integer(shift)})
     is_plain = not symbols_of(value) & {loss.variable, loss.label} and not value.has(Binder, *NOT_REAL)
@@ -106,7 +106,7 @@ class _Place:
             return truth
         if term == Entry(loss.variable, CUT) and loss.kind is Kind.LOSS:
             return SCORE
-        if isinstance(term, SumOver) and term.size == loss.size:
+        if isinstance(term, SumOver) and term.size == loss.length:
             sides = tuple(self._truth(term.condition, term.variable, side) for side in (True, False))
             if set(sides) == {TRUE, FALSE}:
                 return self._mass(term, sides[0] == TRUE, is_below)

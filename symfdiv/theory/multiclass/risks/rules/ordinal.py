@@ -43,7 +43,7 @@ def solve(problem: Problem) -> Solution | None:
 def binary_part(rule: Definition) -> Definition | None:
     """The s with S(q, y) = sum_m w_m s(q_1 + ... + q_m, [y <= m]) and w > 0, as a rule of two classes."""
     found = cuts_of(rule) if rule.kind is Kind.SCORE and rule.size != 2 else None
-    return found and _binary_rule(rule, found)
+    return None if found is None else _binary_rule(rule, found)
 
 
 def cuts(part: Definition) -> Step:

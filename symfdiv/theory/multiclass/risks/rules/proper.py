@@ -1,13 +1,13 @@
 """A scoring rule that is the tangent plane of a concave function is proper, and that function is its entropy."""
 
-from sympy import Add, Expr, Integer, S
+from sympy import Add, Basic, Expr, Integer, S, Symbol
 
 from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.space import KINKS
 from symfdiv.exact.tidying import shortest
-from symfdiv.model.conditions import TRUE, And, Equal
+from symfdiv.model.conditions import TRUE, And, Comparison, Equal
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, MinOver, Sorted
 from symfdiv.model.result import step
@@ -24,7 +24,7 @@ _MAX_WRITTEN = 8
 
 def solve(problem: Problem) -> Solution | None:
     loss, p, i, y = problem.loss, problem.p, problem.i, problem.loss.label
-    if not problem.is_score or has_jumps(loss):
+    if not problem.is_score or (has_jumps(loss) and not _sees_only_order(loss.body, loss.variable)):
         return None
     truthful = loss.given({loss.variable: p})
     stated = at_every_label(And(truthful.domain, truthful.real), y)
@@ -58,6 +58,17 @@ def solve(problem: Problem) -> Solution | None:
         return Link(Entry(p, i), Entry(p, i), (note,))
 
     return Solution(problem.entropy(body), (*steps, step("proper rule", text, loss.variable, truth)), link)
+
+
+def _sees_only_order(term: Basic, q: Symbol) -> bool:
+    """Then each prediction on the boundary has the losses of one inside, and its jumps do no harm."""
+    if isinstance(term, Comparison):
+        sides = (
+            side.body if isinstance(side, MaxOver | MinOver) and side.condition == TRUE else side for side in term.args
+        )
+        if all(isinstance(side, Entry | Sorted) for side in sides):
+            return True
+    return term != q and all(_sees_only_order(arg, q) for arg in term.args)
 
 
 def _is_tangent(rule: Expr, height: Expr, problem: Problem) -> bool:
