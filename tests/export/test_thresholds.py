@@ -47,6 +47,27 @@ def test_adversarial_scores_converge(alpha, to):
     np.testing.assert_allclose(loss, wanted[1], rtol=16 * eps, atol=16 * eps)
 
 
+@pytest.mark.parametrize("row", range(len(ROWS)))
+@pytest.mark.parametrize("alpha", [2, 1.5])
+def test_a_wide_row_is_solved_on_its_leaders_only_if_they_suffice(alpha, row):
+    torch, module = library("torch"), loaded(f"tsallis({alpha})", "torch")
+    scores = torch.tensor(ROWS[row], requires_grad=True)
+    (loss := module.loss(scores, 0)).backward()
+    p, wanted = (part[row] for part in tsallis(alpha))
+    np.testing.assert_allclose(scores.grad, p - (np.arange(K) == 0), rtol=0, atol=1e-6)
+    assert loss.item() == pytest.approx(wanted, rel=2e-6, abs=2e-6)
+
+
+def test_the_jacobian_of_a_wide_sparse_prediction():
+    torch, predict = library("torch"), loaded("gini", "torch").predict
+    scores = torch.tensor(ROWS[0, :9001])
+    scores[-1] = scores.max()  # beyond the last whole group
+    p = predict(scores.requires_grad_())
+    (slope,), kept = torch.autograd.grad(p[-1], scores), (p > 0).numpy()
+    np.testing.assert_allclose(slope, kept * ((np.arange(9001) == 9000) - 1 / kept.sum()) / 2, atol=1e-6)
+    assert "_on_leaders" in predict.__code__.co_names and 1 < kept.sum() < 64
+
+
 @pytest.mark.parametrize(
     ("text", "setting"),
     [

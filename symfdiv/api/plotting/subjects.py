@@ -13,6 +13,7 @@ from symfdiv.api.derive import read_operands, verb_function
 from symfdiv.api.request import Operand, Request
 from symfdiv.api.setting import free_parameters
 from symfdiv.catalog.entries import find
+from symfdiv.catalog.lookup import entry_of
 from symfdiv.exact.digits import holds_at
 from symfdiv.model.conditions import FALSE, conjuncts
 from symfdiv.model.definition import Definition, Limit
@@ -69,7 +70,7 @@ def read_subjects(request: Request, vary: Sequence[str], names: Sequence[str]) -
     for n, (operand, definition) in enumerate(zip(request.operands, definitions, strict=True)):
         _require_values(definition, ranges)
         own = [symbol.name for symbol in free_parameters(definition)]
-        name = names[n] if names else _catalog_name(operand)
+        name = names[n] if names else operand if isinstance(operand, str) and entry_of(operand) else ""
         base = _subject(definition, name, n + 1 if len(definitions) > 1 else None)
         for values in product(*(ranges[parameter] for parameter in own)):
             setting = dict(zip(own, values, strict=True))
@@ -91,13 +92,6 @@ def sample_subjects(
         settings = islice(_admissible(definition), 3 if len(definitions) == 1 else 1)
         subjects += [_member(base, setting) for setting in sorted(settings, key=lambda values: [*values.values()])]
     return _sized(subjects)
-
-
-def _catalog_name(operand: Operand) -> str:
-    """The operand as it was typed, if it names a catalog entry."""
-    text = operand.partition(" where ")[0].strip() if isinstance(operand, str) else ""
-    name, bracket, _ = text.partition("(")
-    return str(operand) if find(name) and (not bracket or text.endswith(")") and ") =" not in text) else ""
 
 
 def _subject(definition: Definition, name: str, number: int | None) -> Subject:

@@ -10,6 +10,7 @@ from symfdiv.api.names import renamed
 from symfdiv.api.request import Operand, Request
 from symfdiv.catalog import resolve
 from symfdiv.catalog.entries import find
+from symfdiv.catalog.lookup import entry_of
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K, Root
@@ -63,13 +64,9 @@ def read(announce: Announce, request: Request) -> list[tuple[Sheet, dict[str, st
 
 def _catalog_name(operand: Operand) -> tuple[str, str] | None:
     """The operand as it was typed, and a title, if it names a catalog entry."""
-    if not isinstance(operand, str):
+    if not isinstance(operand, str) or (entry := entry_of(operand)) is None:
         return None
-    name, bracket, rest = operand.partition(" where ")[0].strip().partition("(")
-    entry = find(name) if not bracket or (rest.endswith(")") and ") =" not in rest) else None
-    if entry is None or (bracket and not entry.parameters):
-        return None
-    return operand, entry.title if name == operand.strip() else f"{entry.title}: {operand}"
+    return operand, entry.title if find(operand.strip()) else f"{entry.title}: {operand}"
 
 
 def _common_size(definition: Definition, others: Sequence[Definition]) -> int | None:

@@ -218,11 +218,19 @@ class Writer:
         return self._definition("_optimum", [self.x, *self._passed()], body, public=False)
 
     def from_optimum(self) -> list[str]:
-        labelled = self.function.is_labelled
-        call, x = f"_optimum({', '.join([self.x, *self._passed(), *self.parameters])})", self.x
+        """The loss, or the prediction."""
+        x, labelled = self.x, self.function.is_labelled
+        call = f"_optimum({', '.join([x, *self._passed(), *self.parameters])})"
+        if self.routine.is_sparse and self.library.selects:
+            call = f"_on_leaders({self._as_function(call)}, {x})"
         if labelled:
-            solver = "_optimum" if call == f"_optimum({x})" else f"lambda {x}: {call}"
-            end = [*wrapped(f"value = _convex_loss({solver}, {x}, labels)"), "return _cast(value, dtype)"]
+            end = [
+                *wrapped(f"value = _convex_loss({self._as_function(call)}, {x}, labels)"),
+                "return _cast(value, dtype)",
+            ]
         else:
             end = wrapped(f"return _cast({call}[2], dtype)")
         return self._definition(self.function.name, [x, *["labels"] * labelled], [*self._opening(), *end])
+
+    def _as_function(self, call: str) -> str:
+        return "_optimum" if call == f"_optimum({self.x})" else f"lambda {self.x}: {call}"

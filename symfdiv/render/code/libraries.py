@@ -20,6 +20,8 @@ class Library:
     traces: bool = False
     """Whether a parameter may have no value yet when the code runs."""
     differentiates: bool = True
+    selects: bool = False
+    """Whether a sparse prediction is first tried on the largest scores alone."""
     wrong_label: str = "raises an error"
 
     def spelt(self, code: str) -> str:
@@ -61,7 +63,9 @@ LIBRARIES = {
             '@np.errstate(all="ignore")',
             differentiates=False,
         ),
-        Library("torch", "PyTorch", "torch", ("import torch",), {"axis=": "dim=", "keepdims=": "keepdim="}),
+        Library(
+            "torch", "PyTorch", "torch", ("import torch",), {"axis=": "dim=", "keepdims=": "keepdim="}, selects=True
+        ),
         Library("jax", "JAX", "jnp", ("import jax", "import jax.numpy as jnp"), traces=True, wrong_label="gives NaN"),
     )
 }

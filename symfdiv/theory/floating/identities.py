@@ -8,7 +8,9 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, log
 
 from symfdiv.exact import effort, normal, signs
+from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.region import Region, symbols_of
+from symfdiv.exact.smoothing import smooth
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Binder, Node
 from symfdiv.model.terms import rebuild
@@ -51,8 +53,8 @@ def sign_on(region: Region, leaf: Sign = lambda _: 0) -> Sign:
         if known := leaf(expr):
             return known
         if not holds(expr, Node):
-            with effort.at_most(_EFFORT):
-                return signs.known_sign(expr, region) or 0
+            with suppress(NotReal, Undecided), effort.at_most(_EFFORT):
+                return signs.known_sign(smooth(expr, region), region) or 0
         return 0
 
     return sign

@@ -27,7 +27,7 @@ from symfdiv.model.conditions import (
 )
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, K, Max, Optimum, Root, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Entry, ForAll, Given, K, Max, Optimum, Reduction, Root, Sorted, SumOver
 from symfdiv.model.result import Formula
 from symfdiv.model.terms import rebuild, substitute, write_out
 from symfdiv.theory.floating import nodes, odds, shifts, sums, thresholds
@@ -76,6 +76,23 @@ class Routine:
     """Whether a constant is added to each row of scores, so that it meets the loss's constraint."""
     masks: bool = True
     """Whether a score of -oo gives the formula's limit. If not, it makes its row NaN."""
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether an optimum is the same without the classes of probability 0, which have the lowest scores."""
+        return self.role is Role.OPTIMUM and all(_ignores_zeros(*case.values) for case in self.cases)
+
+
+def _ignores_zeros(conjugate: Expr, maximiser: Expr) -> bool:
+    """Whether the classes enter only by the terms of a `PowerSum`, and by nothing where those are 0."""
+    terms = list(subterms(Tuple(conjugate, maximiser), stop=(nodes.PowerBase, nodes.PowerRate, nodes.PowerShift)))
+    zeros = {term: S.Zero for term in terms if isinstance(term, nodes.PowerBase | nodes.PowerRate)}
+    zeros |= {term: S.Zero for term in terms if isinstance(term, nodes.Held) and term.args[0].xreplace(zeros) == 0}
+    totals = [term for term in terms if isinstance(term, Reduction)]
+    if any(isinstance(term, Entry | Sorted | Given | Cases) for term in terms):
+        return False
+    is_plain = all(isinstance(total, SumOver) and total.condition == TRUE for total in totals)
+    return is_plain and all(body.xreplace(zeros) == 0 for body in (maximiser, *(total.body for total in totals)))
 
 
 def _cases(head: Definition, work: Callable[[Cell], tuple[tuple[Expr, ...], bool]]) -> tuple[Case, ...]:
