@@ -173,3 +173,11 @@ def test_rounded_probabilities_are_scaled_with_a_note(thirds):
 @pytest.mark.parametrize("text", ["0,25;0,75;0", "0,25\n0,75\n0\n", "0.25; 0.75; 0", "0.25,\n0.75,\n0"])
 def test_a_list_may_have_decimal_commas(text):
     assert between("kl", text, "1/2,1/4,1/4").value == pytest.approx(stats.entropy([1, 3, 0], [2, 1, 1]))
+
+
+def test_a_divergent_integral_is_plain_infinity():
+    """The integral of p^2/q is a^2/(2a - 1) for a > 1/2."""
+    value = between("neyman", exponential(1), exponential("a") + ", a > 0").exact
+    (a,) = value.free_symbols
+    assert not any(oo in part.args for part in value.atoms(sympy.Add))
+    assert (value.subs(a, Rational(1, 3)), value.subs(a, 2)) == (oo, Rational(1, 3))

@@ -42,7 +42,7 @@ def integral(integrand: Expr, x: Symbol, region: Region) -> Expr | None:
         gaps = (spread(derivative(primitive, x) - part) for part, primitive in parts)
         if all(identity.is_zero(gap, region) for gap in gaps):
             low, high = (_limit(primitives, x, region, side) for side in (-1, 1))
-            return None if is_infinite(low) and low == high else high - low
+            return None if is_infinite(low) and low == high else _sum([high, -low])
     return None
 
 
@@ -62,7 +62,12 @@ def _limit(parts: list[Expr], x: Symbol, region: Region, side: int) -> Expr:
     found = [limits.limit(part, x, region, side) for part in parts]
     if oo in found and -oo in found:
         return limits.limit(Add(*parts), x, region, side)
-    return next(filter(is_infinite, found), Add(*found))
+    return _sum(found)
+
+
+def _sum(parts: list[Expr]) -> Expr:
+    """SymPy would keep a parameter beside an infinity. No two parts are infinities of opposite sign."""
+    return next(filter(is_infinite, parts), Add(*parts))
 
 
 def terms_of(expr: Expr, x: Symbol, region: Region) -> tuple[Expr, ...]:
