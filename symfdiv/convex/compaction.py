@@ -102,17 +102,18 @@ def _extremum(extremum: type[Extremum], values: list[Expr], x: Symbol) -> Expr:
 def _clipped(profile: Profile, first: Expr, second: Expr, knot: Expr) -> Iterator[Expr]:
     """Two pieces as one: by clipping a base that vanishes at the knot, by abs, or by clipping an affine gap."""
     x, line = profile.x, profile.region.within(profile.x)
+    turn = Sign(knot.q * x - knot.p if knot.is_Rational else x - knot)
     for power in _vanishing_powers(profile, Tuple(first, second), knot):
         for side in (1, -1) if power.exp.is_even else (1,):
             clipped = {power: Max(0, side * power.base) ** power.exp}
             yield from (substitute(value, clipped) for value in (first, second))
         yield (even := substitute(second, {power: _size(power.base, profile) ** power.exp}))
-        yield Sign(x - knot) * even
+        yield turn * even
         if power.exp.is_even:
             rising = power.base * _size(power.base, profile) ** (power.exp - 1)
             yield from (substitute(value, {power: rising}) for value in (first, second))
     if identity.is_zero(first + second, line) if first.is_rational_function(x) else first + second == 0:
-        yield Sign(x - knot) * second
+        yield turn * second
         size = _size(-first if first.could_extract_minus_sign() else first, profile)
         yield from (size, -size)
     if first.is_polynomial(x) and second.is_polynomial(x) and not is_affine(second, x):

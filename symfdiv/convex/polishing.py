@@ -20,7 +20,7 @@ def polished(term: Basic, x: Symbol) -> Basic:
     if term.is_Add:
         return shortest(term, *_with_common_factor(term))
     if isinstance(term, log) or term.is_Mul:
-        return _with_upright_logarithm(shortest(term, *_distributed(term), *_through_lambert(term)), x)
+        return _with_upright_logarithm(shortest(term, *_distributed(term, x), *_through_lambert(term)), x)
     return term
 
 
@@ -33,12 +33,13 @@ def _with_common_factor(total: Expr) -> Iterator[Expr]:
         yield Mul(scale, Add(*(Mul(*Mul.make_args(term), 1 / scale) for term in total.args)))
 
 
-def _distributed(product: Expr) -> Iterator[Expr]:
+def _distributed(product: Expr, x: Symbol) -> Iterator[Expr]:
     """g (1 + z/g) is g + z, and (c - y)/c is 1 - y/c."""
     factors = Mul.make_args(product)
     for total in (factor for factor in factors if factor.is_Add):
         rest = [factor for factor in factors if factor != total]
-        if _denominators(total) & set(rest) or _denominators(product) & {t.as_coeff_Mul()[1] for t in total.args}:
+        constants = {term.as_coeff_Mul()[1] for term in total.args if x not in symbols_of(term)}
+        if _denominators(total) & set(rest) or _denominators(product) & constants:
             yield Add(*(Mul(*rest, term) for term in total.args))
 
 

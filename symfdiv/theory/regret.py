@@ -1,17 +1,20 @@
 """The psi-transform of a margin loss (Bartlett, Jordan and McAuliffe, 2006): psi(zero-one regret) <= its regret."""
 
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from sympy import Expr, S, oo
+from sympy import Expr, S, Symbol, oo
 
 from symfdiv.convex.agreement import patches
 from symfdiv.convex.convexity import graph, is_convex_profile
 from symfdiv.convex.curve import Span
 from symfdiv.convex.profile import Profile, interval
 from symfdiv.convex.reading import UNIT
+from symfdiv.convex.slopes import slopes
 from symfdiv.convex.support import Support
 from symfdiv.convex.writing import Written, total_of, written
-from symfdiv.exact import identity, signs
+from symfdiv.exact import identity, implicit, limits, signs
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import is_affine
 from symfdiv.model.conditions import TRUE, AtLeast, AtMost, Comparison, Equal
@@ -55,40 +58,54 @@ def _errs_at_a_tie(loss: Definition) -> bool:
 def _regret(definition: Definition) -> Result:
     theta = new_symbol("theta x", definition)
     p = fresh("p eta", {theta, *definition.parameters})
-    posterior, ambient = (1 + theta) / 2, interval(theta, *UNIT, (True, True))
 
     def work(cell: Cell, trace: Trace) -> Written:
         entropy = entropy_of(definition, p, cell, trace, joint=True)
         mistakes = _risks_of_mistakes(definition, entropy, cell, trace)
-
-        def excess(part: Cell) -> Expr:
-            if not part.holds(ambient):
-                return oo
-            gaps = []
-            for side, wrong in mistakes.items():
-                worse, best = (risk.along((1 + side * theta) / 2, part) for risk in (wrong, entropy))
-                if worse is -oo:
-                    raise BadInput("even the wrong decision has a risk of -oo, so the loss has no psi-transform")
-                gaps.append(S.Zero if identity.is_equal(worse, best, part.region) else worse - best)
-            return part.smooth(Min(*gaps))
-
-        gap = Profile.of(excess, theta, cell).tidied()
-        trace.step(
-            "excess risk",
-            "At {}, the wrong sign costs {} more than the best one.",
-            Equal(p, posterior),
-            written(gap, oo, UNIT).body,
-        )
+        gap = Profile.of(partial(_excess, theta, entropy, mistakes), theta, cell).tidied()
+        template = "At {}, the wrong sign costs {} more than the best one."
+        trace.step("excess risk", template, Equal(p, (1 + theta) / 2), written(gap, oo, UNIT).body)
+        if len(mistakes) == 1:
+            gap = _without_high_pieces(gap, mistakes[1], trace)
         if _is_affine(mistakes) or is_convex_profile(gap):
             trace.step("convex hull", "That is convex already.")
             return written(gap)
-        trace.step(
-            "convex hull", "That is not convex. The transform is its convex hull, the conjugate of its conjugate."
-        )
+        template = "That is not convex. The transform is its convex hull, the conjugate of its conjugate."
+        trace.step("convex hull", template)
         dual = Support(graph(gap), fresh("y s", {theta, *cell.sample()}), cell.region).value
         return written(Support(graph(dual, convex=True), theta, cell.region).value)
 
-    return derive((definition,), Definition(Kind.PLAIN, "psi", (Argument(theta),), S.Zero), work, ambient)
+    head = Definition(Kind.PLAIN, "psi", (Argument(theta),), S.Zero)
+    return derive((definition,), head, work, interval(theta, *UNIT, (True, True)))
+
+
+def _excess(theta: Symbol, entropy: Profile, mistakes: dict[int, Profile], cell: Cell) -> Expr:
+    """How much more the cheaper mistake costs than the best decision, where its zero-one regret is theta."""
+    if not cell.holds(interval(theta, *UNIT, (True, True))):
+        return oo
+    gaps = []
+    for side, wrong in mistakes.items():
+        worse, best = (risk.along((1 + side * theta) / 2, cell) for risk in (wrong, entropy))
+        if worse is -oo:
+            raise BadInput("even the wrong decision has a risk of -oo, so the loss has no psi-transform")
+        gaps.append(S.Zero if identity.is_equal(worse, best, cell.region) else worse - best)
+    return cell.smooth(Min(*gaps))
+
+
+def _without_high_pieces(gap: Profile, wrong: Profile, trace: Trace) -> Profile:
+    """The same convex hull, without the pieces in two implicit roots that lie above the chord from 0 to 1.
+
+    For a symmetric loss, exchanging the classes in the best wrong decision saves theta times the slope of its risk.
+    """
+    theta, pieces, chord = gap.x, list(gap.pieces), gap.at(S.One)
+    for n, (piece, span) in enumerate(zip(gap.pieces, gap.gaps, strict=True)):
+        if chord is not oo and len(set(implicit.moving_roots(piece, theta))) > 1:
+            saving = slopes(wrong).least.at((1 + theta) / 2, span)
+            if signs.compare(limits.limit(saving, theta, span, 1), chord, gap.region) >= 0:  # the risk is concave
+                template = "For {} that is at least {}, so it does not touch its convex hull there."
+                trace.step("chord", template, interval(theta, *span.span(theta)), chord * theta)
+                pieces[n] = oo
+    return replace(gap, pieces=tuple(pieces))
 
 
 def _is_affine(mistakes: dict[int, Profile]) -> bool:

@@ -74,7 +74,7 @@ def test_the_link_attains_the_bayes_risk(formula):
         assert brute_force.agrees(float(float(p) * phi(t) + float(1 - p) * phi(-t)), brute_force.bayes_risk(phi, p))
 
 
-@pytest.mark.parametrize("formula", LOSSES)
+@pytest.mark.parametrize("formula", [*LOSSES, "1 - exp(-(1 - t)^2)", "(1 - t)^2/(1 + (1 - t)^2)"])
 def test_the_psi_transform_is_the_hull_of_the_excess_risk(formula):
     phi, psi = brute_force.function(formula, "t"), run("regret", f"phi(t) = {formula}")
     thetas, wrong_sign = np.linspace(0, 0.999, 55), brute_force.GRID[brute_force.GRID <= 0]
