@@ -1,9 +1,11 @@
 """Python's numbers, lists and arrays as the text that the command line takes, so that both are read alike."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
+from math import isnan
 from typing import Any
 
+from symfdiv.api.request import Signature
 from symfdiv.model.errors import BadInput
 
 _ROUNDED = 2e-7
@@ -18,10 +20,31 @@ def _in_order(value: Any) -> Any:
 
 def point_text(value: Any) -> str:
     """Numbers, or sequences of them, as a user would type them. A float is the decimal that it prints as."""
-    value = _in_order(value)
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if _is_sequence(value := _in_order(value)):
         return ",".join(map(point_text, value))
+    if isinstance(value, float) and isnan(value):
+        raise BadInput("an entry is NaN")
     return {"inf": "oo", "-inf": "-oo", "E": "e"}.get(str(value), str(value))
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value := _in_order(value), Iterable) and not isinstance(value, str)
+
+
+def batch_of(given: Sequence[Any], signature: Signature) -> list[Any] | None:
+    """The points, if the arguments of a call are a sequence of several. None if they make one point."""
+    if len(given) > 1 and signature.has_label and _is_sequence(given[0]):
+        hint = "give the vector alone, and take the class's value from the list that you get"
+        raise BadInput("the result has a value for each class, so it takes no label", hint=hint)
+    if len(given) != 1 or not _is_sequence(given[0]) or isinstance(given[0], Iterator):
+        return None
+    entries = list(_in_order(given[0].to_numpy() if hasattr(given[0], "to_numpy") else given[0]))
+    if entries and all(map(_is_sequence, entries)):
+        # A vector may stand as a column.
+        is_column = not signature.one_number and all(len(row) == 1 for row in entries)
+        return None if is_column else entries
+    # Two binary probabilities are one point.
+    return entries if signature.one_number and len(entries) > 1 + signature.on_simplex else None
 
 
 def matrix_text(rows: Any) -> str | None:

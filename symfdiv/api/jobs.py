@@ -6,7 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from symfdiv.api.derive import Announce, derive
-from symfdiv.api.request import Held, Request, StepText
+from symfdiv.api.request import Held, Request, Signature, StepText
+from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
 from symfdiv.model.result import Result
 from symfdiv.model.status import Status
@@ -42,7 +43,7 @@ def hold(announce: Announce, request: Request) -> Held:
         steps=tuple(StepText(**step) for step in step_records(result)),
         vectors=tuple(definition.variable.name for definition in result.inputs),
         derived=pickle.dumps(result),
-        on_simplex=formula is not None and formula.shown.arguments[0].probability,
+        signature=_signature(formula.shown) if formula else Signature(),
         **(
             {"form": formula.form.value, "kind": formula.shown.kind.value, **spellings(formula.shown)}
             if formula
@@ -51,14 +52,20 @@ def hold(announce: Announce, request: Request) -> Held:
     )
 
 
+def _signature(shown: Definition) -> Signature:
+    first, *others = shown.arguments
+    return Signature(first.probability, first.size is None and not others, shown.label is not None)
+
+
 def render(announce: Announce, derived: bytes, format: Format, steps: bool) -> str:
     announce("writing out the result")
     return rendered(pickle.loads(derived), (), format, steps)
 
 
-def evaluate(announce: Announce, derived: bytes, at: str, digits: int) -> str | list[str]:
+def evaluate(announce: Announce, derived: bytes, points: Sequence[str], digits: int) -> list[str | list[str]]:
     announce("evaluating the result")
-    return values_at(pickle.loads(derived).formula, *read_point(at), digits)
+    formula = pickle.loads(derived).formula
+    return [values_at(formula, *read_point(at), digits) for at in points]
 
 
 def to_sympy(announce: Announce, derived: bytes) -> tuple[Any, list[Any]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from symfdiv.api.given import Given
@@ -58,6 +58,8 @@ class Request:
 
     def __post_init__(self) -> None:
         checked_digits(self.digits)
+        if self.k is not None and not (isinstance(self.k, Real) and self.k % 1 == 0):
+            raise BadInput(f"k must be a whole number, not {self.k!r}")
 
 
 class StepText(NamedTuple):
@@ -67,6 +69,14 @@ class StepText(NamedTuple):
     text: str
     latex: str
     status: str
+
+
+class Signature(NamedTuple):
+    """What a formula takes."""
+
+    on_simplex: bool = False
+    one_number: bool = False
+    has_label: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,8 +91,7 @@ class Held:
     derived: bytes | None = None
     vectors: tuple[str, ...] = ()
     """The name of each input's first argument."""
-    on_simplex: bool = False
-    """Whether the formula takes probabilities."""
+    signature: Signature = Signature()
     form: str | None = None
     kind: str | None = None
     text: str | None = None

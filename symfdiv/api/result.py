@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symfdiv.api import worker
-from symfdiv.api.arguments import point_text, shares_text
+from symfdiv.api.arguments import batch_of, point_text, shares_text
 from symfdiv.api.files import FileName, write_file
 from symfdiv.api.request import Held, Printed, StepText, checked_digits, checked_format
 from symfdiv.model.errors import BadInput, Undecided
@@ -74,17 +74,25 @@ class Result:
         raise failure(f"this result has no formula: {self.verdict}")
 
     def __call__(self, *point: Any, digits: int | None = None, **parameters: Any) -> Any:
-        """The value at a point: a float, or a `Decimal` with so many `digits`; a list where each class has one."""
+        """The value at a point: a float, or a `Decimal` with so many `digits`; a list where each class has one.
+
+        A sequence of points gives a list of such values.
+        """
         self._require_formula()
-        place = shares_text(point[0] if len(point) == 1 else point) if self._held.on_simplex else point_text(point)
-        at = point_text(
-            [*filter(None, [place]), *(f"{name}={point_text(value)}" for name, value in parameters.items())]
-        )
+        signature = self._held.signature
+        batch = batch_of(point, signature)
+        single = point[0] if len(point) == 1 else point
+        places = [shares_text(one) if signature.on_simplex else point_text(one) for one in batch or [single]]
+        setting = [f"{name}={point_text(value)}" for name, value in parameters.items()]
+        points = [",".join(filter(None, [place, *setting])) for place in places]
         wanted = _FLOAT_DIGITS if digits is None else checked_digits(digits)
-        value = worker.run("evaluate", self._held.derived, at, wanted, timeout=self._timeout)
-        number = float if digits is None else Decimal
-        numbers = [number(text.replace("oo", "inf")) for text in (value if isinstance(value, list) else [value])]
-        return numbers if isinstance(value, list) else numbers[0]
+        found = worker.run("evaluate", self._held.derived, points, wanted, timeout=self._timeout)
+
+        def number(text: str) -> float | Decimal:
+            return (float if digits is None else Decimal)(text.replace("oo", "inf"))
+
+        values = [list(map(number, value)) if isinstance(value, list) else number(value) for value in found]
+        return values if batch else values[0]
 
     @cached_property
     def _plain(self) -> tuple[Any, tuple[Any, ...]]:

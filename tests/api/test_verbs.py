@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sympy
 
@@ -132,3 +133,19 @@ def test_the_keys_of_a_mapping_are_not_taken_for_numbers():
         symfdiv.divergence("hinge", prior={0: 0.25, 1: 0.75})
     with pytest.raises(symfdiv.BadInput, match="no list"):
         symfdiv.calibrated("hinge", costs={0: [0, 1], 1: [2, 0]})
+
+
+def test_several_points_give_a_list_and_a_label_is_no_coordinate():
+    loss, conjugate = symfdiv.loss("gini"), symfdiv.conjugate("g(x) = x^2/2")
+    assert loss(np.array([[0, 0], [4, 0]])) == [[0.5, 0.5], [0, 4]]
+    assert loss(np.array([[4], [0]])) == loss([4, 0]) == [0, 4]
+    assert conjugate(np.linspace(0, 2, 3)) == [0, 0.5, 2]
+    entropy = symfdiv.entropy("hinge")
+    assert (entropy([0.25, 0.75]), entropy([0, 0.25, 0.5])) == (0.5, [0, 0.5, 1])
+    assert symfdiv.perspective("g(x) = sum_i(x_i^2)")([1, 3], 2) == 5
+    with pytest.raises(symfdiv.BadInput, match="no label"):
+        loss([4, 0], 1)
+    with pytest.raises(symfdiv.BadInput, match="NaN"):
+        conjugate(float("nan"))
+    with pytest.raises(symfdiv.BadInput, match="whole number"):
+        symfdiv.loss("gini", k="3")
