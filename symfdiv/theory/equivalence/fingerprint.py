@@ -97,7 +97,9 @@ def _along(definition: Definition, entries: tuple[Expr, ...], label: int = 1) ->
     fixed = {definition.label: Integer(label)} if definition.label else {}
     if definition.size is None:
         return substitute(definition.body, {definition.variable: entries[0]})
-    return write_out(substitute(unname(definition.body), fixed), {definition.variable: entries})
+    written = write_out(substitute(unname(definition.body), fixed), {definition.variable: entries})
+    # All entries but the first are equal, so they hold every rank between the largest and the smallest.
+    return substitute(written, dict.fromkeys(written.atoms(Ranked), entries[-1]))
 
 
 def _descend(objective: Callable[[], float], at: Values, x: Symbol) -> float:
@@ -154,8 +156,6 @@ def compiled(term: Basic) -> Callable[[Values], Any]:
     if isinstance(term, Cases):
         branches = list(zip(parts[::2], parts[1::2], strict=False))
         return lambda values: next((value for value, holds in branches if holds(values)), parts[-1])(values)
-    if isinstance(term, Ranked):
-        return lambda values: sorted(part(values) for part in parts[1:])[-int(parts[0](values))]
     kind = type(term)
     operation: Callable[..., Any] = (
         type(term).test if isinstance(term, Comparison) else _OPERATIONS.get(kind) or getattr(math, kind.__name__)
