@@ -6,6 +6,8 @@ from derived import run, text, value
 from numpy import exp, log, sqrt
 from scipy.optimize import minimize
 
+from symfdiv.model.errors import BadInput
+
 POSITIVE = [(0.25, 0.5), (0.4375, 0.125)]
 ANYWHERE = [*POSITIVE, (-1.5, 0.75), (-0.25, -2)]
 LONG = [(0.25, -0.5, 0.125), (0.125, 0.25, -0.25, 0.5)]
@@ -33,6 +35,19 @@ CURVED = [
     ("(sum_i(x_i^2 + abs(x_i)))^2", lambda x: (x @ x + abs(x).sum()) ** 2, [*LONG, (0, 0)]),
     ("exp(sum_i(x_i*log(x_i)))", lambda x: np.prod(x**x), POSITIVE),
     ("log(1 + sum_i(exp(-x_i)))", lambda x: log(1 + exp(-x).sum()), LONG),
+    ("x_1^2 + x_2^4 where x_1 <= 1, x_2 <= 1", lambda x: x[0] ** 2 + x[1] ** 4, ANYWHERE),
+    ("sum_i(x_i^(2*i)) where k = 2", lambda x: x[0] ** 2 + x[1] ** 4, ANYWHERE),
+    ("sum_i(x_i^2) + (sum_i(x_i))^2", lambda x: x @ x + x.sum() ** 2, LONG),
+    ("sum_i(x_i^2) + exp(sum_i(x_i))", lambda x: x @ x + exp(x.sum()), LONG),
+    (
+        "sum_i(x_i*log(x_i)) + (1 - sum_i(x_i))*log(1 - sum_i(x_i))",
+        lambda x: x @ log(x) + (1 - x.sum()) * log(1 - x.sum()),
+        POSITIVE,
+    ),
+    ("sum_i(exp(x_i)) + 2*max_i(x_i)", lambda x: exp(x).sum() + 2 * x.max(), LONG),
+    ("sum_i(cosh(x_i)) - min_i(x_i)", lambda x: np.cosh(x).sum() - x.min(), LONG),
+    ("sum_i(x_i^2) + max_i(abs(x_i))", lambda x: x @ x + abs(x).max(), LONG),
+    ("(sum_i(x_i^2))^(3/2) + sum_i(abs(x_i))/2", lambda x: (x @ x) ** 1.5 + abs(x).sum() / 2, LONG),
 ]
 
 
@@ -62,6 +77,11 @@ def test_fenchels_equality(body, function, points):
         ("-(sum_i(sqrt(x_i)))^2", ["-2,-2"], ["0,-9", "-2,-2,-9"]),
         ("(x_1^2 + x_2^2)/x_3 where x_3 > 0", ["2,0,-1", "0,0,0"], ["2,1,-1"]),
         ("x_2*exp(x_1/x_2) where x_2 > 0", ["0,0", "1,1"], ["-1,-9", "1,11/10"]),
+        ("sum_i(x_i^2)/sum_i(x_i) where x_i > 0", ["1,-9", "1/2,1/2"], ["1,1", "11/10,-9"]),
+        ("sqrt(sum_i(x_i^2)) + sum_i(abs(x_i))", ["-2,1", "8/5,-9/5"], ["-2,11/10"]),
+        ("0 where sqrt(x_1^2 + x_2^2) <= x_3", ["3,4,-5"], ["3,4,-4"]),
+        ("sum_{i < k}(x_i^2)/x_k where x_k > 0", ["2,0,-1"], ["2,1,-1"]),
+        ("sum_{i <= 2}(x_(i))", ["1,1/2,1/2"], ["3/2,1/2,0", "1,0,0"]),
     ],
 )
 def test_a_homogeneous_function_has_an_indicator(body, inside, outside):
@@ -81,6 +101,7 @@ def test_a_homogeneous_function_has_an_indicator(body, inside, outside):
             None,
             ("eq", lambda x: x.sum() - 2),
         ),
+        ("x_1^2 + x_2^4 where x_1 + x_2 = 0", lambda x: x[0] ** 2 + x[1] ** 4, None, ("eq", np.sum)),
         ("sum_i(x_i^4) where sum_i(x_i) >= 1", lambda x: (x**4).sum(), None, ("ineq", lambda x: x.sum() - 1)),
         ("-sum_i(log(x_i)) where sum_i(i*x_i) = 1", lambda x: -log(x).sum(), 1e-9, ("eq", lambda x: x @ [1, 2] - 1)),
         ("x_1^2 + x_1*x_2 + x_2^2 where x_1 >= 0, x_2 >= 0", lambda x: x @ x + x.prod(), 0, ("ineq", np.sum)),
@@ -114,6 +135,8 @@ def test_constraints(body, function, bounds, constraint):
         ("(sum_i(abs(x_i)))^2/2", "(max_i(abs(y_i)))^2/2"),
         ("x_1^2/2 + 2*x_1*x_2 + 2*x_2^2", "y_1^2/2 where y_2 = 2*y_1"),
         ("log(sum_i(exp(x_i)) - 1)", "oo where y in R^k"),
+        ("sum_i((x_i - sum_j(x_j)/k)^2)/k", "k*sum_i(y_i^2)/4 where sum_i(y_i) = 0"),
+        ("sum_i(x_i*log(x_i/sum_j(x_j))) where x_i > 0", "0 where sum_i(exp(y_i)) <= 1"),
         ("0 where x_1^2 + 4*x_2^2 <= 1", "sqrt(y_1^2 + y_2^2/4)"),
     ],
 )
@@ -123,3 +146,85 @@ def test_formulas_read_as_in_a_book(body, formula):
 
 def test_an_indefinite_form_has_an_infinite_conjugate():
     assert value(run("conjugate", "g(x) = x_1^2 + 3*x_1*x_2 + x_2^2"), 0, 0) == np.inf
+
+
+@pytest.mark.parametrize(
+    ("body", "point", "expected"),
+    [
+        ("sum_i(x_i^(2*k))", "-4,0", 3),
+        ("sum_i(sum_j((x_i - j)^2))", "0,0", -1),
+        ("sum_i(x_i^2) + [sum_i(x_i) != 0]", "1,0", 1 / 8),
+        ("sum_i(x_i*log(x_i)) - 5*[sum_i(x_i) < 1]", "0,0", 5 + 2 / np.e),
+        ("sum_i(x_i^2)/2 where sum_i(abs(x_i)) <= 1", "2,1/2", 1.5),
+    ],
+)
+def test_values_that_are_known_by_hand(body, point, expected):
+    assert value(run("conjugate", f"g(x) = {body}"), point) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("body", ["sum_i(x_i^k)", "sum_i((-1)^i*x_i^2)", "x_k*(max_{i<k}(x_i/x_k))^2 where x_k > 0"])
+def test_no_formula_that_fails_at_some_length(body):
+    assert run("conjugate", f"g(x) = {body}").status == "undecided"
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "g(x) = sum_i(exp(x_i)) where x_i - x_1 >= 1, k = 2",
+        "g(x) = sum_i(x_i^2) where x_i = 1, sum_i(x_i) > k",
+        "g(x) = sum_i(x_i^2) where x_1 > 1, x_1 + x_2 < 1, x_2 > 0",
+        "g(x) = sum_i(x_i^2) where sum_i(x_i^2) <= 0, x_i > 0",
+        "g(x) = max_i(x_i) where x_i >= 1, sum_i(x_i) <= 0",
+        "H(p) = 1 - max_i(p_i) where p_i < 1/k",
+        "H(p) = log(5 - sum_i(1/p_i)) where k = 3",
+    ],
+)
+def test_an_empty_domain_is_refused(definition):
+    with pytest.raises(BadInput, match="empty"):
+        run("conjugate", definition)
+
+
+def shannon(p):
+    return -p @ log(p)
+
+
+ENTROPIES = [
+    ("-sum_i(p_i*log(p_i)) - max_i(p_i)", lambda p: shannon(p) - p.max()),
+    ("min_i(p_i) - sum_i(p_i^2)", lambda p: p.min() - p @ p),
+    ("sqrt(-sum_i(p_i*log(p_i)))", lambda p: sqrt(shannon(p))),
+    ("-sum_i(p_i*log(p_i)) - (sum_i(i*p_i))^2/9", lambda p: shannon(p) - (p @ [1, 2, 3, 4]) ** 2 / 9),
+    ("-exp(sum_i(p_i*log(p_i)))", lambda p: -exp(-shannon(p))),
+    (
+        "-sum_i(p_i*log(p_i)) - (p_1 + p_2)*log(p_1 + p_2) - (p_3 + p_4)*log(p_3 + p_4) where k = 4",
+        lambda p: shannon(p) + shannon(p.reshape(2, 2).sum(1)),
+    ),
+]
+
+
+@pytest.mark.parametrize(("body", "entropy"), ENTROPIES, ids=[row[0] for row in ENTROPIES])
+def test_fenchels_equality_on_the_simplex(body, entropy):
+    p = np.array([0.4, 0.3, 0.1, 0.2])
+    a = -gradient(entropy, p)
+    conjugate = run("conjugate", f"H(p) = {body}")
+    assert "sup" not in text(conjugate)
+    assert value(conjugate, *map(float, a)) == pytest.approx(p @ a + entropy(p), abs=1e-6)
+    assert value(run("predict", f"H(p) = {body}"), *map(float, a)) == pytest.approx(p, abs=1e-5)
+
+
+def test_a_ball_of_relative_entropy_leaves_one_multiplier():
+    radius = "log(2) - log(3)/2"  # that of (1/2, 1/6, 1/6, 1/6)
+    result = run("conjugate", f"H(p) = 0 where sum_i(p_i*log(k*p_i)) <= {radius}")
+    assert "inf_{lambda" in text(result)
+    assert value(result, 1, 0, 0, 0) == pytest.approx(0.5)
+
+
+def test_a_variational_prediction_has_values_for_many_classes():
+    p = np.arange(1, 25) / 300
+    a = 1 + log(p) + p / sqrt(p @ p)
+    result = run("predict", "H(p) = -sum_i(p_i*log(p_i)) - sqrt(sum_i(p_i^2))")
+    assert value(result, *map(float, a)) == pytest.approx(p, abs=1e-9)
+
+
+def test_the_gradient_is_not_called_shortest_on_the_boundary():
+    """At y = 0 every x_1 = x_2 <= 1 is best, and the gradient from inside is (1, 1)."""
+    assert run("derivative", "g(x) = max(0, x_1 - 1)^2 + (x_2 - x_1)^2", inverse=True).formula.form == "variational"

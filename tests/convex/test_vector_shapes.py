@@ -38,6 +38,9 @@ from symfdiv.model.status import Status
         "g(x) = -log(1 - sum_i(x_i^2))",
         "g(x) = x_1 + x_2 where x_1*x_2 >= 1, x_1 > 0, x_2 > 0",
         "g(x) = a*x_1^2 + x_1*x_2 + x_2^2 where a >= 1/4",
+        "H(p) = sum_i((k - i)*log(p_i))",
+        "f(u) = sum_i(u_i*log(u_i)) - (1 + sum_i(u_i))*log(1 + sum_i(u_i))",
+        "g(x) = sum_i(x_i^2) - (sum_i(x_i))^2/k",
     ],
 )
 def test_a_right_shape_is_proved(text):
@@ -58,6 +61,9 @@ def test_a_right_shape_is_proved(text):
             "g(x) = (x_1 - 7*x_2 + x_3/3)^2 + x_3^2 - x_2^2/10^5",
             lambda x: (x[0] - 7 * x[1] + x[2] / 3) ** 2 + x[2] ** 2 - x[1] ** 2 / 1e5,
         ),
+        ("g(x) = sum_i(x_i^k)", lambda x: sum(t ** len(x) for t in x)),
+        ("g(x) = sum_i(x_i^2) - (sum_i(x_i))^2/3", lambda x: sum(t * t for t in x) - sum(x) ** 2 / 3),
+        ("H(p) = sum_i((i - 2)*log(p_i))", lambda p: -sum((i - 1) * math.log(x) for i, x in enumerate(p))),
         ("g(x) = log(1 + sum_i(x_i^2))", lambda x: math.log(1 + sum(t * t for t in x))),
         ("g(x) = x_1 + x_2 where x_1^2 + x_2^2 >= 1", lambda x: sum(x) if x[0] ** 2 + x[1] ** 2 >= 1 else math.inf),
     ],
@@ -85,6 +91,8 @@ def test_a_range_of_a_parameter_is_refused_if_part_of_it_is_wrong():
         ("H(p) = p_1*p_2/(p_1 + p_2) + p_3", "0,0,1", 1),
         ("H(p) = -sum_{i=1}^{k-1}(p_i*log(p_i/p_k))", "1,0,0", -math.inf),
         ("H(p) = 1 - sum_i(p_i^2) - [p_1 = 0]", "0,1/2,1/2", 0.5),
+        ("H(p) = 1 - sum_i(p_i^2) - [p_3 > 0] where p_1 + p_2 >= 1, k = 3", "1/2,1/2,0", 0.5),
+        ("H(p) = sum_i([p_i > 1/3]) where p_i >= 1/3, k = 3", "1/3,1/3,1/3", 0),
         ("g(x) = x_1^2/x_2 where x_2 > 0", "0,0", 0),
         ("g(x) = x_1^2/x_2 where x_2 > 0", "1,0", math.inf),
         ("g(x) = (1 - x_1 - x_2)*log(1 - x_1 - x_2) + x_1", "3,-2", 3),

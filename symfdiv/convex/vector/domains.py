@@ -11,13 +11,14 @@ from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Integer, S, Symbol, log, oo
 
+from symfdiv.convex.profile import interval
 from symfdiv.convex.vector.curvature import euclidean_norm, has_convex_level
 from symfdiv.convex.vector.samples import as_point, samples
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact.indexed import Space, is_nonnegative, is_zero, known_sign, normalised
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.normal import canonical
-from symfdiv.exact.indexed.space import KINKS
+from symfdiv.exact.indexed.space import KINKS, LINE
 from symfdiv.exact.region import between, symbols_of
 from symfdiv.model.conditions import (
     TRUE,
@@ -170,6 +171,22 @@ def _is_dense(stated: Condition, setting: Setting) -> bool:
         inside = convex_domain(weak_form(stated), setting)
         if inside is not None and _is_thin(stated, inside):
             return any(_is_met(condition, setting.space) for condition in _at_points(stated, inside))
+    return False
+
+
+def has_inner_point(setting: Setting) -> bool:
+    """True is a proof that some point meets the facts strictly inside the bounds on its entries.
+
+    Otherwise they may hold it on a face, as p_1 + p_2 >= 1 does, and what is true inside says nothing about it.
+    """
+    space, vector, i = setting.space, setting.space.vectors[0], Symbol("@each")
+    if (vector.lo, vector.hi) == LINE and not space.entries:
+        return True
+    inside = ForAll(i, interval(Entry(vector.symbol, i), vector.lo, vector.hi), vector.size)
+    facts = (fact for fact in setting.facts if setting.moves(fact))
+    stated = And(inside, *(interval(entry, *bounds) for entry, bounds in space.entries), *facts)
+    with suppress(Undecided):
+        return any(_is_met(condition, space) for condition in _at_points(stated, setting))
     return False
 
 

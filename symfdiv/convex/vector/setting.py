@@ -12,9 +12,23 @@ from symfdiv.exact.indexed import Atoms, Space, is_nonnegative, known_sign
 from symfdiv.exact.indexed.normal import NOT_REAL, bound_as, cancelled, canonical
 from symfdiv.exact.indexed.space import LINE, Bounds, edge_of
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Equal, Greater, Less, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Greater, Less, conjuncts
 from symfdiv.model.definition import Definition
-from symfdiv.model.nodes import Cases, Entry, ForAll, Given, Max, MaxOver, Min, MinOver, Reduction, Sorted, SumOver
+from symfdiv.model.nodes import (
+    Cases,
+    Entry,
+    ForAll,
+    Given,
+    K,
+    Max,
+    MaxOver,
+    Min,
+    MinOver,
+    Node,
+    Reduction,
+    Sorted,
+    SumOver,
+)
 from symfdiv.model.terms import rebuild, substitute, unname
 
 
@@ -25,6 +39,8 @@ class Setting:
     variables: frozenset[Symbol]
     space: Space
     facts: tuple[Condition, ...] = ()
+    indices: tuple[tuple[Symbol, Expr], ...] = ()
+    """Those of the reductions around, with their sizes."""
 
     @staticmethod
     def of(definition: Definition, cell: Cell) -> "Setting":
@@ -49,15 +65,7 @@ class Setting:
         index, size = binder.args[0], binder.args[-1]
         each = (bound_as(fact, index) for fact in self.facts if isinstance(fact, ForAll) and fact.args[2] == size)
         facts = (*self.facts, *(part for fact in each for part in conjuncts(fact.args[1])))
-        return Setting(self.variables, self.space.with_index(index), facts)
-
-    @property
-    def is_on_face(self) -> bool:
-        """Whether the facts may hold some entries at their bounds, and so miss the interior of the space."""
-        vector = self.space.vectors[0]
-        equations = [fact for fact in And(*self.facts).atoms(Equal) if self.moves(fact)]
-        is_total = vector.total is not None and all(fact.has(SumOver) for fact in equations)
-        return bool(equations) and not is_total and ((vector.lo, vector.hi) != LINE or bool(self.space.entries))
+        return Setting(self.variables, self.space.with_index(index), facts, (*self.indices, (index, size)))
 
     def moves(self, term: Basic) -> bool:
         return bool(symbols_of(term) & self.variables)
@@ -72,6 +80,19 @@ class Setting:
         atoms = Atoms(self.space)
         scalar = atoms.hide(constant)
         return signs.sign(Cell(atoms.region).smooth(scalar), atoms.region)
+
+    def is_weight(self, constant: Expr) -> bool:
+        """Whether it is never negative. A polynomial such as k - i may be 0 at the ends of its counts' ranges."""
+        if is_nonnegative(constant, self.space):
+            return True
+        region, counts = self.space.region, [K, *dict(self.indices)]
+        if constant.has(Node) or not constant.is_polynomial(*counts) or symbols_of(constant).isdisjoint(counts):
+            return False
+        if (least := region.span(K)[0] + 1).is_Integer:
+            region = region.within(K, least, oo)
+        for index, size in self.indices:
+            region = region if size == 1 else region.without(index).within(index, S.One, size)
+        return signs.known_sign(constant, region) == 1
 
     def is_affine(self, expr: Expr) -> bool:
         if not self.moves(expr) or expr.is_Symbol or isinstance(expr, Entry):

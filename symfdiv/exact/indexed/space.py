@@ -91,7 +91,7 @@ class Space:
             new = replace(vector, total=edge[0])
         elif term.args[1] == index and index not in symbols_of(edge[0]):
             new = Vector(vector.symbol, vector.size, *self.narrowed((vector.lo, vector.hi), edge), vector.total)
-        elif term.args[1].is_Integer and index is None:
+        elif (term.args[1].is_Integer or term.args[1] == K) and index is None:
             return replace(self, entries=((term, self.narrowed(self.bounds(term), edge)), *self.entries))
         else:
             return self

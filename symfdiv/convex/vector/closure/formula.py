@@ -11,7 +11,7 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, S, log, oo
 
 from symfdiv.convex.vector.closure.limits import Limits, is_positive, is_singular
-from symfdiv.convex.vector.domains import is_dense, natural_domain, weak_form
+from symfdiv.convex.vector.domains import has_inner_point, is_dense, natural_domain, weak_form
 from symfdiv.convex.vector.setting import Setting, real_on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
@@ -82,7 +82,7 @@ def _counted(term: Basic) -> Basic:
 
 def interior(body: Expr, setting: Setting) -> Expr:
     """The formula without the cases and filters that only set values on the boundary."""
-    if setting.is_on_face:
+    if not has_inner_point(setting):
         return body
     body = within(body, setting.space)
     if not any(map(setting.moves, tests(body))):

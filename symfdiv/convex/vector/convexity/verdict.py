@@ -11,7 +11,7 @@ from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.vector.closure import without_indicator, without_limits
 from symfdiv.convex.vector.convexity.search import search
 from symfdiv.convex.vector.curvature import has_convex_hessian, shaped
-from symfdiv.convex.vector.domains import convex_domain, weak_form
+from symfdiv.convex.vector.domains import convex_domain, has_inner_point, weak_form
 from symfdiv.convex.vector.setting import Setting, on_cell
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
@@ -84,7 +84,7 @@ def _on_cell(typed: Definition, cell: Cell) -> tuple[Step, ...]:
         return ()
     sense, word = (-1, "concave") if definition.kind is Kind.ENTROPY else (1, "convex")
     on_domain = convex_domain(And(definition.domain, definition.real), setting)
-    if on_domain and not on_domain.is_on_face:
+    if on_domain and tests(definition.body) and has_inner_point(on_domain):
         definition = replace(definition, body=within(definition.body, on_domain.space))
     if on_domain and definition.label is not None:
         on_domain = on_domain.under(ForAll(definition.label, Greater(definition.label, 0), definition.length))

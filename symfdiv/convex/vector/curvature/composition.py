@@ -21,13 +21,13 @@ from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
-from symfdiv.exact.indexed import Atoms, is_nonnegative, known_sign, normalised
+from symfdiv.exact.indexed import Atoms, known_sign, normalised
 from symfdiv.exact.indexed.space import KINKS, LINE, Bounds, signed_powers, stand_in
 from symfdiv.exact.region import Region, is_infinite, symbols_of
 from symfdiv.model.conditions import TRUE
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput
-from symfdiv.model.nodes import Cases, Entry, Extremum, Given, K, MaxOver, Node, ProdOver, Reduction, SumOver
+from symfdiv.model.nodes import Cases, Entry, Extremum, K, MaxOver, Node, ProdOver, Reduction, SumOver
 from symfdiv.model.terms import rebuild, substitute
 
 Reasons = tuple[str, ...] | None
@@ -95,10 +95,11 @@ def _by_parts(expr: Expr, sense: int, setting: Setting) -> Reasons:
         return found
     if expr.is_Mul:
         weight, rest = setting.apart(expr, Mul)
-        if weight.has(Given) and is_nonnegative(weight, setting.space):  # costs are 0 on the diagonal
-            return shaped(rest, sense, setting)
         if weight == 1:
             return None
+        for sign in (1, -1):
+            if setting.is_weight(sign * weight) and (found := shaped(rest, sense * sign, setting)) is not None:
+                return found
         return shaped(rest, sense * sign, setting) if (sign := setting.sign(weight)) else ()
     if isinstance(expr, Extremum) and expr.direction == sense:
         return _all((shaped(arg, sense, setting) for arg in expr.args), "a maximum of convex functions is convex")
@@ -214,7 +215,7 @@ def euclidean_norm(part: Expr, setting: Setting) -> Iterator[Mean]:
 def _terms(expr: Expr, setting: Setting) -> Iterator[tuple[Expr, Setting] | None]:
     """The terms of a sum without their weights; None for a weight or a constant that may be negative."""
     weight, rest = setting.apart(expr, Mul)
-    if known_sign(weight, setting.space) != 1:
+    if not setting.is_weight(weight):
         yield None
     elif rest.is_Add:
         for term in rest.args:

@@ -15,7 +15,7 @@ from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.identity import shift_rate
 from symfdiv.model.result import step
 
-RANK = 85
+RANK = 72
 
 
 def rule(problem: Problem) -> Conjugate | None:

@@ -6,6 +6,7 @@ conjugate compares the sum of the m largest entries of y with W_m.
 
 from sympy import Add, Expr, S, Symbol
 
+from symfdiv.convex.vector.domains import weak_form
 from symfdiv.convex.vector.linear import summands
 from symfdiv.convex.vector.problem import Conjugate, Problem, budget, exactly, sorted_conditions
 from symfdiv.convex.writing import Written
@@ -18,14 +19,15 @@ from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, Max, MaxOver, Min, Mi
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 
-RANK = 86
+RANK = 74
 
 
 def rule(problem: Problem) -> Conjugate | None:
     x, j, size, m = problem.x, problem.j, problem.size, problem.reserving(*problem.body.atoms(Symbol)).new("m n")
     v = problem.new("v")
     own, others = sorted_conditions(problem, v)
-    on_simplex = [budget(problem, condition) for condition in others] == [(1, 0)] and own == AtLeast(v, 0)
+    own = weak_form(own)  # the function is continuous
+    on_simplex = [budget(problem, condition) for condition in others] == [(1, 0)] and own != TRUE
     if not problem.sortable or own not in (TRUE, AtLeast(v, 0)) or (others and not on_simplex):
         return None
     constant, weights = S.Zero, []

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import comb
 
-from sympy import Add, Expr, Matrix, S, Symbol, oo, zeros
+from sympy import Add, Expr, Matrix, Mul, S, Symbol, oo, zeros
 from sympy.polys.matrices import DomainMatrix
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.linear import affine_form, compared, dot, hessian_of, squares_of
 from symfdiv.convex.vector.problem import Conjugate, Problem, exactly
-from symfdiv.exact.region import Region
+from symfdiv.exact.region import Region, symbols_of
 from symfdiv.exact.tidying import shortest, tidy
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Equal, Unequal
 from symfdiv.model.nodes import Cases
@@ -45,7 +45,10 @@ def _free(problem: Problem, hessian: Matrix, pull: Matrix, constant: Expr, duals
     if squares is None:
         text = "The quadratic form is negative in some direction, along which the objective is unbounded."
         return Conjugate(exactly(oo), None, (step("quadratic form", text),))
-    value = tidy(Add(*(form**2 / (2 * pivot) for pivot, form in squares if pivot)).expand(), region)
+    value = Add(*(form**2 / (2 * pivot) for pivot, form in squares if pivot)).expand()
+    short = tidy(value, region)
+    is_ragged = short.is_Add and any(factor.is_Add for term in short.args for factor in Mul.make_args(term))
+    value = value if is_ragged and symbols_of(value) <= set(duals) else short
     domain = And(*(compared(Equal, form) for pivot, form in squares if not pivot))
     best = None
     if problem.index is not None and (domain == TRUE or all(entry.is_Rational for entry in hessian)):

@@ -38,7 +38,7 @@ from symfdiv.exact.region import Split, is_infinite, symbols_of
 from symfdiv.exact.tidying import cost, tidy
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Less
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, K, Max, Min, Named, Reduction, Root, SumOver
+from symfdiv.model.nodes import Cases, K, Max, Min, Named, Node, Root, SumOver
 from symfdiv.model.result import Step, step
 from symfdiv.model.terms import substitute, write_out
 
@@ -98,11 +98,15 @@ def rule(problem: Problem) -> Conjugate | None:
     problem = problem.reserving(v, z, t)
     own, others = sorted_conditions(problem, v)
     budgets = {condition: limit for condition in others if (limit := budget(problem, condition))}
+    others = [condition for condition in others if condition not in budgets]
+    fixing = next((condition for condition, (_, side) in budgets.items() if not side), None)
+    body = problem.body
+    if fixing is not None:  # the sum is a constant, in the body and in its other bounds
+        body, *bounds = without_sum(problem, Tuple(body, *(budgets.keys() - {fixing})), budgets[fixing][0])
+        budgets = {fixing: budgets[fixing]} if problem.cell.holds(And(*bounds)) else budgets
     if len(budgets) > 1:
         return None
     limit = next(iter(budgets.values()), None)
-    body = without_sum(problem, problem.body, limit[0]) if limit and not limit[1] else problem.body
-    others = [condition for condition in others if condition not in budgets]
     for family, constant, terms in _readings(problem, body, own, others, v, z):
         try:
             profiles = each(lambda term, region=family.region: scalar_profile(term[0], term[1], v, region), terms)
@@ -324,7 +328,7 @@ def _exponential(g: Separable, shape: Growth, level: Expr, steps: tuple[Step, ..
     rest = [substitute(h - scale * shape.factor * term, {z: S.Zero}) for h, term in zip(pieces, terms, strict=True)]
     constant = family.constant_sum([tidy(part, family.region) for part in rest]) - g.constant
     constant += level * scale * (1 + log(shape.factor / level))
-    value = level * scale * log(partition) + (constant if constant.has(Reduction) else tidy(constant, family.region))
+    value = level * scale * log(partition) + (constant if constant.has(Node) else tidy(constant, family.region))
     text = "The maximisers are proportional to {} and sum to {}, which fixes the multiplier. The value is {}."
     closing = step("exponential threshold", text, Tuple(*family.placed(terms)), level, value)
     best = exactly(level * family.entry(terms) / partition) if family.problem.index else None

@@ -20,7 +20,7 @@ from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, Leaf, by_cases, leaves
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Atoms, Space, Vector, known_sign, normalised, tidy
-from symfdiv.exact.indexed.normal import NOT_REAL
+from symfdiv.exact.indexed.normal import NOT_REAL, cancelled
 from symfdiv.exact.region import symbols_of
 from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import TRUE, And, Comparison, Equal, conjuncts
@@ -114,7 +114,8 @@ def _linear_part(problem: Problem, leaf: Leaf[Conjugate], s: Symbol) -> tuple[Ex
     """z(y) and c(y)."""
     space = _space(problem, leaf.cell)
     atoms = Atoms(space)
-    scalar = atoms.hide(normalised(leaf.outcome.value.total, space)).expand(log=False, power_exp=False)
+    value = cancelled(normalised(leaf.outcome.value.total, space), space)
+    scalar = atoms.hide(value).expand(log=False, power_exp=False)
     moving = Add(*(term for term in Add.make_args(scalar) if problem.y in symbols_of(atoms.show(term))))
     rate = derivative(moving, s)
     slope, offset = (tidy(atoms.show(part), space) for part in (rate, (moving - s * rate).expand()))
