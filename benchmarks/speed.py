@@ -77,6 +77,28 @@ PIECES = {
 RECIPE_SECONDS = 20
 
 
+def large_calls(n):
+    """Each verb that derives or draws, on n pieces or classes."""
+    squares = f"g(x) = {listed(' + ', 'max(0, x - {i})^2', n)}"
+    hinges = f"phi(t) = {listed(' + ', 'max(0, {i}/8 - t)', n)}"
+    entropy = f"H(p) = min({listed(', ', f'{{i}}^2*p + ({n + 1} - {{i}})^2*(1 - p)', n)})"
+    generator = f"f(u) = {listed(' + ', 'abs(u - {i}) + abs({i}*u - 1) - 2*({i} - 1)', n // 2)}"
+    inputs = {
+        squares: ("conjugate", "derivative", "perspective"),
+        hinges: ("entropy", "link", "divergence", "regret", "calibrated", "identify", "report"),
+        entropy: ("loss", "predict", "score", "proper"),
+        generator: ("margin",),
+    }
+    return [
+        *((verb, [operand], {}) for operand, verbs in inputs.items() for verb in verbs),
+        ("equiv", [hinges, "phi(t) = exp(-5*t)"], {}),
+        ("bound", [generator, "f(u) = abs(u - 1)"], {}),
+        ("plot", [entropy], {"output": "pieces.pdf"}),
+        ("equiv", ["H(p) = sum_i(sqrt(p_i))", "H(p) = 2 - 2*max_i(p_i)"], {"k": n}),
+        ("calibrated", ["L(a, y) = max_j(a_j - a_y + 2*[j != y])"], {"k": n}),
+    ]
+
+
 def ours(verb, *operands):
     result, _ = derive(Request(verb, operands), lambda activity: None)
     if result.status != "proved":
@@ -153,20 +175,23 @@ def warm():
     print(f"median {statistics.median(times):.3f} s; median ratio {statistics.median(ratios):.1f}\n")
 
 
-def cold():
+def start_up():
     print(f"{'whole command, and its ratio to import sympy':64}{'command':>8}{'ratio':>7}{'Python':>8}")
     completion = {"_SYMFDIV_COMPLETE": "complete_bash", "COMP_WORDS": "symfdiv loss sha", "COMP_CWORD": "2"}
     for words, environment in ((["--help"], {}), (["--version"], {}), ([], completion)):
         seconds, ratio = command(words, environment)
         print(f"{' '.join(words) or 'completion':64}{seconds:8.2f}{ratio:7.2f}")
+
+
+def cold(calls):
     symfdiv.report("gini", "logistic")
     ratios = []
-    for verb, operands, options in CALLS:
+    for verb, operands, options in calls:
         flags = [word for name, value in options.items() for word in ("-k" if name == "k" else f"--{name}", str(value))]
         seconds, ratio = command([verb, *operands, *flags], {})
         ratios.append(ratio)
         name = f"{verb} {operands[0].removeprefix(str(ROOT) + os.sep)}"
-        print(f"{name:64}{seconds:8.2f}{ratio:7.2f}{in_python(verb, operands, options):8.3f}")
+        print(f"{name[:60]:64}{seconds:8.2f}{ratio:7.2f}{in_python(verb, operands, options):8.3f}")
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)
     print(f"median ratio of the verbs {statistics.median(ratios):.2f}; no process took over {peak:.0f} MB\n")
 
@@ -185,5 +210,7 @@ def scaling():
 if __name__ == "__main__":
     warm()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        cold()
+        start_up()
+        cold(CALLS)
+        cold(large_calls(40))
     scaling()
