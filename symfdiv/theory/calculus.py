@@ -9,7 +9,7 @@ from symfdiv.theory.inputs import verb
 
 
 def _is_scalar(definition: Definition) -> bool:
-    if definition.label is not None or len(definition.arguments) > 1 and definition.size is None:
+    if definition.label is not None or len(definition.arguments) > 1:
         raise BadInput(
             say("{} must have one argument, a number or a vector", definition.name),
             hint="write the entries of a vector as x_1, x_2; for a loss, `entropy` gives the function to ask about",
@@ -34,7 +34,7 @@ def derivative(definition: Definition, inverse: bool = False) -> Result:
         from symfdiv.theory.multiclass import calculus
 
         return calculus.maximiser(definition)
-    from symfdiv.theory.multiclass.perspective import derivative as gradient
+    from symfdiv.theory.multiclass.derivative import derivative as gradient
 
     return gradient(definition)
 

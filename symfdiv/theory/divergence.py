@@ -38,11 +38,11 @@ def divergence(definition: Definition, prior: Point | None = None, joint: bool =
             if definition.size is None:
                 raise
     if result is None:
-        from symfdiv.theory.multiclass import entropy, generators
+        from symfdiv.theory.multiclass import chaining, entropy, generators
 
         found = entropy.entropy_of(definition, joint)
         if k == 2 and found.formula and found.formula.form is Form.CLOSED:
-            result = generators.continued(found, maps.divergence(found.formula.shown, weights))
+            result = chaining.continued(found, maps.divergence(found.formula.shown, weights))
         else:
             result = generators.generator_of(found, prior, joint)
     return replace(result, notes=tuple(dict.fromkeys((convention, *result.notes))))

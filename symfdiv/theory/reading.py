@@ -113,12 +113,12 @@ def at_setting(setting: tuple[tuple[Expr, Expr], ...]) -> Sentence:
 
 def through_entropy(loss: Definition, derive: Callable[[Definition], Result], blocked: Undecided) -> Result:
     """For a loss of two scores that is out of the one-variable engine's reach: go on from its entropy in sums."""
-    from symfdiv.theory.multiclass import entropy, generators
+    from symfdiv.theory.multiclass import chaining, entropy
 
     found = entropy.entropy_of(loss) if loss.size is not None and loss.label is not None else None
     if found is None or found.formula is None or found.formula.form is not Form.CLOSED:
         raise blocked
-    return generators.continued(found, derive(found.formula.shown))
+    return chaining.continued(found, derive(found.formula.shown))
 
 
 def two_classes(definition: Definition, what: str) -> Definition:

@@ -88,6 +88,8 @@ WITH_LINK = [
     # scoring rules
     "S(q, y) = -y*log(q_y)",
     "S(q, y) = -log(q_y) - [y = 2]*log(q_k)",
+    "S(q, y) = sum_{n=1}^{3}((1 - q_y)^n/n)",
+    "S(q, y) = -log(1 - sum_{j != y}(q_j))",
     "spherical",
     "pseudospherical(3)",
     "gce(1/2)",
@@ -103,6 +105,7 @@ WITH_LINK = [
     "S(q, y) = -sum_j(T_{y,j}*log(q_j)) where T = [[4/5, 1/5, 0], [1/10, 4/5, 1/10], [0, 1/5, 4/5]]",
 ]
 WITHOUT_LINK = [
+    "S(q, y) = 1 - [q_y = max_j(q_j)]/sum_j([q_j = max_i(q_i)])",
     "L(a, y) = sum_{j != y}(min(1, max(0, 1 - 4*(a_y - a_j))))",
     "L(a, y) = sum_j(1 - tanh(a_y - a_j))",
     "S(q, y) = sum_m(abs(sum_{j <= m}(q_j) - [y <= m]))",

@@ -41,6 +41,8 @@ def test_an_inner_index_may_have_the_name_of_a_free_vector():
         ("entropy", "S(q, y) = (1 - q_y)^2 where k = 2", "H(p) = p_1*p_2"),
         ("entropy", "L(a, y) = sum_{j != y}((1 + a_j - a_y)^2) where k = 2", "H(p) = 4*p_1*p_2"),
         ("link", "S(p, y) = -log(p_y)", "q*(p, i) = p_i"),
+        ("score", "S(q, y) = sum_m(m*(sum_{j <= m}(q_j) - [y <= m])^2)", "sum_i(i*(sum_{j <= i}(q_j) - [y <= i])^2)"),
+        ("score", "L(a, y) = sum_{j != y}(log(1 + exp(a_j - a_y)))", "S(q, y) = sum_{i != y}(log(1 + q_i/q_y))"),
         ("link", "renyi", "(p_i^(alpha - 1) - sum_j(p_j^(alpha - 1))/k)"),
         ("entropy", "S(q, y) = -log(q_y) + c*(1 - q_y) where c > 0", "z_i = p_i/(tau - c*p_i)"),
     ],

@@ -48,37 +48,51 @@ def is_proved(formula: Formula, claim: Definition, least: int, cell: Cell) -> bo
     fixed = And(*(part for part in conjuncts(theirs.real) if not setting.moves(part)))
     if not cell.within(setting.space.region).holds(write_out(fixed, {}) if ours.length.is_Integer else fixed):
         return False
-    stated = weak_form(And(theirs.domain, theirs.real))
-    if guards(theirs.body) <= guards(ours.body):  # so it is real wherever ours is, but for what SymPy has cancelled
-        theirs = replace(
-            theirs, real=And(*(part for part in conjuncts(theirs.real) if not _is_visible(part, theirs.body)))
-        )
-    if not _has_same_closure(ours, theirs, setting):
+    if not _has_same_domain(ours, theirs, setting):
         return False
-    domains = weak_form(ours.domain), weak_form(natural_domain(theirs, setting))
-    for known, wanted in ((domains[0], domains[1]), (stated, domains[0])):
-        known, wanted = (_plainly(write_out(part, {}) if ours.length.is_Integer else part) for part in (known, wanted))
-        if not all(is_implied(part, setting.given(known)) for part in conjuncts(wanted)):
-            return False
-    space = setting.given(domains[0]).space
-    theirs = replace(theirs, body=without_limits(theirs.body, setting.given(domains[0])))
+    domain = weak_form(ours.domain)
+    inside = setting.given(domain)
+    space, theirs = inside.space, replace(theirs, body=without_limits(theirs.body, inside))
     if sealed(ours.body) == sealed(theirs.body):
         return True
     if not canonical(theirs.body, space).atoms(Root) <= canonical(ours.body, space).atoms(Root):
         return False  # nobody has shown that the claim's equation has one solution
     jumps = any(setting.moves(test) for body in (ours.body, theirs.body) for test in tests(body))
-    if jumps and is_singular(ours.body, setting.given(domains[0])):
+    if jumps and is_singular(ours.body, inside):
         return False  # the claim could jump just where ours has no value to compare
-    if jumps and (domains[0] != TRUE or space.vectors[0].lo is not -oo):
+    if jumps and (domain != TRUE or space.vectors[0].lo is not -oo):
         unbounded = Space(tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors), space.region)
         return is_zero(ours.body - theirs.body, unbounded)
     if is_zero(ours.body - theirs.body, space):
         return True
-    if formula.accepts is None or jumps or theirs.label is None:
+    return not jumps and _is_other_optimiser(formula, theirs, space, cell)
+
+
+def _is_other_optimiser(formula: Formula, claim: Definition, space: Space, cell: Cell) -> bool:
+    if formula.accepts is None or claim.label is None:
         return False
     accepts = on_cell(replace(formula.shown, body=formula.accepts), cell).body
-    claimed = with_entries(accepts, CANDIDATE, lambda entry: substitute(theirs.body, {theirs.label: entry.args[1]}))
+    if isinstance(accepts, Cases) and accepts.args[0] == 1:  # the first way to be accepted is enough
+        accepts = Cases(1, accepts.args[1], 0)
+    claimed = with_entries(accepts, CANDIDATE, lambda entry: substitute(claim.body, {claim.label: entry.args[1]}))
     return not accepts.has(Sorted, Optimum) and _is_one(canonical(claimed, space), space)
+
+
+def _has_same_domain(ours: Definition, theirs: Definition, setting: Setting) -> bool:
+    """Up to closure."""
+    stated = weak_form(And(theirs.domain, theirs.real))
+    if guards(theirs.body) <= guards(ours.body):  # so it is real wherever ours is, but for what SymPy has cancelled
+        hidden = (part for part in conjuncts(theirs.real) if not _is_visible(part, theirs.body))
+        theirs = replace(theirs, real=And(*hidden))
+    if not _has_same_closure(ours, theirs, setting):
+        return False
+
+    def implies(*conditions: Condition) -> bool:
+        known, wanted = (_plainly(write_out(part, {}) if ours.length.is_Integer else part) for part in conditions)
+        return all(is_implied(part, setting.given(known)) for part in conjuncts(wanted))
+
+    own = weak_form(ours.domain)
+    return implies(own, weak_form(natural_domain(theirs, setting))) and implies(stated, own)
 
 
 def _has_same_closure(ours: Definition, theirs: Definition, setting: Setting) -> bool:

@@ -1,6 +1,5 @@
 """Between an entropy and a generator of several distributions. Each is a perspective of the other."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.convex.vector.domains import ambient_set
 from symfdiv.convex.vector.scaling import has_convex_gaps, scaled, scaled_condition
-from symfdiv.convex.vector.setting import Setting, names_of, on_cell
+from symfdiv.convex.vector.setting import Setting, names_of
 from symfdiv.convex.writing import Written
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
@@ -30,6 +29,7 @@ from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh, substitute, write_out
 from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
+from symfdiv.theory.multiclass.chaining import from_entropy
 
 _SCALE = Symbol("#scale")
 _FEW = 4
@@ -73,26 +73,6 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
     return derive((definition,), head, work)
 
 
-def from_entropy(source: Result, head: Definition, work: Callable[[Definition, Expr, Cell, Trace], Written]) -> Result:
-    """A result made from an entropy. The work gets it as shown and as a total function, on a cell of the parameters."""
-    if source.formula is None:
-        return source
-    shown, total = source.formula.shown, source.formula.total
-
-    def on_parameters(cell: Cell, trace: Trace) -> Written:
-        return work(on_cell(shown, cell), on_cell(replace(shown, body=total), cell).body, cell, trace)
-
-    return continued(source, derive((shown,), head, on_parameters))
-
-
-def continued(source: Result, result: Result) -> Result:
-    """A result that was derived from another's formula, with that one's inputs, steps and notes."""
-    steps = (*source.steps, *result.steps)
-    return replace(
-        result, status=weakest(steps), inputs=source.inputs, steps=steps, notes=(*source.notes, *result.notes)
-    )
-
-
 def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
     """f(u) = H(w) - H~(w_1 u_1, ..., w_{k-1} u_{k-1}, w_k); -H~(u, 1) if joint. With no prior, w is uniform."""
     typed = entropy.inputs[0]
@@ -108,27 +88,9 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
             raise BadInput(say("the entropy is {} at the prior, so it induces no divergence there", base))
         cone = replace(space, region=space.region.within(_SCALE, S.Zero, oo))
         mass = {_SCALE: masses.total}
-        entropy, domain = masses.posterior(shown.body), masses.posterior(shown.domain)
-        if prior and 0 in prior and entropy.has(*NOT_REAL):  # on this face only the total function has values
-            entropy = normalised(masses.posterior(closed(replace(shown, domain=TRUE), cell).total), cone)
-            if entropy.has(oo, -oo):
-                atoms = Atoms(cone)
-                entropy = atoms.show(smooth(atoms.hide(entropy), atoms.region))
-        if entropy.has(*NOT_REAL):
-            raise Undecided("found no formula for the entropy on the prior's face of the simplex")
-        part = scaled(_SCALE, entropy, cone)
-        whole = substitute(part, mass)
-        body = shortest(tidy(base - masses.unit * whole, space), base - masses.unit * tidy(whole, space))
-        if (
-            min(part.count(_SCALE), sum(map(body.count, masses.total.atoms(SumOver)))) > 1
-            or body.count(masses.total) > 1
-            or part.has(Root)
-        ):
-            name = Named(fresh("s m", typed.symbols | part.atoms(Symbol)), masses.total)
-            body = shortest(
-                substitute(body, {masses.total: name}), base - masses.unit * substitute(part, {_SCALE: name})
-            )
-        domain = substitute(scaled_condition(_SCALE, domain, cone), mass)
+        part = scaled(_SCALE, _at_posterior(shown, masses, cell, cone), cone)
+        body = _spelled(base, part, masses, fresh("s m", typed.symbols | part.atoms(Symbol)), space)
+        domain = substitute(scaled_condition(_SCALE, masses.posterior(shown.domain), cone), mass)
         value = base - masses.unit * masses.total * substitute(masses.posterior(total), mass)
         template = "f({}) is {} minus the total mass, {}, times H at the masses divided by that total."
         trace.step("entropy to generator", template, u, base, masses.unit * masses.total)
@@ -171,3 +133,26 @@ class _Masses:
             return tidy(value if value.has(Optimum, K, Root) else cell.smooth(value), space)
         except NotReal:
             raise Undecided("found no value of the entropy at the prior") from None
+
+
+def _at_posterior(entropy: Definition, masses: _Masses, cell: Cell, cone: Space) -> Expr:
+    found = masses.posterior(entropy.body)
+    if masses.prior and 0 in masses.prior and found.has(*NOT_REAL):  # on this face only the total function has values
+        found = normalised(masses.posterior(closed(replace(entropy, domain=TRUE), cell).total), cone)
+        if found.has(oo, -oo):
+            atoms = Atoms(cone)
+            found = atoms.show(smooth(atoms.hide(found), atoms.region))
+    if found.has(*NOT_REAL):
+        raise Undecided("found no formula for the entropy on the prior's face of the simplex")
+    return found
+
+
+def _spelled(base: Expr, part: Expr, masses: _Masses, name: Symbol, space: Space) -> Expr:
+    """base - unit*part, where the total mass gets the name if it is repeated."""
+    whole = substitute(part, {_SCALE: masses.total})
+    body = shortest(tidy(base - masses.unit * whole, space), base - masses.unit * tidy(whole, space))
+    sums = sum(map(body.count, masses.total.atoms(SumOver)))
+    if min(part.count(_SCALE), sums) < 2 and body.count(masses.total) < 2 and not part.has(Root):
+        return body
+    named = Named(name, masses.total)
+    return shortest(substitute(body, {masses.total: named}), base - masses.unit * substitute(part, {_SCALE: named}))

@@ -21,10 +21,11 @@ from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import probability
-from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
+from symfdiv.theory.derivation import Trace, derive, new_symbol
+from symfdiv.theory.multiclass.chaining import continued
 from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.loss import loss as convex_loss
-from symfdiv.theory.multiclass.risks.problem import CENTRED, LEAST_NORM, UNATTAINED, Problem
+from symfdiv.theory.multiclass.risks.problem import CENTRED, LEAST_NORM, UNATTAINED, Link, Problem, Solution
 from symfdiv.theory.multiclass.risks.search import attempt, solutions
 from symfdiv.theory.multiclass.score import score
 
@@ -54,16 +55,7 @@ def _of_loss(definition: Definition) -> Result:
             if solution.is_canonical:
                 raise _Canonical
             if (best := attempt(problem, solution.link)) is not None:
-                trace.steps += (*solution.steps, *best.steps)
-                trace.notes += best.notes
-                accepts = _accepts(problem, solution.entropy.total)
-                if CENTRED in best.notes:
-                    accepts = _or_endless(accepts, best.total)
-                bounded = TRUE if best.has_limits else solution.entropy.domain
-                if bounded != TRUE:
-                    trace.note("Outside the domain the risk is not bounded below, so no decision is best.")
-                total = Cases(problem.lettered(best.total), bounded, oo)
-                return Written(problem.lettered(best.body), bounded, total, accepts)
+                return _written(problem, solution, best, trace)
         entry = problem.at_best_decision(Entry(problem.loss.variable, i))
         trace.steps += (
             step("Bayes risk", "The least conditional risk is {}.", problem.least_risk),
@@ -73,6 +65,18 @@ def _of_loss(definition: Definition) -> Result:
         return Written(entry, TRUE, entry, _accepts(problem, problem.least_risk))
 
     return derive((definition,), _head(definition, definition.variable, i), work)
+
+
+def _written(problem: Problem, solution: Solution, best: Link, trace: Trace) -> Written:
+    trace.steps += (*solution.steps, *best.steps)
+    trace.notes += best.notes
+    accepts = _accepts(problem, solution.entropy.total)
+    if CENTRED in best.notes:
+        accepts = _or_endless(accepts, best.total)
+    bounded = TRUE if best.has_limits else solution.entropy.domain
+    if bounded != TRUE:
+        trace.note("Outside the domain the risk is not bounded below, so no decision is best.")
+    return Written(problem.lettered(best.body), bounded, Cases(problem.lettered(best.total), bounded, oo), accepts)
 
 
 def _head(definition: Definition, decision: Symbol, i: Symbol) -> Definition:
@@ -158,6 +162,4 @@ def _through_loss(definition: Definition) -> Result:
     first = convex_loss(definition, shift=False)
     if first.formula is None:
         return first
-    found = _of_loss(first.formula.shown)
-    notes, steps = (*first.notes, *found.notes), (*first.steps, *found.steps)
-    return replace(found, inputs=first.inputs, status=weakest(steps), notes=notes, steps=steps)
+    return continued(first, _of_loss(first.formula.shown))

@@ -35,8 +35,8 @@ from symfdiv.model.terms import fresh, rebuild, substitute, unname, write_out
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.derivation import Trace
 from symfdiv.theory.multiclass.calculus import Finish, best_entry, from_conjugate
+from symfdiv.theory.multiclass.chaining import continued
 from symfdiv.theory.multiclass.entropy import entropy_of
-from symfdiv.theory.multiclass.generators import continued
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.search import solutions
 

@@ -12,24 +12,27 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, tidy
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.gradient import bends
-from symfdiv.exact.indexed.normal import sealed
-from symfdiv.exact.tidying import cost
+from symfdiv.exact.indexed.normal import NOT_REAL, sealed
+from symfdiv.exact.indexed.space import KINKS
+from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.exact.tidying import cost, shortest
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Or
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Cases, Entry, ForAll, Min, Optimum, Root, Sorted, SumOver, Supremum
+from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, Min, MinOver, Optimum, Root, Sorted, SumOver, Supremum
 from symfdiv.model.result import CANDIDATE, Result, step
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.derivation import Trace, new_symbol
+from symfdiv.theory.multiclass.chaining import from_entropy
 from symfdiv.theory.multiclass.entropy import entropy_of
-from symfdiv.theory.multiclass.generators import from_entropy
-from symfdiv.theory.multiclass.risks.problem import UNATTAINED, Problem
+from symfdiv.theory.multiclass.risks.problem import UNATTAINED, Link, Problem
 from symfdiv.theory.multiclass.risks.search import attempt, solutions
 from symfdiv.theory.multiclass.slopes import by_intervals, by_label, has_kinks, slope_of
 
+_LONG = 30
 _RULE = "entropy to scoring rule"
 _ONE_OF_THEM = say("At a kink of H every supergradient gives a proper rule; this is one of them.")
 
@@ -47,7 +50,8 @@ def score(definition: Definition) -> Result:
             return rule
         entropy, total = shown.given({shown.variable: q}), substitute(total, {shown.variable: q})
         trace.step(_RULE, "The rule is the tangent of H at {}, read off at the vertex of label {}.", q, y)
-        return _piecewise_linear(entropy, total, y, trace) or _tangent(entropy, total, head, cell, trace)
+        rule = _piecewise_linear(entropy, total, y, trace) or _tangent(entropy, total, head, cell, trace)
+        return _respelled(rule, definition, head, cell) if definition.kind in LOSSES else rule
 
     return from_entropy(entropy_of(definition), head, work)
 
@@ -64,18 +68,48 @@ def _of_best_decision(
         trace.steps.append(reason)
         trace.notes += (UNATTAINED, _ONE_OF_THEM)
         return Written(rule, TRUE, rule)
-    solution = next(solutions(problem), None)
-    best = solution and attempt(problem, solution.link)
+    best = _best_decision(problem)
     if not best or best.notes or not problem.is_score or loss.body.has(Sorted) or entropy.domain != TRUE:
         return None
-
-    def at(term: Expr, entries: Expr) -> Expr:
-        return with_entries(sealed(term), loss.variable, lambda entry: substitute(entries, {problem.i: entry.args[1]}))
-
     trace.steps.append(reason)
-    return Written(
-        problem.lettered(at(loss.body, best.body)), TRUE, problem.lettered(at(closed(loss, cell).total, best.total))
+    body, total = (
+        _at_decision(problem, loss.body, best.body),
+        _at_decision(problem, closed(loss, cell).total, best.total),
     )
+    return Written(problem.lettered(body), TRUE, problem.lettered(total))
+
+
+def _respelled(rule: Written, loss: Definition, head: Definition, cell: Cell) -> Written:
+    """Where H is smooth it has one tangent. So a long one may be written as the loss of the best decision."""
+    q, body = head.variable, rule.body
+    if cost(body) < _LONG or rule.domain != TRUE or not _is_smooth(body, q) or loss.body.has(Sorted):
+        return rule
+    problem = Problem.of(loss, q, cell)
+    best = _best_decision(problem)
+    if best is None or not _is_smooth(best.body, q):
+        return rule
+    other = _at_decision(problem, substitute(problem.loss.body, {problem.loss.label: head.label}), best.body)
+    options = (problem.lettered(other), problem.tidy(other))
+    return replace(rule, body=shortest(body, *(option for option in options if not option.has(*NOT_REAL))))
+
+
+def _is_smooth(term: Basic, q: Symbol) -> bool:
+    """Whether it is written without infinite values, and without kinks in q."""
+    if isinstance(term, (*KINKS, MaxOver, MinOver, Sorted)) and q in symbols_of(term):
+        return False
+    return not is_infinite(term) and all(
+        _is_smooth(arg, q) for arg in term.args[: 3 if isinstance(term, Root) else None]
+    )
+
+
+def _best_decision(problem: Problem) -> Link | None:
+    solution = next(solutions(problem), None)
+    return None if solution is None else attempt(problem, solution.link)
+
+
+def _at_decision(problem: Problem, term: Expr, entries: Expr) -> Expr:
+    variable, i = problem.loss.variable, problem.i
+    return with_entries(sealed(term), variable, lambda entry: substitute(entries, {i: entry.args[1]}))
 
 
 def _piecewise_linear(entropy: Definition, total: Expr, y: Symbol, trace: Trace) -> Written | None:

@@ -24,7 +24,7 @@ from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Equal, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Binder, Cases, Entry, ForAll, Given, Infimum, K, MinOver, SumOver
+from symfdiv.model.nodes import Binder, Cases, Entry, ForAll, Given, Infimum, K, MinOver, Sorted, SumOver
 from symfdiv.model.result import Step
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.terms import fresh, rebuild, substitute, write_out
@@ -40,6 +40,7 @@ LEAST_NORM = say("Where the best decision is not unique, this is one of least no
 _MISSED = say("Where no score is best, this is the point that better and better ones tend to.")
 _VERTEX = Symbol("#vertex")
 _FEW = 4
+_MAX_SERIES = 12
 
 
 def notes_on(*problems: Support) -> tuple[Sentence, ...]:
@@ -100,7 +101,9 @@ class Problem:
         other = {i: fresh("j l m", taken)}
         loss = real_on_cell(loss, cell)
         require_points(loss, cell)
-        parts = {name: _decided(getattr(loss, name), cell).xreplace(other) for name in ("body", "domain", "real")}
+        parts = {
+            name: _unrolled(_decided(getattr(loss, name), cell)).xreplace(other) for name in ("body", "domain", "real")
+        }
         return Problem(replace(loss, **parts), p, i, fresh("t s", taken), fresh("x eta", taken), space)
 
     @property
@@ -287,3 +290,13 @@ def _decided(term: Basic, cell: Cell) -> Basic:
     if isinstance(term, Comparison) and symbols_of(term) <= {span[0] for span in cell.region.spans}:
         return TRUE if cell.holds(term) else FALSE
     return rebuild(term, lambda arg: _decided(arg, cell))
+
+
+def _unrolled(term: Basic) -> Basic:
+    """The term with its series written out: a short sum whose index is only a number, and no class."""
+    term = rebuild(term, _unrolled)
+    if not isinstance(term, SumOver) or not term.size.is_Integer or term.size > _MAX_SERIES or term.body.has(Binder):
+        return term
+    places = Tuple(*term.body.atoms(Entry, Sorted, Given, Comparison))
+    is_series = term.variable not in symbols_of(places) and symbols_of(term.condition) <= {term.variable}
+    return write_out(term, {}) if is_series else term

@@ -11,7 +11,7 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol, cancel
 
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import profile_of
-from symfdiv.convex.vector.domains import weak_form
+from symfdiv.convex.vector.domains import holds_inside, weak_form
 from symfdiv.exact import indexed, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.indexed import Space
@@ -20,7 +20,7 @@ from symfdiv.exact.indexed.jumps import is_continuous, tests
 from symfdiv.exact.region import symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import cost
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Equal, Unequal, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Equal, Unequal, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Abs, Binder, Cases, Entry, Extremum, ForAll, Given, K, Sign, Sorted, SumOver
@@ -176,11 +176,8 @@ def _bound(problem: Problem, space: Space, condition: Condition) -> Condition:
     scalar = substitute(condition, {Entry(loss.variable, index): problem.t})
     if not symbols_of(scalar) & {loss.variable, index, loss.label}:
         return scalar
-    if isinstance(condition, Comparison):
-        gap = with_total(condition.lhs - condition.rhs, loss, space.vectors[0].total)
-        sign = indexed.known_sign(gap, Space.ambient(loss, problem.cell))
-        if sign is not None and condition.holds_for(sign):
-            return TRUE
+    if holds_inside(with_total(condition, loss, space.vectors[0].total), Space.ambient(loss, problem.cell)):
+        return TRUE
     raise _Coupled
 
 

@@ -31,7 +31,8 @@ def solve(problem: Problem) -> Solution | None:
     if closed(problem.as_entropy(S.Zero, ForAll(y, stated, problem.size)), problem.cell).domain != TRUE:
         return None
     rule = substitute(truthful.body, {y: i})
-    body = problem.tidy(problem.sum(Entry(p, i) * rule))
+    terms = Add.make_args(rule) if has_jumps(loss) else (rule,)
+    body = problem.tidy(Add(*(problem.sum(Entry(p, i) * term) for term in terms)))
     if problem.size.is_Integer and body.has(Cases):
         body = problem.tidy(write_out(body, {}))
         *others, last = problem.each_class(Entry(p, i))
