@@ -119,13 +119,8 @@ class LatexPrinter(Printer):
         text = ""
         for count, factor in enumerate(factors, 1):
             part = self.at_least(factor, Level.OPERATOR if count == len(factors) else Level.POWER)
-            gap = (
-                " \\cdot "
-                if part[0].isdigit() or (part.startswith("\\mathbf") and text[-1:].isdigit())
-                else " \\, "
-                if "\\mathrm" in text + part
-                else " "
-            )
+            is_digit = part[0].isdigit() or (part.startswith("\\mathbf{1}") and text[-1:].isdigit())
+            gap = " \\cdot " if is_digit else " \\, " if "\\mathrm" in text + part else " "
             text += gap + part if text else part
         return text
 

@@ -12,8 +12,9 @@ from symfdiv.syntax.parsing.scripts import subscripts
 from symfdiv.syntax.parsing.sets import below_zero
 from symfdiv.syntax.statements.clauses import Clauses, read_clauses
 from symfdiv.syntax.statements.head import Head, split_head
-from symfdiv.syntax.statements.signature import head_names, read_signature
+from symfdiv.syntax.statements.signature import free_letters, head_names, read_signature
 from symfdiv.syntax.tree import Tree, within_nesting
+from symfdiv.syntax.vocabulary import GREEK, PREDICTIONS
 
 
 def read_definition(text: str, *, k: int | None = None, kind: Kind | None = None, textbook: bool = False) -> Definition:
@@ -22,6 +23,8 @@ def read_definition(text: str, *, k: int | None = None, kind: Kind | None = None
         head, clauses = read_text(text)
         if textbook and kind is None and head.kind(1) is Kind.GENERATOR and head_names(head) == ["x"]:
             kind = Kind.PLAIN
+        if not head.arguments and head.kind(2) is Kind.LOSS:
+            head.arguments = _prediction_and_label(clauses)
         if (binary := read_binary(head, clauses, kind, k)) is not None:
             return binary
         if not head.arguments:  # only now can `where x_1 = 0` be told from the value of a parameter
@@ -52,6 +55,12 @@ def read_text(text: str, variables: frozenset[str] = frozenset()) -> tuple[Head,
         head.arguments.append(head.arguments[0].make("NAME", text=head.parameters.pop(0)))
     items = _with_label_apart(head, _without_gloss(head, items))
     return head, read_clauses(items, head.assignments, set(head_names(head) or variables))
+
+
+def _prediction_and_label(clauses: Clauses) -> list[Tree]:
+    """The two arguments of `L = max(0, 1 - y*f)`; none if the formula is not of that form."""
+    names = sorted({*free_letters(clauses), *PREDICTIONS.intersection(clauses.body.names())} - GREEK)
+    return [clauses.body.make("NAME", text=name) for name in names] if len(names) == 2 and "y" in names else []
 
 
 def _with_label_apart(head: Head, items: list[Tree]) -> list[Tree]:

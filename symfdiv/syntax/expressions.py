@@ -46,6 +46,8 @@ def from_sympy(
 
     A loss has its label as the last variable, or else is a list with a value for each label.
     """
+    if isinstance(expr, sympy.Lambda):
+        expr, variables = expr.expr, variables or expr.variables
     conditions = [] if where is None or isinstance(where, str) else list(where) if iterable(where) else [where]
     if kind in LABELLED and isinstance(expr, list | tuple):
         expr, variables = _by_label(list(expr), variables)
@@ -162,7 +164,9 @@ class _Reader:
             return self._reduction(term)
         if isinstance(term, sympy.Piecewise):
             return at.make("cases", *(self.tree(part) for pair in term.args for part in pair))
-        parts = [self.tree(argument) for argument in term.args]
+        parts = [self.tree(argument) for argument in term.args if not isinstance(argument, sympy.Tuple)]
+        if isinstance(term, sympy.re | sympy.im) and term.args[0].is_polynomial():  # every symbol is real
+            return parts[0] if isinstance(term, sympy.re) else at.number(0)
         if type(term) in _OPERATIONS:
             return at.make(_OPERATIONS[type(term)], *parts)
         if term.is_Relational:

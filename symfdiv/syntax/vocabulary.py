@@ -104,6 +104,8 @@ _CALLS = _table("""
     elu
     leaky_relu
     one_hot
+    binary_cross_entropy
+    binary_cross_entropy_with_logits
 """) | {"If": "where"}
 """Words that name a function only before a bracket."""
 
@@ -138,7 +140,7 @@ COMMANDS = {
     **dict.fromkeys(("lor", "vee"), ("OR", "or")),
     **dict.fromkeys(("neg", "lnot"), ("NOT", "not")),
     **dict.fromkeys(("dots", "ldots", "cdots", "dotsc", "dotsb"), ("NAME", "...")),
-    **dict.fromkeys(("quad", "qquad"), ("GAP", "")),
+    **dict.fromkeys(("quad", "qquad"), ("GAP", ",")),
     **dict.fromkeys(("colon", "mid"), ("SEPARATOR", ":")),
     **dict.fromkeys(("setminus", "backslash"), ("WITHOUT", "")),
     **dict.fromkeys(("R", "RR", "reals"), ("NAME", "R")),
@@ -146,6 +148,7 @@ COMMANDS = {
     "e": ("NAME", "e"),
     "eps": ("NAME", "epsilon"),
     "cr": ("SEPARATOR", "\\\\"),
+    "cup": ("UNION", ""),
     "over": ("SEPARATOR", "over"),
     "lt": ("COMPARE", "<"),
     "gt": ("COMPARE", ">"),
@@ -173,9 +176,14 @@ COMMANDS = {
 LOCAL = "@"
 """Starts the name of a function that the text defines. One that ends in `_` takes its subscript as a last argument."""
 
+ONES = "all ones"
+"""The name of the vector whose entries are 1. No text can spell it."""
+
 INDEX_LETTERS = ("i", "j", "l", "m", "y")
 
 USUAL_VARIABLES = words("x t u v y z p q")
+
+LABELS = words("y Y target targets label labels")
 
 PREDICTIONS = words("p q yhat phat qhat")
 """Names that papers give to predicted probabilities."""

@@ -2,6 +2,7 @@
 
 import pytest
 import sympy as sp
+from syntax.evaluation import value
 
 from symfdiv.model.definition import Kind
 from symfdiv.model.errors import BadInput
@@ -56,3 +57,9 @@ def test_refusals(expr, variable, said):
     with pytest.raises(BadInput) as caught:
         from_sympy(expr, variable, kind=Kind.PLAIN)
     assert said in str(caught.value)
+
+
+def test_a_lambda_has_its_variables_and_every_symbol_is_real():
+    assert value(from_sympy(sp.Lambda(t, sp.real_root(t, 3) ** 4), kind=Kind.PLAIN), -8) == pytest.approx(16)
+    with pytest.raises(BadInput, match="'Integral'"):
+        from_sympy(sp.Integral(t, (t, 0, t)), t, kind=Kind.PLAIN)

@@ -63,6 +63,12 @@ def test_statements_give_what_python_computes(source):
             "L = lambda a, y: F.cross_entropy(a, y, label_smoothing=0.25)",
             "L(a, y) = log(sum_i(exp(a_i))) - 3*a_y/4 - sum_i(a_i)/(4*k)",
         ),
+        ("def L(y_true, y_pred): return -np.sum(y_true*np.log(y_pred))", "S(yhat, y) = -sum_i([i = y]*log(yhat_i))"),
+        (
+            'def L(a, y):\n    r"""The "focal" loss."""\n    ce = F.cross_entropy(a, y, reduction="none")\n'
+            "    return (ce**2).mean()",
+            "L(a, y) = (log(sum_i(exp(a_i))) - a_y)^2",
+        ),
         ("phi = @(t) max(0, 1 - t).^2; % squared hinge", HINGE),
         ("function z = phi(t)\n  z = max(0, 1 - t);\n  z = z.^2;\nend", HINGE),
         ("L = @(a, y) a'*a - a(y) - a(1)", "L(a, y) = sum_i(a_i^2) - a_y - a_1"),

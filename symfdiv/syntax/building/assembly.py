@@ -156,14 +156,11 @@ class _Assembly:
         return {limit.text: sizes.length if limit.text in whole else sizes.k for limit in limits}
 
     def _counts_with_capital(self) -> bool:
-        """A free K in `1/K` or `K - 1` is the number of classes, also where no sum runs to it."""
+        """A free K in `1/K`, `log(K)` or `K - 1` is the number of classes, also where no sum runs to it."""
         if "K" in self.declared | self.signature.variables or self.signature.kind is Kind.PLAIN:
             return False
-        return any(
-            tree.parts[0].matches("NAME", "K") and (tree.type == "inv" or tree.parts[1].typed.lstrip("-− ") == "1")
-            for tree in self.body.walk()
-            if tree.type == "inv" or (tree.type == "add" and len(tree.parts) > 1)
-        )
+        users = (tree for tree in self.body.walk() if tree.parts and tree.parts[0].matches("NAME", "K"))
+        return any(tree.type == "inv" or tree.text == "log" or re.match(r"K ?[-−] ?1\b", tree.typed) for tree in users)
 
     def _builder(self, sizes: Sizes) -> Builder:
         signature = self.signature

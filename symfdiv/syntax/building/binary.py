@@ -28,16 +28,16 @@ from symfdiv.syntax.statements.clauses import Clauses
 from symfdiv.syntax.statements.head import Head
 from symfdiv.syntax.statements.signature import LABELLED, Signature, used_as_indices, used_as_vectors
 from symfdiv.syntax.tree import Tree, span
-from symfdiv.syntax.vocabulary import PREDICTIONS
+from symfdiv.syntax.vocabulary import LABELS, PREDICTIONS
 
 _SIGNS, _BITS = frozenset({"-1", "1"}), frozenset({"0", "1"})
 
 
 def read_binary(head: Head, clauses: Clauses, kind: Kind | None, k: int | None) -> Definition | None:
-    """The loss or the scoring rule; None unless both arguments, one of them y, are used as numbers."""
+    """The loss or the scoring rule; None unless both arguments, one of them the label, are used as numbers."""
     names = [argument.text for argument in head.arguments]
     is_open, kind = kind is None, kind or head.kind(len(names))
-    labels = [name for name in names if name in ("y", "Y")]
+    labels = [name for name in names if name in LABELS]
     if kind not in LABELLED or len(names) != 2 or len(labels) != 1 or not set(names) <= set(clauses.body.names()):
         return None
     label, variable = labels[0], names[names[0] == labels[0]]

@@ -12,8 +12,9 @@ from symfdiv.syntax.parsing.products import unknown_function
 from symfdiv.syntax.parsing.scripts import Script, read_script
 from symfdiv.syntax.parsing.sets import membership
 from symfdiv.syntax.statements.clauses import plain_name
+from symfdiv.syntax.tokens.dialects import Language, language
 from symfdiv.syntax.tree import CONDITIONS, Tree, conjuncts, joined
-from symfdiv.syntax.vocabulary import FUNCTION_LETTERS, INDEX_LETTERS, REDUCTIONS, is_letter
+from symfdiv.syntax.vocabulary import FUNCTION_LETTERS, INDEX_LETTERS, ONES, REDUCTIONS, is_letter
 
 _MASKED = "of the entries that a mask keeps, only the sum, product, maximum and minimum can be read"
 
@@ -79,6 +80,8 @@ class Indexer:
 
     def _array(self, tree: Tree, scope: Scope) -> Array:
         match tree.type:
+            case "NAME" if tree.text == ONES:
+                return Array(1, lambda _: tree.number(1))
             case "NAME":
                 name = tree.make("NAME", text=scope.get(tree.text, tree).text)
                 return Array(1, lambda i: tree.make("entry", name, i)) if name.text in self.vectors else _scalar(name)
@@ -242,6 +245,8 @@ class Indexer:
         if array.rank:
             return self._reduced(call, name, array)
         free = self._free_indices(array.at()) or self._free_indices(array.at(), sizes=True)
+        if not free and call.text in ("sum", "len") and language(call.place.source) is Language.PYTHON:
+            return call.number(1) if call.text == "len" else array.at()  # over a batch, which is one sample here
         if len(free) != 1:
             raise call.refusal(f"it is not clear what '{call.typed}' runs over", f"write {name}_i(...) of a vector")
         return self._binding(call, name, free[0], array.at())

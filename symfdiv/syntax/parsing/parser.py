@@ -8,7 +8,7 @@ from typing import Any, cast
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from symfdiv.model.errors import BadInput
-from symfdiv.syntax.parsing import brackets, lattice, products
+from symfdiv.syntax.parsing import brackets, lattice, products, sets
 from symfdiv.syntax.parsing.brackets import bare
 from symfdiv.syntax.tokens.context import settled
 from symfdiv.syntax.tokens.dialects import is_latex
@@ -101,11 +101,14 @@ class _Rules(Transformer[Token, Any]):
         return joined("and", [span(a, b, "compare", a, b, text=sign.text.replace("==", "=")) for a, sign, b in links])
 
     def member(self, element: Tree, word: Tree, collection: Tree, *rest: Tree) -> Tree:
-        inside = span(element, collection, "in", element, collection)
+        inside = sets.inside(element, collection)
         if rest:
             removed = span(element, rest[1], "in", element, rest[1].make("list", *rest[1].parts, text=rest[1].text))
             inside = removed.make("and", inside, removed.make("not", removed))
         return inside if word.text == "in" else inside.make("not", inside)
+
+    def union(self, *parts: Tree) -> Tree:
+        return span(parts[0], parts[-1], "union", *parts[::2])
 
     def sum(self, *parts: Tree) -> Tree:
         terms: list[Tree] = []
@@ -116,7 +119,7 @@ class _Rules(Transformer[Token, Any]):
             else:
                 terms.append(products.signed(signs, part))
                 signs = []
-        terms = products.with_open_sum_extended(terms)
+        terms = products.with_open_reduction_extended(terms)
         return terms[0] if len(terms) == 1 else span(parts[0], parts[-1], "add", *terms)
 
     def product(self, *pieces: Tree) -> Tree:

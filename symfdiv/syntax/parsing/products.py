@@ -6,7 +6,6 @@ Where two readings are natural, the run is refused and both are shown.
 import re
 
 from symfdiv.syntax.parsing.brackets import bare, contents, is_condition, single
-from symfdiv.syntax.parsing.scripts import subscripts
 from symfdiv.syntax.parsing.sets import indicator
 from symfdiv.syntax.tokens.dialects import Language, is_code, is_latex, language
 from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
@@ -23,21 +22,22 @@ def product(pieces: list[Tree]) -> Tree:
     return _Run(_with_indexing(pieces)).product()
 
 
-def with_open_sum_extended(terms: list[Tree]) -> list[Tree]:
-    r"""In `\sum_i x_i \log x_i - x_i`, the sum covers the terms after it, since all of them use its index."""
+def with_open_reduction_extended(terms: list[Tree]) -> list[Tree]:
+    r"""A sum covers the terms after it if all of them use its index, as in `\sum_i x_i \log x_i - x_i`.
+
+    For a maximum or a minimum one such term is enough, since the others may as well stand inside.
+    """
     start = max((at for at, term in enumerate(terms) if any(tree.type == "over" for tree in term.walk())), default=0)
-    total, *rest = terms[start:]
-    if not rest or not total.matches("over", "sum") or not total.typed.startswith(("\\sum", "∑", "Σ")):
+    first, *rest = terms[start:]
+    if not rest or not first.matches("over", "sum", "max", "min") or not first.typed.startswith(("\\", "∑", "Σ")):
         return terms
-    source, index = total.place.source, "".join(total.parts[1].names()[:1])
-    outside = source[: total.place.start] + source[rest[-1].place.end :]
+    source, index = first.place.source, "".join(first.parts[1].names()[:1])
+    outside = source[: first.place.start] + source[rest[-1].place.end :]
     is_own = index in ("i", "j") and not re.search(rf"(?<![A-Za-z]){index}(?![A-Za-z])", outside)
-    if not is_own or not all(index in subscripts(term) for term in rest):
+    if not is_own or not (all if first.text == "sum" else any)(index in term.names() for term in rest):
         return terms
-    return [
-        *terms[:start],
-        span(total, rest[-1], "over", joined("add", [total.parts[0], *rest]), *total.parts[1:], text="sum"),
-    ]
+    body = joined("add", [first.parts[0], *rest])
+    return [*terms[:start], span(first, rest[-1], "over", body, *first.parts[1:], text=first.text)]
 
 
 def apply(operator: Tree, operand: Tree) -> Tree:
@@ -89,7 +89,7 @@ def _base_last(call: Tree, first: Tree, second: Tree) -> tuple[Tree, Tree]:
     """Julia and Mathematica put the base of a logarithm first."""
     if language(call.place.source) is Language.JULIA or call.typed.startswith("Log["):
         return second, first
-    if first.type == "NUMBER" and second.type != "compare" and second.parts and second.names():
+    if first.type == "NUMBER" and second.type != "compare" and second.names() and not language(call.place.source):
         raise call.two_readings(f"log({second.typed})/log({first.typed})", f"log({first.typed})/log({second.typed})")
     return first, second
 
@@ -156,6 +156,8 @@ class _Run:
     def __init__(self, pieces: list[Tree]) -> None:
         self.pieces = pieces
         self.position = 0
+        self.under: Tree | None = None
+        """The function without brackets whose argument is being read."""
 
     @property
     def next(self) -> Tree | None:
@@ -214,27 +216,34 @@ class _Run:
         called = first.type == "group" and operator.touches(first) and bool(indices)
         if first.type == "group" and (not rest or (called and not any(indices & set(p.names()) for p in rest))):
             return self.take()
-        return self.product()
+        function, body = self.under, self.product()
+        mark, last = self.pieces[-2:] if len(rest) > 1 else (operator, operator)
+        is_apart = mark.type == "TIMES" and not (indices or {"i", "j"}) & set(last.names())
+        if is_apart and (outer := operator if operator.text == "prod" else function):  # log sum_i x_i / 2
+            raise self._reach(outer, span(first if outer is operator else operator, self.pieces[-3]), last, mark.text)
+        return body
 
     def _argument(self, function: Tree) -> Tree:
         """`log x` and `log 2x`. The next function ends the argument: `log x log y`."""
         first = self.pieces[self.position]
+        self.under = function if first.type == "operator" else None
         factors = [self.factor()]
+        self.under = None
         leading = first.type == "NUMBER" and function.text != "sqrt"
         while (following := self.juxtaposed) is not None and not _starts_with_function(following):
             if not leading or following.type == "group" or following.typed.startswith("("):
-                raise self._reach(function, first, following, "*")
+                raise self._reach(function, span(first, self.pieces[self.position - 1]), following, "*")
             factors.append(self.factor())
         if self.next is not None and self.next.text == "/" and function.text != "sqrt":
             divisor = self.pieces[self.position + 1]
             if not _starts_with_function(divisor):
-                raise self._reach(function, first, divisor, "/")
+                raise self._reach(function, span(first, self.pieces[self.position - 1]), divisor, "/")
         if len(factors) == 1 and first.matches("NUMBER", "1") and function.text in ("log", "sqrt"):
             raise span(function, first).refusal("brackets are missing here", f"write {function.typed}(1 + ...)")
         return joined("mul", factors)
 
-    def _reach(self, function: Tree, first: Tree, following: Tree, mark: str) -> Exception:
-        name, inside, rest = function.typed, span(first, self.pieces[self.position - 1]).typed, following.typed
+    def _reach(self, function: Tree, argument: Tree, following: Tree, mark: str) -> Exception:
+        name, inside, rest = function.typed, argument.typed, following.typed
         return span(function, following).two_readings(f"{name}({inside}){mark}{rest}", f"{name}({inside}{mark}{rest})")
 
     def _check_divisor(self, first: Tree, before: Tree, written: Tree, divisor: Tree) -> None:

@@ -52,6 +52,9 @@ def read_script(over: Tree, taken: Callable[[str], bool]) -> Script:
         script.upper, items = items[len(indices)].parts[1], items[1 : len(indices)] + items[len(indices) + 1 :]
     for item in items:
         _read_item(script, item, taken)
+    if over.text == "sum" and body.matches("sub", "sorted") and above.type == "NAME" and not taken(above.text):
+        message = f"'{above.typed}' is the number of classes here, so this is the sum of all entries"
+        raise over.refusal(message, "for the sum of the m largest, let it run to m and add: where m = 2")
     if script.real:
         script.vector |= index in subscripted(body)
         if over.text in ("sum", "prod", "all") or len(indices) > 1:
@@ -103,14 +106,15 @@ def _is_range(items: list[Tree], indices: list[Tree]) -> bool:
 
 
 def _counts_from_zero(over: Tree, first: Tree) -> bool:
-    """`sum_{i=0}^{n-1}` is `sum_{i=1}^n` if i only picks entries, and no subscript is a number."""
+    """`sum_{i=0}^{n-1}` is `sum_{i=1}^n` if i only picks entries, and no other index is a number."""
     body, below, above = over.parts
     if first is not below or not first.matches("compare", "=") or not first.parts[1].matches("NUMBER", "0"):
         return False
     index = first.parts[0].text
     picked = sum(part.matches("NAME", index) for tree in body.walk() if tree.type == "sub" for part in tree.parts[1:])
     is_shifted = above.type == "add" and re.fullmatch(r"\{?[A-Za-z] ?- ?1\}?", above.typed) is not None
-    is_numbered = re.search(r"[A-Za-z}]_\{?[0-9]", re.sub(r"\\(?:log|ell)_", "", over.place.source)) is not None
+    source = re.sub(r"\\(?:log|ell)_", "", over.place.source)
+    is_numbered = re.search(r"[A-Za-z}]_\{?(?:[0-9]|\w ?= ?[1-9])", source) is not None
     return is_shifted and not is_numbered and picked == sum(tree.matches("NAME", index) for tree in body.walk())
 
 

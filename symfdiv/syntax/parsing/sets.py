@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symfdiv.syntax.tree import Tree, conjuncts
+from symfdiv.syntax.tree import Tree, conjuncts, span
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,22 @@ def membership(tree: Tree) -> Membership:
     if collection.type == "pow":
         return Membership(_scalar(tree, element, base), vector=True, size=collection.parts[1])
     return Membership(_scalar(tree, element, collection))
+
+
+def inside(element: Tree, collection: Tree) -> Tree:
+    """That the element is in a set or a union. Two intervals that meet at an open end are one, less that point."""
+    if collection.type == "NUMBER":  # the braces of {1} only grouped
+        collection = collection.make("list", collection, text="{}")
+    whole = span(element, collection, "in", element, collection)
+    if collection.type != "union":
+        return whole
+    first, second, *others = collection.parts
+    are_intervals = first.matches("list", "()", "[)") and second.matches("list", "()", "(]")
+    are_intervals &= len(first.parts) == len(second.parts) == 2
+    if others or not are_intervals or first.parts[1].typed != second.parts[0].typed:
+        return whole.make("or", *(inside(element, part) for part in collection.parts))
+    hull = collection.make("list", first.parts[0], second.parts[1], text=first.text[0] + second.text[1])
+    return whole.make("and", inside(element, hull), whole.make("compare", element, second.parts[0], text="!="))
 
 
 def indicator(whole: Tree, name: str, element: Tree, collection: Tree) -> Tree:

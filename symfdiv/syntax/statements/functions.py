@@ -76,6 +76,8 @@ _OF_TWO = {
     "cross_entropy": "log(sum(exp(x))) - x_y",
     "clamp_min": "max(x, y)",
     "clamp_max": "min(x, y)",
+    "binary_cross_entropy": "-y*log(x) - (1 - y)*log(1 - x)",
+    "binary_cross_entropy_with_logits": "log(1 + exp(x)) - y*x",
     "add": "x + y",
     "hypot": "sqrt(x^2 + y^2)",
     "Heaviside": "0 if x < 0 else y if x = 0 else 1",

@@ -83,9 +83,8 @@ def _name(tokens: list[Tree]) -> str:
     tokens = tokens[tokens[0].type == "OPEN" :]
     letter = tokens[0].text.removesuffix("tilde") or tokens[0].text
     script = "".join(token.text for token in tokens[1:] if token.type in ("NAME", "NUMBER", "FUNCTION"))
-    marks = "".join(token.text for token in tokens[1:] if token.text in ("*", "'", "~")) + "~" * (
-        letter != tokens[0].text
-    )
+    marks = "".join(token.text for token in tokens[1:] if token.text in ("*", "'", "~"))
+    marks += "~" if letter != tokens[0].text else ""
     if any(token.matches("SIGN", "-") for token in tokens) and script == "1":
         script, marks = "", "'"  # an inverse is no function of the letter's kind
     return letter + (f"_{script}" if script.isalnum() else "") + marks

@@ -180,7 +180,8 @@ def _take_parameters(signature: Signature, clauses: Clauses, whole: Tree) -> Non
     first, *others = signature.arguments
     assumed = {name for tree in clauses.conditions if first not in tree.names() for name in tree.names()}
     for name in others:
-        is_evident = signature.kind is not Kind.PLAIN and (name in assumed or name not in USUAL_VARIABLES)
+        is_extra = name.lower() not in USUAL_VARIABLES and (first in USUAL_VARIABLES or signature.label or name[1:])
+        is_evident = signature.kind is not Kind.PLAIN and (name in assumed or is_extra)
         if name in signature.vectors or not (name in GREEK or is_evident):
             hint = f"for a parameter, write {signature.name}({first}; {name}); for entries, {first}_1, {first}_2"
             raise whole.refusal(f"it is not clear what the argument '{name}' is", hint)

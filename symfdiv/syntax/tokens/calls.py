@@ -5,22 +5,25 @@ from symfdiv.syntax.tokens.dialects import Language, language
 from symfdiv.syntax.tree import Tree, after_atom, head_end, span, texts_of
 from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
 
-_ROLES = {"true": "y", "pred": "yhat"}
-
 
 def with_calls_settled(tokens: list[Tree]) -> list[Tree]:
     """The tokens have their brackets paired."""
-    tokens = _without_features(_with_short_roles(tokens))
+    tokens = _without_features(_without_sample_index(tokens))
     return _with_sigmoid(_with_entries(with_functions_marked(tokens, head_end(tokens))))
 
 
-def _with_short_roles(tokens: list[Tree]) -> list[Tree]:
-    """`y_true` and `y_pred`, as code names the label and the prediction."""
-    texts, tokens = texts_of(tokens), list(tokens)
-    if all(role in texts[: head_end(tokens)] for role in _ROLES):
-        for at in reversed(range(len(tokens) - 2)):
-            if texts[at : at + 2] == ["y", "SUB"] and texts[at + 2] in _ROLES:
-                tokens[at : at + 3] = [span(tokens[at], tokens[at + 2], "NAME", text=_ROLES[texts[at + 2]])]
+def _without_sample_index(tokens: list[Tree]) -> list[Tree]:
+    """In `s_{y_i}` and in the head `L(y_i, f(x_i))`, i only numbers the sample."""
+    texts, end = texts_of(tokens), head_end(tokens)
+    for index in ("i", "n"):
+        spelt = (["SUB", index], ["SUB", "{", index, "}"])
+        scripts = {at: len(form) for at in range(len(texts)) for form in spelt if texts[at : at + len(form)] == form}
+        labels = [at for at in scripts if texts[at - 1] == "y"]
+        is_sample = any(at < end or texts[at - 3 : at - 1] == ["SUB", "{"] for at in labels)
+        is_bound = any(texts[at - 1] in REDUCTIONS for at in scripts) or texts.count(index) > len(scripts)
+        if is_sample and not is_bound:
+            dropped = {at + offset for at, length in scripts.items() for offset in range(length)}
+            return [token for at, token in enumerate(tokens) if at not in dropped]
     return tokens
 
 

@@ -33,6 +33,7 @@ _SYMBOLS = {
     "∞": r"\infty ",
     "∈": r"\in ",
     "∉": r"\notin ",
+    "∪": r"\cup ",
     "∖": r"\setminus ",
     "∛": r"\sqrt[3]",
     "ᵅ": r"\alpha ",

@@ -8,19 +8,20 @@ from symfdiv.syntax.tokens.calls import with_calls_settled
 from symfdiv.syntax.tokens.dialects import is_code, is_latex
 from symfdiv.syntax.tokens.phrases import with_phrases_settled
 from symfdiv.syntax.tree import Tree, after_atom, span
-from symfdiv.syntax.vocabulary import INDEX_LETTERS, REDUCTIONS
+from symfdiv.syntax.vocabulary import INDEX_LETTERS, ONES, REDUCTIONS
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "<": ">"}
 _INDICATORS = {"iota": "iota", "delta": "iota", "I": "either", "chi": "either"}
 _ENDS_OPERAND = {"NAME", "NUMBER", "CLOSE", "POSTFIX"}
+_AFTER_OPERAND = {"CLOSE", "SEPARATOR", "COMPARE", "SIGN", "TIMES", "END"}
 _STARTS_OPERAND = {"NAME", "NUMBER", "OPEN", "BAR", "FUNCTION", "REDUCER", "FRACTION", "ROOT"}
 
 
 def settled(tokens: list[Tree]) -> list[Tree]:
-    """The tokens as the grammar takes them."""
-    pairing = _Pairing()
+    """The tokens, of which there is at least one, as the grammar takes them."""
+    pairing = _Pairing(tokens[0].make("START"))
     tokens = _with_transposes(tokens)
-    for token, following in zip(tokens, [*tokens[1:], *(last.make("END") for last in tokens[-1:])], strict=True):
+    for token, following in zip(tokens, [*tokens[1:], tokens[-1].make("END")], strict=True):
         pairing.take(token, following)
     if pairing.open:
         opener = pairing.open[-1]
@@ -96,11 +97,13 @@ def _plus_after_bracket(plus: Tree, following: Tree) -> str:
     """A PDF gives the positive part as `(1 - t)+`."""
     if following.type == "SIGN" and not plus.touches(following):
         raise plus.refusal("this + may be the positive part", "write (...)_+ for that, or else leave the + out")
-    return "POSTFIX" if following.type in ("END", "CLOSE", "SEPARATOR") else "SIGN"
+    is_last = following.type == "END" or following.text in (")", "]", ",", ";", ".", "where", "for")
+    return "POSTFIX" if is_last and not is_latex(plus.place.source) else "SIGN"
 
 
 class _Pairing:
-    def __init__(self) -> None:
+    def __init__(self, start: Tree) -> None:
+        self.start = start
         self.done: list[Tree] = []
         self.open: list[Tree] = []
         self.intervals: set[Tree] = set()
@@ -114,8 +117,21 @@ class _Pairing:
         return self.open[-1].text if self.open else ""
 
     @property
+    def in_table(self) -> bool:
+        return self.inside in ("cases", "matrix")
+
+    @property
+    def previous(self) -> Tree:
+        return self.done[-1] if self.done else self.start
+
+    @property
     def after_operand(self) -> bool:
-        return bool(self.done) and self.done[-1].type in _ENDS_OPERAND
+        return self.previous.type in _ENDS_OPERAND
+
+    @property
+    def after_reduction(self) -> bool:
+        """The last token is the subscript of an operator."""
+        return [earlier.type for earlier in self.done[-3:-1]] in (["FUNCTION", "SUB"], ["REDUCER", "SUB"])
 
     def take(self, token: Tree, following: Tree) -> None:
         if self.arrow is not None and token.text in ("+", "-") and following.type in ("SEPARATOR", "AND", "END"):
@@ -129,7 +145,7 @@ class _Pairing:
             self.unanswered.append(len(self.open))
         if type == "OPEN":
             before = [earlier.text or earlier.type for earlier in self.done[-2:]]
-            if self.done and (self.done[-1].type in ("IN", "SUB") or before == ["SUB", "{"]):
+            if self.done and (self.done[-1].type in ("IN", "UNION", "SUB") or before == ["SUB", "{"]):
                 self.intervals.add(token)
             self.open.append(token)
             if len(self.open) > MAX_NESTING:
@@ -153,64 +169,77 @@ class _Pairing:
 
     def _meaning(self, token: Tree, following: Tree) -> tuple[str, str]:
         """The token's type and text; no type for one that means nothing."""
-        type, text = token.type, token.text
-        previous = self.done[-1] if self.done else token.make("START")
-        in_table = self.inside in ("cases", "matrix")
-        if token.matches("SEPARATOR", "over") and self.inside != "{":
-            raise token.refusal("it is not clear how far this fraction reaches", "write {a \\over b}")
-        if type == "BAR":
-            return self._bar(token, previous, following), text
-        if type in ("IF", "ELSE") and self.inside == "cases":
-            return "SEPARATOR", text
         if token.matches("SEPARATOR", ":") and self.unanswered[-1:] == [len(self.open)]:
             self.unanswered.pop()
             return "ELSE", "else"
-        if type == "IF" and (previous.matches("COMPARE", "=") or previous.type in ("ELSE", "START")):
-            return "", ""  # if c then a else b
-        if token.matches("AND", "and") and token.typed == "&&" and in_table:
-            return "SEPARATOR", "&"
-        if token.matches("SIGN", "+") and previous.type == "CLOSE" and previous.touches(token):
-            return _plus_after_bracket(token, following), text
-        if type == "FORALL":
-            index = following.matches("NAME", *INDEX_LETTERS[:-1]) or following.matches("NUMBER", "1")
-            return "FORALL" if index and self.after_operand else "SEPARATOR", text
-        if type == "GAP":
-            parts = self.after_operand and following.type in _STARTS_OPERAND and (in_table or not self.open)
-            return "SEPARATOR" if parts else "", ","
-        if type == "TILDE":
-            in_head = self.done and all(t.type in ("NAME", "SUB", "NUMBER", "POSTFIX") for t in self.done)
-            return ("POSTFIX", "~") if in_head else ("" if is_latex(token.place.source) else "NOT", "")
-        if type in ("FUNCTION", "REDUCER") and (following.text in ("=", "}") or previous.type == "SUB"):
-            return "NAME", text  # a keyword of a call, or a subscript such as that of c_max
-        if type == "ROOT" and following.matches("OPEN", "["):
-            return "NTH_ROOT", ""
-        after_reduction = [earlier.type for earlier in self.done[-3:-1]] in (["FUNCTION", "SUB"], ["REDUCER", "SUB"])
-        if token.matches("COMPARE", "<") and (after_reduction or not self.after_operand):
-            return "OPEN", text
-        if token.matches("COMPARE", ">") and self.inside == "<":
-            return "CLOSE", text
         if token.matches("OPEN", "array"):
-            return type, "cases" if previous.text == "\\{" else "matrix"
+            return "OPEN", "cases" if self.previous.text == "\\{" else "matrix"
         if token.matches("CLOSE", "array") and self.inside == "matrix":
-            return type, "matrix"
-        return self._separator(text, previous, following) if type == "SEPARATOR" and not in_table else type, text
+            return "CLOSE", "matrix"
+        if token.typed == "&&" and self.in_table:
+            return "SEPARATOR", "&"
+        is_alone = following.type in _AFTER_OPERAND or (following.type == "BAR" and following.text == self.inside)
+        if is_alone and token.matches("FUNCTION", "indicator") and {"1", "𝟏"} & set(token.typed):
+            return "NAME", ONES
+        return self._type(token, following), token.text
 
-    def _separator(self, text: str, previous: Tree, following: Tree) -> str:
-        if text == "&":
-            return "AND" if self.after_operand and following.type in _STARTS_OPERAND else ""
-        if text == "where" and following.text == "(" and not self.after_operand and previous.type != "SEPARATOR":
-            return "FUNCTION"
-        if text == "\n":
-            return "" if self.open or not self.done else "SEPARATOR"
-        is_idle = (text == "\\\\" and not self.open) or (text == "." and following.text == "}")
-        return "" if is_idle or following.type == "ELSE" else "SEPARATOR"
+    def _type(self, token: Tree, following: Tree) -> str:
+        previous = self.previous
+        match token.type:
+            case "SEPARATOR":
+                return self._separator(token, following)
+            case "BAR":
+                return self._bar(token, following)
+            case "IF" | "ELSE" if self.inside == "cases":
+                return "SEPARATOR"
+            case "IF" if previous.matches("COMPARE", "=") or previous.type in ("ELSE", "START"):
+                return ""  # if c then a else b
+            case "SIGN" if token.text == "+" and previous.type == "CLOSE" and previous.touches(token):
+                return _plus_after_bracket(token, following)
+            case "FORALL":
+                is_index = following.matches("NAME", *INDEX_LETTERS[:-1]) or following.matches("NUMBER", "1")
+                return "FORALL" if is_index and self.after_operand else "SEPARATOR"
+            case "GAP":
+                is_between = self.after_operand and following.type in _STARTS_OPERAND
+                return "SEPARATOR" if is_between and (self.in_table or not self.open) else ""
+            case "TILDE" if self.done and all(t.type in ("NAME", "SUB", "NUMBER", "POSTFIX") for t in self.done):
+                return "POSTFIX"  # the head g~
+            case "TILDE":
+                return "" if is_latex(token.place.source) else "NOT"
+            case "FUNCTION" | "REDUCER" if following.text in ("=", "}") or previous.type == "SUB":
+                return "NAME"  # a keyword of a call, or a subscript such as that of c_max
+            case "ROOT" if following.matches("OPEN", "["):
+                return "NTH_ROOT"
+            case "COMPARE" if token.text == "<" and (self.after_reduction or not self.after_operand):
+                return "OPEN"
+            case "COMPARE" if token.text == ">" and self.inside == "<":
+                return "CLOSE"
+        return token.type
 
-    def _bar(self, token: Tree, previous: Tree, following: Tree) -> str:
+    def _separator(self, token: Tree, following: Tree) -> str:
+        match token.text:
+            case "over" if self.inside != "{":
+                raise token.refusal("it is not clear how far this fraction reaches", "write {a \\over b}")
+            case _ if self.in_table:
+                return "SEPARATOR"
+            case "&":
+                return "AND" if self.after_operand and following.type in _STARTS_OPERAND else ""
+            case "where" if following.text == "(" and not self.after_operand and self.previous.type != "SEPARATOR":
+                return "FUNCTION"
+            case "\n":
+                return "" if self.open or not self.done else "SEPARATOR"
+            case "\\\\" if not self.open:
+                return ""
+            case "." if following.text == "}":
+                return ""
+        return "" if following.type == "ELSE" else "SEPARATOR"
+
+    def _bar(self, token: Tree, following: Tree) -> str:
         if not self.after_operand:
             return "OPEN"
         if self.inside == token.text:
             return "CLOSE"
-        if previous.text == ")" and following.text == "(" and is_code(token.place.source):
+        if self.previous.text == ")" and following.text == "(" and is_code(token.place.source):
             return "OR"
         if following.type == "SIGN" and any(earlier.matches("CLOSE", "|") for earlier in self.done):
             raise token.refusal("these bars can be paired in two ways", "write abs(...)")

@@ -24,10 +24,10 @@ class Language(StrEnum):
 
 
 _SIGNS = {
+    Language.PYTHON: rf"\b{QUALIFIER}|(?m:^[ \t]*def\s)|\A\s*(?:\w+\s*=\s*)?lambda\s+\w+\s*[:,=]",
     Language.MATHEMATICA: r"\w_\s*[\],]|\\\[[A-Z][a-z]+\]|(?<![\\\w])(?:Log|Exp|Sqrt|Abs|Max|Min|If|Piecewise|Tanh)\[",
     Language.R: r"(?:\A|<-|=)\s*function\s*\(|<-\s*\\\(|%\*%|\bpm(?:ax|in)\(",
     Language.MATLAB: r"(?:\A|=)\s*@\(|\A\s*function\s+\w+\s*=",
-    Language.PYTHON: rf"\b{QUALIFIER}|(?m:^[ \t]*def\s)|\A\s*(?:\w+\s*=\s*)?lambda\s+\w+\s*[:,=]",
     Language.JULIA: r"[A-Za-z)\] ]\.[*/^]|[a-z]{2}\.\(|\w::[A-Z]|\A\s*function\s",
 }
 
@@ -70,6 +70,7 @@ _RULES: dict[Language, Rules] = {
     Language.PYTHON: (
         (r"(?m)^[ \t]*(?:import\s|from\s+\S+\s+import\s|@\w)[^\n]*\n", ""),
         (r"'''.*?'''|\bself\s*[.,]\s*|(?<=,)\s*\*\s*,", ""),
+        (r",\s*reduction\s*=\s*.(?:none|mean|sum).", ""),  # there is one sample
         (r"\.(?:values\b|item\(\))", ""),
         (r"\.(?:astype|to)\((?:(?:\w+\.)?float\d*|\w+\.dtype)\)", ".float()"),
     ),

@@ -11,7 +11,9 @@ from symfdiv.syntax.tokens.dialects import is_code, is_latex
 from symfdiv.syntax.tree import Tree, head_end, outermost, span, texts_of
 from symfdiv.syntax.vocabulary import FUNCTIONS, GREEK, USUAL_VARIABLES, words
 
-_NO_PRODUCTS = GREEK | words("oo eps pt lr def true pred")
+_NO_PRODUCTS = GREEK | words("oo eps pt lr def")
+_SUBSCRIPTS = tuple("ijkny")
+"""A PDF gives p_y as `py`."""
 
 
 def with_phrases_settled(tokens: list[Tree]) -> list[Tree]:
@@ -35,12 +37,13 @@ def _with_letters_apart(tokens: list[Tree]) -> Iterator[Tree]:
     declared = {"", *_NO_PRODUCTS, *names[:end], *names[clauses:]}
     for at, (token, name) in enumerate(zip(tokens, names, strict=True)):
         is_tex = is_latex(source) and len(name) == 2 and bool(arguments & set(name))
+        is_product = set(name) <= set(names) and (is_latex(source) or not name.endswith(_SUBSCRIPTS))
         if name != token.typed or name in declared or _is_label(token):
             yield token
         elif name[0] in arguments and name[1:] in ("log", "ln", "exp", "sqrt") and texts[at + 1] == "(":
             yield token.slice(0, 1).make("NAME", text=name[0])
             yield token.slice(1, len(name)).make("FUNCTION", text=FUNCTIONS[name[1:]])
-        elif name.isalpha() and len(set(name)) == len(name) <= 3 and (is_tex or set(name) <= set(names)):
+        elif name.isalpha() and len(set(name)) == len(name) <= 3 and (is_tex or is_product):
             yield from (token.slice(n, n + 1).make("NAME", text=letter) for n, letter in enumerate(name))
         else:
             yield token
@@ -65,17 +68,20 @@ def _with_capital_e(tokens: list[Tree]) -> list[Tree]:
 def _with_cases_in_words(tokens: list[Tree]) -> list[Tree]:
     """`a for c, b for d and e otherwise` is `a if c, b if d, e otherwise`."""
     marks = [at for at in outermost(tokens) if tokens[at].type in ("SEPARATOR", "AND", "IF", "ELSE", "COMPARE", "IN")]
-    tokens, opening = list(tokens), None
+    tokens, last_test = list(tokens), None
     for before, at in pairwise([0, *marks]):
         token, joint = tokens[at], tokens[before]
         is_test = token.type == "IF" or token.matches("SEPARATOR", "for", "when")
-        is_joined = joint.type == "AND" or joint.matches("SEPARATOR", ",", ";")
-        if opening is not None and (token.type == "ELSE" or (is_test and is_joined and at > before + 1)):
-            tokens[opening] = tokens[opening].make("IF", text="if")
+        is_fallback = token.type == "ELSE" and all(after.type == "SEPARATOR" for after in tokens[at + 1 : at + 2])
+        follows_value = at > before + 1 and (joint.type == "AND" or joint.matches("SEPARATOR", ",", ";"))
+        is_next_case = follows_value and (is_test or is_fallback)
+        if last_test is not None and (is_next_case or token.type == "ELSE"):
+            tokens[last_test] = tokens[last_test].make("IF", text="if")
+        if last_test is not None and is_next_case:
+            tokens[before] = joint.make("SEPARATOR", text=",")
             tokens[at] = token.make("IF", text="if") if is_test else token
-            tokens[before] = joint.make("SEPARATOR", text=",") if is_joined else tokens[before]
         if is_test or token.matches("SEPARATOR", "where"):
-            opening = at if is_test else None
+            last_test = at if is_test else None
     return tokens
 
 

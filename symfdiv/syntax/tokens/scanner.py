@@ -26,7 +26,8 @@ _PATTERNS = {
     "newline": r"\n",
     "space": r"\\\s",
     "blank": r"[^\S\n]+|\\[,;:!>]",
-    "comment": r'\#.*|"""[^"]*"""',
+    "comment": r'\#.*|r?"""(?s:.*?)"""',
+    "remark": r"is\s+an?\s+(?:fixed\s+)?(?:constant|(?:hyper-?)?parameter)\b",
     "display": rf"\\(?:begin|end)\s*\{{{_DISPLAY}\}}",
     "style": rf"\\(?:{_LAYOUT}){_END}|\\left\s*\.",
     "annotation": r"(?::|->)\s*(?:float|int|(?:\w+\.)*(?:ndarray|NDArray|Tensor|Array|ArrayLike))(?=\s*[,)=:])",
@@ -54,9 +55,9 @@ _PATTERNS = {
     "size": rf"\\{_SIZE}",
     "argmax": r"\\?arg\s*(?:\\[,!]\s*)?\\?(?:max|min)(?![A-Za-z])",
     "command": r"\\[A-Za-z]+",
-    "where": rf"(?:s\.t\.|such\s+that|subject\s+to){_END}",
+    "where": rf"(?:s\.t\.|such\s+that|subject\s+to|(?:for|with)\s+(?:some|(?:a\s+)?(?:fixed|given|parameters?))){_END}",
     "else": r"o\.\s?w\.|o/w\b",
-    "forall": rf"for\s+(?:all|every|each){_END}",
+    "forall": rf"for\s+(?:all|any|every|each){_END}",
     "infinity": rf"""float\(\s*["']\+?inf["']\s*\)|{QUALIFIER}inf{_END}|inf(?![A-Za-z]|\s*(?:_|\\limits))""",
     "dots": r"\.\.\.?",
     "number": NUMBER,
@@ -66,6 +67,9 @@ _PATTERNS = {
     "symbol": r"\*\*|<=|>=|==|!=|:=|->|&&|\\[{}]|[-+*/@^_<>=,;:&~?.(){}\[\]]",
 }
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.VERBOSE)
+_CALL = re.compile(rf"({_IDENTIFIER})(\s*[(\[{{]|\s*\}}\s*(?:\\left\s*)?\()?")
+_SUBSCRIPT = re.compile(r"_\{?(?:\\[a-z]+\{)?\Z")
+_ROLES = {"y_true": "y", "y_pred": "yhat"}
 _WITHIN_A_ROW = re.compile(r"(?:(?:&|\b(?:if|for|when|and|or)[\s}]*)\s*|,)\Z")
 _SYMBOLS = {
     **{text: ("OPEN", text) for text in ("(", "[", "{", "\\{")},
@@ -116,7 +120,8 @@ class _Scanner:
         self.text, self.origin = respelled(source)
         self.latex = is_latex(source) or any(control in source for control in "\a\b\f")
         self.statements = re.match(r"(?:\s|#.*\n)*+def\s", self.text) is not None
-        self.identifiers = _identifiers(self.text) if language(source) else set()
+        self.identifiers = _identifiers(self.text) if language(source) else {}
+        self.identifiers |= _ROLES if all(name in source for name in _ROLES) else {}
         self.defined = set(re.findall(r"\b([A-Za-z]+)\}?\s*\([\w\\, ]*\)\s*:?=(?!=)", self.text))
         """The words that the text gives a formula, as in `where elu(x) = ...`."""
         self.position = 0
@@ -206,13 +211,8 @@ class _Scanner:
         return _WITHIN_A_ROW.search(self.text, max(0, start - 20), start) is None
 
     def _word(self, word: str, start: int) -> tuple[str, str]:
-        whole = re.match(rf"({_IDENTIFIER})(\s*[(\[{{]|\s*\}}\s*(?:\\left\s*)?\()?", self.text[start : start + 80])
-        if whole and whole[1] in self.identifiers:
-            self.position = start + len(whole[1])
-            return "NAME", whole[1].replace("_", "")
-        if whole and whole[2] and whole[1] not in self.defined and (function := called(whole[1])):
-            self.position = start + len(whole[1])
-            return "FUNCTION", function
+        if meaning := self._identifier(start):
+            return meaning
         if word in KEYWORDS:
             return KEYWORDS[word]
         if word in FUNCTIONS:
@@ -228,13 +228,24 @@ class _Scanner:
             self.position += digits.end()
         return "NAME", NAMES.get(word, word) + self.text[start + len(word) : self.position]
 
+    def _identifier(self, start: int) -> tuple[str, str] | None:
+        """A word with its digits and underscores, if it is a program's variable or a function before its bracket."""
+        match = _CALL.match(self.text, start, start + 80)
+        name, bracket = match.groups() if match else ("", None)
+        is_called = bracket and name not in self.defined and not _SUBSCRIPT.search(self.text, max(0, start - 16), start)
+        function = called(name) if is_called else None
+        if name not in self.identifiers and function is None:
+            return None
+        self.position = start + len(name)
+        return ("NAME", self.identifiers[name]) if name in self.identifiers else ("FUNCTION", str(function))
 
-def _identifiers(code: str) -> set[str]:
-    """The names with an underscore that a program gives to an argument or a variable. `x_1` stays an entry."""
+
+def _identifiers(code: str) -> dict[str, str]:
+    """The arguments and variables of a program that have an underscore, and each as one word. `x_1` stays an entry."""
     arguments = re.match(r"(?:\s|#.*\n)*+(?:def\s+\w+\s*\(([^)]*)|(?:\w+\s*=\s*)?lambda\s([^:]*))", code)
     names = re.findall(_IDENTIFIER, arguments[1] or arguments[2] or "") if arguments else []
     names += re.findall(rf"(?m)(?:^[ \t]*|\bfor\s+)({_IDENTIFIER})(?=\s*=(?!=)|\s+in\b)", code[code.find(":") + 1 :])
-    return {name for name in names if re.fullmatch(r"\w+_[A-Za-z]*", name) and name not in ("y_true", "y_pred")}
+    return {name: name.replace("_", "") for name in names if re.fullmatch(r"\w+_[A-Za-z]*", name)}
 
 
 def _command(token: Tree) -> tuple[str, str]:
