@@ -82,9 +82,8 @@ class Boundary:
 
     def _count(self) -> int:
         if not self.size.is_Integer or self.size > MAX_LISTED:
-            raise Undecided(
-                say("the entropy does not treat all classes alike, so this needs a given k, up to {}", str(MAX_LISTED))
-            )
+            template = "the entropy tells classes or ranks apart, so this needs a given k, up to {}"
+            raise Undecided(say(template, str(MAX_LISTED)))
         return int(self.size)
 
     def evenly(self, label: int, own: Expr) -> Expr:

@@ -219,7 +219,8 @@ def _has_supergradient(boundary: Boundary, cell: Cell, trace: Trace) -> bool:
     shown, t = boundary.entropy.shown, boundary.t
     vertices = [boundary.start(boundary.evenly(label, 1 - t), cell) for label in boundary.labels]
     is_full = (shown.domain == TRUE and _is_finite(shown.body)) or all(start.value is not -oo for start in vertices)
-    if not is_full and boundary.size != 2:
+    # The segments run through the centre, which must lie inside the domain. A symmetric domain holds it there.
+    if not (is_full or boundary.is_symmetric or boundary.size == 2):
         return False
     places = [(_vertex(boundary, label), start) for label, start in enumerate(vertices)]
     facets = (boundary.start(boundary.evenly(label, t), cell) for label in boundary.labels if boundary.size != 2)

@@ -255,6 +255,18 @@ def test_a_sum_over_pairs_is_a_sum_over_ranks(term, c, b):
     assert (relation.c, relation.a, relation.b.expand()) == (c, 0, b)
 
 
+@pytest.mark.parametrize(("power", "k"), [(1, None), (2, None), (1, 3), (2, 3)])
+def test_a_margin_only_rescales_the_scores(power, k):
+    first, second = (f"L(a, y) = sum_{{j != y}}(max(0, {m} + a_j - a_y)^{power})" for m in ("m", 1))
+    relation = ask(first + " where m > 0", second, k=k).relation
+    assert (relation.c, relation.b) == (M**power, 0)
+
+
+def test_a_rescaling_must_keep_the_domain():
+    first, second = (f"L(a, y) = sum_{{j != y}}(max(0, {m} + a_j - a_y)) where -1 <= a_j <= 1" for m in (2, 1))
+    assert ask(first, second, k=3).status is Status.REFUTED
+
+
 def test_small_k_is_no_proof():
     with pytest.raises(Undecided):
         ask("H(p) = min(1 - max_i(p_i), 0.999)", "bayes-error")

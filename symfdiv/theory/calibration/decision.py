@@ -48,7 +48,7 @@ def analysed(definition: Definition, p: Symbol, costs: Costs | None, searching: 
         if source and source.formula:
             yield from _rules_for_entropy(definition, source.formula, costs, cell)
             if searching and costs and not definition.parameters and source.formula.form is not Form.VARIATIONAL:
-                yield partial(search.by_link, definition, costs)
+                yield partial(search.by_slopes, definition, costs)
                 yield partial(_by_corners, definition, source.formula.shown.variable, costs)
         elif definition.kind in LOSSES and definition.size is not None:
             yield from _rules_for_loss(definition, p, costs, cell)

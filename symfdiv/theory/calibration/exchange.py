@@ -18,6 +18,7 @@ from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.normal import sealed
 from symfdiv.exact.region import is_infinite, symbols_of
+from symfdiv.exact.smoothing import smooth
 from symfdiv.model.conditions import TRUE, Condition, Less, Unequal
 from symfdiv.model.nodes import Cases, Entry, Node, Sign, SumOver
 from symfdiv.model.result import step
@@ -83,14 +84,14 @@ def _is_gamma_phi(gamma: Expr, phi: Profile, problem: Problem) -> bool:
         return False
     x, is_nonnegative = problem.x, signs.sign(ends(phi)[1], phi.region) >= 0
     sums = phi.region.within(x, S.Zero if is_nonnegative else -oo, oo)
-    gamma = Cell(sums).smooth(gamma)
+    gamma = smooth(gamma, sums)
     if is_nonnegative and is_infinite(limits.limit(gamma, x, sums, -1)):
         return False
     return signs.sign(derivative(gamma, x), sums) > 0
 
 
 def own_score(problem: Problem) -> Proof | None:
-    """f(a_y) + sum_{j != y} g(a_j), where f - g falls. A scoring rule may also have terms c(q_y) W(q).
+    """f(a_y) + sum_{j != y} g(a_j), where f - g falls. A scoring rule may also have terms F(q_y, T).
 
     The two scores that nearly tie stay bounded: on the simplex always, and else since f and g grow.
     """
@@ -164,32 +165,30 @@ def _falls_on(profile: Profile, where: Condition) -> bool:
 
 
 def _coupled_terms(problem: Problem) -> Iterator[Expr]:
-    """The terms c(q_y) W(q) of a scoring rule in which c is bounded and falls, and W is a smooth positive factor."""
+    """The terms F(q_y, T) of a scoring rule that fall with q_y, where T holds sums of positive powers of all of q.
+
+    Those sums stay away from 0. F and its slopes in T must be continuous up to q_y = 0 and 1.
+    """
     loss, t = problem.loss, problem.t
-    q, inside = loss.variable, problem.space.region.within(problem.t, *UNIT)
     for term in Add.make_args(loss.body) if problem.is_score and not has_jumps(loss) else ():
-        shared, own = substitute(term, {Entry(q, loss.label): t}).as_independent(t, as_Add=False)
-        side = _sign_of_factor(shared, problem) if q in symbols_of(shared) else None
-        if not side or own.has(Node) or loss.label in symbols_of(own):
+        totals = [total for total in sorted(term.atoms(SumOver), key=str) if _is_power_sum(total, problem)]
+        sums = {total: Symbol(f"#{n}") for n, total in enumerate(totals)}
+        scalar = substitute(term, {Entry(loss.variable, loss.label): t, **sums})
+        if not sums or t not in symbols_of(scalar) or scalar.has(Node, loss.label):
             continue
-        own = Cell(inside).smooth(own)
-        is_bounded = not any(is_infinite(limits.limit(own, t, inside, end)) for end in (-1, 1))
-        if is_bounded and signs.known_sign(derivative(own, t), inside) == -side:
+        region = problem.space.region
+        for symbol in sums.values():
+            region = region.within(symbol, S.Zero, oo)
+        inside = region.within(t, *UNIT)
+        scalar = smooth(scalar, inside)
+        parts = scalar, *(derivative(scalar, symbol) for symbol in sums.values())
+        is_continuous = all(limits.by_substitution(f, t, inside, end) is not None for f in parts for end in (-1, 1))
+        if is_continuous and signs.known_sign(derivative(scalar, t), inside) == -1:
             yield term
 
 
-def _sign_of_factor(factor: Expr, problem: Problem) -> int | None:
-    """That of a smooth function of sums of positive powers of all the probabilities. Those stay away from 0."""
-    q, region = problem.loss.variable, problem.space.region
-    totals = {total: Symbol(f"#{n}") for n, total in enumerate(sorted(factor.atoms(SumOver), key=str))}
-    for total, symbol in totals.items():
-        base, power = total.body.as_base_exp()
-        if (base, *total.args[2:]) != (Entry(q, total.variable), TRUE, problem.size):
-            return None
-        if not symbols_of(power) <= problem.parameters or signs.known_sign(power, region) != 1:
-            return None
-        region = region.within(symbol, S.Zero, oo)
-    scalar = substitute(factor, totals)
-    if scalar.has(Node) or problem.loss.label in symbols_of(scalar):
-        return None
-    return signs.known_sign(Cell(region).smooth(scalar), region)
+def _is_power_sum(total: SumOver, problem: Problem) -> bool:
+    base, power = total.body.as_base_exp()
+    if (base, *total.args[2:]) != (Entry(problem.loss.variable, total.variable), TRUE, problem.size):
+        return False
+    return symbols_of(power) <= problem.parameters and signs.known_sign(power, problem.space.region) == 1

@@ -29,17 +29,17 @@ from symfdiv.model.result import Form, Formula, Point, Result
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute, unname, write_out
-from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.scalars import restricted
 from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors
 from symfdiv.theory.calibration.findings import STUCK, Failure, reaches
+from symfdiv.theory.calibration.order import favours_top
 from symfdiv.theory.calibration.strictness import is_symmetric
 from symfdiv.theory.entropy import entropy
 from symfdiv.theory.link import link
-from symfdiv.theory.loss import loss as convex_loss
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.separation import separated
 from symfdiv.theory.multiclass.slopes import has_kinks
+from symfdiv.theory.score import score
 
 _MAX_ENCLOSED, _MAX_TIES, _BITS = 4, 6, 44
 """For `by_enclosures`: the most classes, the most points, and the precision."""
@@ -65,24 +65,47 @@ def value_at(formula: Formula, p: Point) -> Expr:
     return Cell().smooth(write_out(unname(formula.total), {shown.variable: p}))
 
 
-def by_link(definition: Definition, costs: Costs) -> Failure | None:
+def by_link(loss: Definition, costs: Costs) -> Failure | None:
     """Best scores, or the limit of better and better ones, with a wrong class strictly on top."""
-    best = formula_of(link, definition)
+    best = formula_of(link, loss)
     if best is None or best.shown.label is None:
         return None
-    shown, i = best.shown, best.shown.label
-    scores = [substitute(best.total, {i: Integer(n + 1)}) for n in range(costs.k)]
     for p in posteriors(costs.k):
-        place = {shown.variable: p if shown.size else p[0]}
         with suppress(*STUCK):
-            digits = list(map(_number, decimals(best.total, place, _DIGITS, i, costs.k)))
-            j = max(range(costs.k), key=digits.__getitem__)
-            if digits.count(digits[j]) > 1 or j in costs.best(p):
-                continue
-            is_top = all(holds_at(Greater(scores[j], other), place) for n, other in enumerate(scores) if n != j)
-            if is_top and _is_best(definition, best, scores, p):
-                return Failure(p, j, say("the risk is least at about {}, with that class on top", _rounded(digits, j)))
+            if (failure := _wrong_on_top(best, p, costs)) and _is_best(loss, best, p):
+                return failure
     return None
+
+
+def by_slopes(definition: Definition, costs: Costs) -> Failure | None:
+    """For the convex loss of an entropy, the scores -S(p, y) are best at an inner p, where S is its scoring rule."""
+    rule = formula_of(score, definition)
+    if rule is None:
+        return None
+    best = replace(rule, total=-rule.total)
+    for p in (p for p in posteriors(costs.k) if 0 not in p):
+        with suppress(*STUCK):
+            if failure := _wrong_on_top(best, p, costs, is_finite=True):
+                return failure
+    return None
+
+
+def _wrong_on_top(best: Formula, p: Point, costs: Costs, is_finite: bool = False) -> Failure | None:
+    """`best` gives each class's score at p. With `is_finite`, infinite scores count for nothing."""
+    shown = best.shown
+    place = {shown.variable: p if shown.size else p[0]}
+    digits = list(map(_number, decimals(best.total, place, _DIGITS, shown.label, costs.k)))
+    j = max(range(costs.k), key=digits.__getitem__)
+    if digits.count(digits[j]) > 1 or j in costs.best(p) or (is_finite and any(map(is_infinite, digits))):
+        return None
+    scores = _scores(best, costs.k)
+    if not all(holds_at(Greater(scores[j], other), place) for n, other in enumerate(scores) if n != j):
+        return None
+    return Failure(p, j, say("the risk is least at about {}, with that class on top", _rounded(digits, j)))
+
+
+def _scores(best: Formula, k: int) -> list[Expr]:
+    return [substitute(best.total, {best.shown.label: Integer(n + 1)}) for n in range(k)]
 
 
 def _number(text: str) -> Expr:
@@ -95,16 +118,13 @@ def _rounded(scores: list[Expr], top: int) -> Point:
     return next(option for option in options if option.count(option[top]) == 1)
 
 
-def _is_best(definition: Definition, best: Formula, scores: list[Expr], p: Point) -> bool:
+def _is_best(loss: Definition, best: Formula, p: Point) -> bool:
     """A link with cases has chosen among ties, so the risk of its scores is checked against the entropy."""
     if not has_kinks(best.shown.body, best.shown.variable) or best.shown.size is None:
         return True
-    known = formula_of(entropy, definition)
-    built = None if definition.kind in LOSSES else formula_of(partial(convex_loss, shift=False), definition)
-    if known is None or (built is None and definition.kind not in LOSSES):
+    if (known := formula_of(entropy, loss)) is None:
         return False
-    loss = replace(built.shown, body=built.total) if built else definition
-    at = {loss.variable: tuple(write_out(unname(score), {best.shown.variable: p}) for score in scores)}
+    at = {loss.variable: tuple(write_out(unname(one), {best.shown.variable: p}) for one in _scores(best, len(p)))}
     losses = (write_out(substitute(unname(loss.body), {loss.label: Integer(y + 1)}), at) for y in range(len(p)))
     risk = Add(*(weight * value for weight, value in zip(p, losses, strict=True) if weight))
     return holds_at(Equal(risk, value_at(known, p)), {})
@@ -154,7 +174,7 @@ class _Line:
     @staticmethod
     def of(loss: Definition, t: Symbol, top: frozenset[int]) -> "_Line":
         """With all classes in `top`, the line is that of equal scores."""
-        k, total = int(loss.size), Space.of(loss).vectors[0].total
+        k, total = int(loss.length), Space.of(loss).vectors[0].total
         path = tuple(t if n in top else S.Zero for n in range(k))
         if total is not None:
             path = tuple(entry + (total - Add(*path)) / k for entry in path)
@@ -182,7 +202,7 @@ def by_enclosures(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
     from symfdiv.convex import variational
 
     problem = Problem.of(loss, p, Cell())
-    if costs.k > _MAX_ENCLOSED:
+    if costs.k > _MAX_ENCLOSED or (costs.is_like(Costs.zero_one(costs.k)) and _swaps_never_hurt(problem)):
         return None
     a, scopes = problem.loss.variable, variational.scopes()
     scores = [Entry(a, j + 1) for j in range(costs.k)]
@@ -196,6 +216,12 @@ def by_enclosures(loss: Definition, p: Symbol, costs: Costs) -> Failure | None:
                 if all(risks[j] < risk for n, risk in enumerate(risks) if n != j):
                     return Failure(point, j, say("enclosures show that the risk is least with that class on top"))
     return None
+
+
+def _swaps_never_hurt(problem: Problem) -> bool:
+    """Then a wrong class on top is at best as good as a likeliest one, and enclosures cannot show an equality."""
+    loss = problem.loss
+    return is_symmetric(And(loss.domain, loss.real), problem.size, frozenset({loss.label})) and favours_top(problem)
 
 
 def _is_unbounded(profile: Profile) -> bool:

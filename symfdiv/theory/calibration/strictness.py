@@ -91,7 +91,36 @@ class Shape:
 
     def gains_by_averaging(self) -> bool:
         """True is a proof that H rises when the likeliest classes and any other class share their mass equally."""
-        return self._has_part(strictly=False) or (bool(self.is_strict()) and self._is_unchanged_by_swaps())
+        if self._has_part(strictly=False) or any(map(self._favours_second_rank, self._spellings())):
+            return True
+        return bool(self.is_strict()) and self._is_unchanged_by_swaps()
+
+    def _favours_second_rank(self, body: Expr) -> bool:
+        """Whether H is a constant plus sum_i w_i p_(i), with w_1 < w_2. H is concave, so the later w_i are no less."""
+        p, gain = self.problem.p, S.Zero
+        for term in Add.make_args(body.as_independent(p, as_Add=True)[1]):
+            first, second = (self._weight_of_rank(term, Integer(rank)) for rank in (1, 2))
+            if first is None or second is None:
+                return False
+            gain += second - first
+        return indexed.known_sign(gain, self.problem.space) == 1
+
+    def _weight_of_rank(self, term: Expr, rank: Expr) -> Expr | None:
+        """None unless the term is linear in the sorted probabilities."""
+        p = self.problem.p
+        scale, node = term.as_independent(p, as_Add=False)
+        node = substitute(node, dict.fromkeys(self._tops(node), Sorted(p, 1)))
+        if isinstance(node, Sorted) and node.args[1].is_Integer:
+            return scale if node.args[1] == rank else S.Zero
+        if not isinstance(node, SumOver) or node.size != self.problem.size:
+            return None
+        weight = Cases(node.body / Sorted(p, node.variable), node.condition, 0)
+        return None if p in symbols_of(weight) else scale * substitute(weight, {node.variable: rank})
+
+    def _tops(self, term: Expr) -> list[Expr]:
+        """The nodes of the term that are max_i p_i."""
+        p, size = self.problem.p, self.problem.size
+        return [top for top in term.atoms(MaxOver) if top.args[1:] == (Entry(p, top.variable), TRUE, size)]
 
     def _is_unchanged_by_swaps(self) -> bool:
         """For a given k, where the entries may have been typed one by one."""
@@ -124,7 +153,7 @@ class Shape:
 
     def _bends(self, part: Expr, strictly: bool) -> bool:
         """Whether the part is strictly concave or, if that is not asked, gains by averaging."""
-        if not strictly and (self._falls_with_top(part) or self._weighs_ranks(part)):
+        if not strictly and self._falls_with_top(part):
             return True
         if (found := self._composed(part)) is None:
             return False
@@ -143,23 +172,8 @@ class Shape:
     def _falls_with_top(self, part: Expr) -> bool:
         """Whether the part is a strictly falling function of the largest probability."""
         p, t = self.problem.p, self.problem.t
-        tops = (top for top in part.atoms(MaxOver) if top.args[1:] == (Entry(p, top.variable), TRUE, self.problem.size))
-        outer = substitute(part, dict.fromkeys((Sorted(p, 1), *tops), t))
+        outer = substitute(part, dict.fromkeys((Sorted(p, 1), *self._tops(part)), t))
         return p not in symbols_of(outer) and self._direction(outer, UNIT) == -1
-
-    def _weighs_ranks(self, part: Expr) -> bool:
-        """Whether the part is sum_i w(i) p_(i), where w never falls, and w(1) < w(2)."""
-        p, t = self.problem.p, self.problem.t
-        scale, total = part.as_independent(p, as_Add=False)
-        if not isinstance(total, SumOver) or total.size != self.problem.size:
-            return False
-        own = Cases(scale * total.body / Sorted(p, total.variable), total.condition, 0)
-        weight = substitute(own, {total.variable: t})
-        if p in symbols_of(weight) or weight.has(Given):
-            return False
-        profile = self._profile(weight, t, (S.Zero, oo))
-        first, second = (profile.at(Integer(rank)) for rank in (1, 2))
-        return -1 not in moves(profile, S.One) and signs.compare(first, second, profile.region) < 0
 
     def _composed(self, part: Expr) -> tuple[Expr, tuple[Expr, Expr], Expr] | None:
         """The part as F(sum_i h(p_i)): F in t, the range of that sum, and h in x and i."""

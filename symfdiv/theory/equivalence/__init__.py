@@ -10,10 +10,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Integer, S
+from sympy import Expr, Integer, S
 
+from symfdiv.exact import effort
 from symfdiv.exact.cells import by_cases, leaves
-from symfdiv.model.conditions import And, Equal, Or
+from symfdiv.model.conditions import FALSE, And, Condition, Equal, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K, Optimum, Reduction
@@ -30,11 +31,12 @@ from symfdiv.theory.inputs import without_limit
 __all__ = ["equiv"]
 
 Definitions = tuple[Definition, ...]
-_SIZES = (0, 1, 2, 3, 10, 38)
+_FEW_SIZES, _SIZES = (0, 1, 2), (0, 1, 2, 3, 10, 38)
 """The values of k that are tried, counted from the least."""
 _WRITTEN = 4
 """With more classes than this, a proof for every k is likely to be quicker than one that writes them out."""
 _INSTANCES = 4
+_EFFORT = 100_000
 
 
 def equiv(first: Definition, second: Definition, prior: Point | None = None) -> Result:
@@ -45,35 +47,37 @@ def equiv(first: Definition, second: Definition, prior: Point | None = None) -> 
 
 
 def _for_every_k(definitions: Definitions) -> Result:
-    from symfdiv.theory.equivalence.unwritten import prove
-
     sides = None
     try:
-        return prove(sides := Sides.of(definitions, None))
+        return _unwritten(sides := Sides.of(definitions, None))
     except Undecided as error:
         blocked = error.reason
-    least, held = max(definition.least_size for definition in definitions), list[Integer]()
     is_quick = sides and not any(formula.form is Form.VARIATIONAL for formula in sides.formulas)
-    for size in (Integer(least + n) for n in (_SIZES if is_quick else _SIZES[:-3])):
+    held: list[Condition] = []
+    for size in _sizes(definitions, _SIZES if is_quick else _FEW_SIZES):
         with suppress(Undecided):
             if sides and size > _WRITTEN:
                 result = decide(sides.given({K: size}), ((K, size),), prove=False)
             else:
                 result = _for_given_k(tuple(d.with_size(int(size)) for d in definitions), None, ((K, size),))
             if result.status is Status.REFUTED:
-                notes = [say("They are equivalent for {}.", Or(*(Equal(K, n) for n in held)))] if held else []
-                return replace(
-                    result, inputs=definitions, classes=definitions[0].classes, notes=(*result.notes, *notes)
-                )
-            held += [size] * (result.status is Status.PROVED)
-    found = say("the two are equivalent for {}, but ", Or(*(Equal(K, n) for n in held))) if held else ""
+                notes = (*result.notes, *[say("They are equivalent for {}.", Or(*held))] * bool(held))
+                return replace(result, inputs=definitions, classes=definitions[0].classes, notes=notes)
+            held += [Equal(K, size)] * (result.status is Status.PROVED)
+    found = say("the two are equivalent for {}, but ", Or(*held)) if held else ""
     raise Undecided(say("{}no proof for every {} was found: {}", found, K, blocked))
 
 
+def _sizes(definitions: Definitions, extra: tuple[int, ...]) -> Iterator[Expr]:
+    """The values of k to try, but for those that the assumptions rule out."""
+    least = max(definition.least_size for definition in definitions)
+    assumptions = And(*(definition.assumptions for definition in definitions))
+    return (Integer(least + n) for n in extra if substitute(assumptions, {K: Integer(least + n)}) != FALSE)
+
+
 def _for_given_k(definitions: Definitions, prior: Point | None, fixed: Setting) -> Result:
-    """A loss's entropy can be far harder to find for all values of a parameter than for one, so one is tried first."""
     refutations = islice(_instances(definitions, prior, fixed), _INSTANCES)
-    if any(definition.kind in LOSSES and definition.parameters for definition in definitions):
+    if _is_hard_in_general(definitions):
         for definition in (definition for definition in definitions if definition.kind not in LOSSES):
             with suppress(Undecided):
                 entropy_of(definition)  # it must be valid for all values
@@ -82,10 +86,8 @@ def _for_given_k(definitions: Definitions, prior: Point | None, fixed: Setting) 
     try:
         sides = Sides.of(definitions, prior)
         if _is_better_unwritten(sides):
-            from symfdiv.theory.equivalence.unwritten import prove
-
-            with suppress(Undecided):
-                return prove(sides)
+            with suppress(Undecided), effort.at_most(_EFFORT):
+                return _unwritten(sides)
         return decide(sides, fixed)
     except Undecided:
         if result := next(filter(None, refutations), None):
@@ -93,12 +95,34 @@ def _for_given_k(definitions: Definitions, prior: Point | None, fixed: Setting) 
         raise
 
 
+def _is_hard_in_general(definitions: Definitions) -> bool:
+    """A loss's entropy can be far harder to find for all values of a parameter than for one, so one is tried first."""
+    is_family = any(definition.kind in LOSSES and definition.parameters for definition in definitions)
+    return is_family and not _are_related(definitions)
+
+
+def _are_related(definitions: Definitions) -> bool:
+    if any(definition.label is None for definition in definitions):
+        return False
+    from symfdiv.theory.equivalence.losses import are_related
+
+    return are_related(definitions)
+
+
+def _unwritten(sides: Sides) -> Result:
+    """The algebra of sums is loaded only when it is needed."""
+    from symfdiv.theory.equivalence.unwritten import prove
+
+    return prove(sides)
+
+
 def _is_better_unwritten(sides: Sides) -> bool:
     shown = [formula.shown for formula in sides.formulas]
     if S.Zero in (sides.prior or ()) or any(definition.size is None for definition in shown):
         return False
-    long = length(shown[0]) > _WRITTEN and all(definition.body.has(Reduction) for definition in shown)
-    return bool(long) or all(definition.body.has(Optimum) for definition in shown)
+    is_long = length(shown[0]) > _WRITTEN and all(definition.body.has(Reduction) for definition in shown)
+    unsolved = [definition.body.has(Optimum) for definition in shown]
+    return bool(is_long) or all(unsolved) or (any(unsolved) and _are_related(sides.inputs))
 
 
 def _instances(definitions: Definitions, prior: Point | None, fixed: Setting) -> Iterator[Result | None]:

@@ -28,7 +28,6 @@ DRAWS = range(1, 5)
 _STEPS = (1, -1, 2, S.Half, -2, 3, -S.Half)
 _EDGES = 6
 _SCATTERED = 4
-_FEW_VARIABLES = 3
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,7 @@ class Pair:
     @cached_property
     def is_slow(self) -> bool:
         """Whether the values at all the landmarks would take long to find."""
-        is_implicit = any(function.has(Root) for function in self.functions)
-        return self.is_variational or (is_implicit and len(self.free) > _FEW_VARIABLES)
+        return any(function.has(Optimum, Root) for function in self.functions)
 
     @cached_property
     def scope(self) -> Callable[[Place], ExactScope]:
