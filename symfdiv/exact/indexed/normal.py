@@ -233,10 +233,24 @@ def _reduction(term: Reduction, space: Space, ranges: Ranges) -> Expr:
     body, condition = canonical(body, space, inner), canonical(condition, space, inner)
     body = _unsorted(body, i, size, space) if condition == TRUE else body
     if isinstance(term, SumOver):
-        return _sum(i, body, condition, size, space)
+        total = _sum(i, body, condition, size, space)
+        return substitute(total, dict(_counts(total, ranges)))
     if isinstance(term, ProdOver):
         return _product(i, body, condition, size, space)
     return _extremum(type(term), i, body, condition, size, space)
+
+
+def _counts(expr: Expr, ranges: Ranges) -> Iterator[tuple[Expr, Expr]]:
+    """Each sum that counts the indices on one side of an outer index, with that number."""
+    for total in expr.atoms(SumOver):
+        j, body, test, size = total.args
+        if test == TRUE and isinstance(body, Cases) and body.args[::2] == (1, 0):
+            body, test = S.One, body.args[1]
+        for i in (i for i, reach in ranges if body == 1 and reach in (size, size - 1)):
+            if isinstance(test, Comparison) and set(test.args) == {i, j}:
+                way = 1 if test.lhs == j else -1
+                below, tied, above = (int(test.holds_for(way * sign)) for sign in (-1, 0, 1))
+                yield total, below * (i - 1) + tied + above * (size - i)
 
 
 def _with_one_left_out(term: Reduction, space: Space) -> Expr | None:

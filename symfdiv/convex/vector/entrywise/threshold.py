@@ -139,7 +139,8 @@ def hinge(family: Family, rates: Sequence[Expr], knots: Sequence[Expr], level: E
         return MaxOver(m, (top - tidy(level / rate, problem.region)) / m, TRUE, problem.size) - knot
     if not problem.is_short:
         return None
-    gaps = [z - knot for knot in knots]
+    gaps, unit = [z - knot for knot in knots], rates[0].as_coeff_Mul()[0]
+    rates, level = [rate / unit for rate in rates], level / unit
 
     def above(edge: Expr) -> Expr:
         weights = [rate * Cases(1, AtLeast(gap, edge), 0) for rate, gap in zip(rates, gaps, strict=True)]
