@@ -27,13 +27,14 @@ from symfdiv.model.nodes import Cases, Entry, SumOver
 from symfdiv.model.result import Point, Posterior, Result
 from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
-from symfdiv.model.terms import coordinates, substitute, write_out
+from symfdiv.model.terms import substitute, write_out
 from symfdiv.theory.binary.entropy import entropy_of, risk_of
 from symfdiv.theory.binary.maps import probability
 from symfdiv.theory.binary.scalars import restricted
 from symfdiv.theory.calibration.costs import SHAPES, mixed, posteriors, vertices
 from symfdiv.theory.calibration.instances import instances
 from symfdiv.theory.calibration.strictness import Shape, is_strictly_concave
+from symfdiv.theory.calibration.written import WrittenLoss
 from symfdiv.theory.derivation import Trace, analyse
 from symfdiv.theory.entropy import entropy
 from symfdiv.theory.inputs import verb
@@ -140,7 +141,9 @@ def _of_rule(rule: Definition, p: Symbol, cell: Cell, trace: Trace) -> _Proper |
     k, instance = int(problem.size), rule.given(cell.sample(0))
     if beaten := _beaten(instance, _pairs(k, _SIMPLE)):
         return _Doubt(beaten)
-    exact = partial(_of_two_classes if k == 2 else _of_steps, problem.loss, p, problem.cell, trace)
+    exact = partial(_of_steps, problem.loss, p, trace)
+    if k == 2:
+        exact = partial(_of_two_classes, problem.loss, p, problem.cell, trace)
     return attempt(problem, exact) or _Doubt(_beaten(instance, _pairs(k, _RARE)))
 
 
@@ -173,16 +176,14 @@ def _of_two_classes(rule: Definition, p: Symbol, cell: Cell, trace: Trace) -> _P
     return _Doubt(_beaten(rule, (((x, 1 - x), (y, 1 - y)) for x, y in guesses)))
 
 
-def _of_steps(rule: Definition, p: Symbol, cell: Cell, trace: Trace) -> _Proper | _Doubt | None:
+def _of_steps(rule: Definition, p: Symbol, trace: Trace) -> _Proper | _Doubt | None:
     """A rule with finitely many values has a piecewise-linear risk."""
-    k: Expr = rule.classes
-    q = coordinates(p, int(k))
-    simplex, written_out = polyhedral.simplex(q), [restricted(rule, p, q, label + 1) for label in range(len(q))]
-    losses, defined = [one.body for one in written_out], And(*(And(one.domain, one.real) for one in written_out))
+    table = WrittenLoss.of(rule.given({rule.variable: p}), int(rule.length))
+    q, losses, simplex = table.scores, table.losses, polyhedral.simplex(table.scores)
     truthful = Add(*(weight * loss for weight, loss in zip(q, losses, strict=True)))
     if truthful.has(oo) or not polyhedral.is_piecewise_linear([truthful], q):
         return None
-    everywhere = polyhedral.equality(Cases(1, defined, 0), S.One, q, simplex)
+    everywhere = polyhedral.equality(Cases(1, table.allowed, 0), S.One, q, simplex)
     least = polyhedral.bayes_risk(losses, q, simplex, q) if everywhere and everywhere.holds else None
     if least is None or (same := polyhedral.equality(truthful, least.total, q, simplex)) is None:
         return None

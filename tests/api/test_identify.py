@@ -81,3 +81,19 @@ def test_several_inputs_are_sorted_into_classes():
 def test_bound_is_a_function_too():
     result = symfdiv.bound("kl", "pearson")
     assert (result.bound, json.loads(result.render("json"))["c"]) == (1, "1")
+
+
+def test_inputs_whose_least_k_differs_can_be_equivalent():
+    shannon = "H(p) = -sum_i(p_i*log(p_i))"
+    assert identify(resolve(shannon), resolve(shannon + " + p_3")).groups == ((1, 2),)
+
+
+def test_classes_that_were_not_told_apart_are_not_proved():
+    gini = "H(p) = -sum_i(p_i^2)"
+    result = identify(resolve(gini), resolve(gini + " - max(0, k - 50)*sum_i(p_i^3)"))
+    assert result.status == "numerical"
+    assert "at most" in str(result.verdict)
+
+
+def test_a_scale_beyond_floating_point_is_identified():
+    assert identify(resolve("H(p) = 1e400*p*(1 - p)"), resolve("H(p) = p*(1 - p)")).groups == ((1, 2),)

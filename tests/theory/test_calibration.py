@@ -7,6 +7,7 @@ from functools import partial
 import brute_force
 import numpy as np
 import pytest
+from derived import notes, run
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 from sympy import Symbol
@@ -32,6 +33,7 @@ C = np.array([[0, 1, 4], [2, 0, 1], [3, 5, 0]])
 OTHERS = 1 - np.eye(3)
 SUM = " where sum_j(a_j) = 0"
 W = np.array([1, 2, 4])
+LOGISTIC = "L(a, y) = log(sum_j(exp(a_j))) - a_y"
 SHARE = "exp(a_y)/sum_j(exp(a_j))"
 
 
@@ -184,6 +186,13 @@ MANY = [
     ),
     (True, "spherical", lambda q: -q / np.linalg.norm(q, axis=1, keepdims=True), SIMPLEX, None),
     (True, "S(q, y) = (1 - q_y)^2", lambda q: (1 - q) ** 2, SIMPLEX, None),
+    (
+        True,
+        "S(q, y) = 1 - q_y/(1 + sum_j(q_j^2) - q_y)",
+        lambda q: 1 - q / (1 + (q**2).sum(1)[:, None] - q),
+        SIMPLEX,
+        None,
+    ),
     (False, "S(q, y) = max(0, 1/3 - q_y)^2", lambda q: np.maximum(0, 1 / 3 - q) ** 2, SIMPLEX, None),
     (True, "L(a, y) = sqrt(1 + sum_j(a_j^2)) - a_y", lambda a: np.sqrt(1 + (a**2).sum(1))[:, None] - a, FREE, None),
     (True, "L(a, y) = sum_{j != y}([a_j >= a_y])", pairwise(lambda t: t <= 0), FREE, None),
@@ -404,3 +413,13 @@ def test_costs_inside_the_softmax_move_the_best_scores():
 def test_the_scores_may_be_called_p():
     texts = [f"L({a}, y) = log(sum_j(exp({a}_j + C_{{y,j}}))) - {a}_y where C = {C.tolist()}" for a in "ap"]
     assert ask(texts[1]).witness == ask(texts[0]).witness
+
+
+def test_a_constraint_that_no_line_of_scores_meets():
+    assert run("calibrated", LOGISTIC + " where a_1 - a_2 = 1", k=3).status in ("refuted", "undecided")
+
+
+def test_with_one_decision_always_best_a_calibrated_loss_is_consistent():
+    result = run("calibrated", LOGISTIC, costs="[[1, 1, 1], [0, 0, 0], [2, 2, 2]]")
+    assert str(result.verdict).startswith("The loss is calibrated for the given costs")
+    assert "it is consistent" in notes(result)

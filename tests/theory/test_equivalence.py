@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+from derived import run
 from mpmath import mpf
 from sympy import Rational, S, Symbol, log
 
@@ -327,3 +328,29 @@ def test_losses_that_are_related_as_typed_need_no_entropy():
     relation = equiv(first, second).relation
     assert (relation.c, relation.a, relation.b) == (3, (6, 3, 0), -9)
     assert equiv(first, near).status == "refuted"
+
+
+SQUARES = "sum_i(x_i^2)"
+FLAT = ["max(0, x_1) > 0", "max(0, x_1) != 0", "abs(x_1) > x_1", "max_i(x_i) > x_1", "sum_i(max(0, x_i)) > 0"]
+"""Each leaves out an open set, on which its two sides are equal."""
+
+
+@pytest.mark.parametrize("domain", FLAT)
+def test_closing_a_domain_adds_no_open_set(domain):
+    part = f"g(x) = {SQUARES} where {domain}"
+    assert run("equiv", f"g(x) = {SQUARES}", part).status in ("refuted", "undecided")
+    assert run("conjugate", f"g(x) = {SQUARES}/4", check=part).status in ("refuted", "undecided")
+
+
+def test_an_entropy_on_half_of_the_simplex_is_another_entropy():
+    assert run("equiv", "gini", "H(p) = 1 - sum_i(p_i^2) where max(0, p_1 - 1/2) > 0").status == "refuted"
+
+
+@pytest.mark.parametrize("norm", ["sum_i(abs(x_i))", "max_i(abs(x_i))"])
+def test_an_open_ball_is_closed(norm):
+    assert run("equiv", *(f"g(x) = {SQUARES} where {norm} {less} 1" for less in ("<", "<="))).status == "proved"
+
+
+def test_the_constants_of_related_losses_know_that_k_is_not_one():
+    loss = "L(a, y) = sum_{j != y}(max(0, 1 + a_j - a_y))"
+    assert run("equiv", f"{loss} + [y = 1]", loss).relation.b == 0

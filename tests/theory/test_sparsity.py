@@ -147,3 +147,8 @@ def test_a_rule_that_is_finite_at_zero_is_not_taken_for_one():
 )
 def test_a_loss_with_a_formula_for_each_label_is_convex_if_each_is(text, status):
     assert convex(resolve(text)).status == status
+
+
+def test_capped_sparsemax_is_sparse_though_its_domain_has_no_vertex():
+    """The scores (1, 1, -9) are projected onto (1/2, 1/2, 0)."""
+    assert sparsity_of("H(p) = -sum_i(p_i^2) where p_i <= 1/2", k=3).status == "proved"

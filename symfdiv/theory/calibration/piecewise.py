@@ -9,46 +9,33 @@ from itertools import count, permutations
 from sympy import Add, Expr, Rational, Symbol, oo
 
 from symfdiv.convex import polyhedral
-from symfdiv.model.conditions import TRUE, And, AtLeast, Condition
-from symfdiv.model.definition import Definition, Kind
+from symfdiv.model.conditions import TRUE, And, Condition
+from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.result import Point, step
 from symfdiv.model.terms import coordinates, substitute
-from symfdiv.theory.binary.scalars import restricted
 from symfdiv.theory.calibration.costs import SHAPES, Costs, mixed, posteriors, vertices
 from symfdiv.theory.calibration.findings import Failure, Proof, reaches
 from symfdiv.theory.calibration.strictness import is_symmetric
+from symfdiv.theory.calibration.written import WrittenLoss
 
 
 def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
     """None unless the loss is piecewise linear."""
-    k = costs.k
-    scores, x = coordinates(loss.variable, k), coordinates(p, k)
-    written = [restricted(loss, loss.variable, scores, label + 1) for label in range(k)]
-    losses = [one.body for one in written]
-    allowed = And(
-        *(And(one.domain, one.real) for one in written), *[polyhedral.simplex(scores)] * (loss.kind is Kind.SCORE)
-    )
-    if not polyhedral.is_piecewise_linear([*losses, allowed], scores):
+    table = WrittenLoss.of(loss, costs.k)
+    if not polyhedral.is_piecewise_linear([*table.losses, table.allowed], table.scores):
         return None
-    tops = [And(allowed, *(AtLeast(top, other) for other in scores if other != top)) for top in scores]
-
-    def least_at(point: Point, condition: Condition) -> Expr:
-        risk = Add(*(weight * one for weight, one in zip(point, losses, strict=True)))
-        return _solved(polyhedral.bayes_risk([risk], scores, condition, (Rational(1),))).total
-
-    if least_at(inner := next(posteriors(k)), allowed) is oo:
-        raise BadInput("the domain is empty: no decision has a finite loss at every label")
-    for j in costs.wrong(inner)[:2]:  # one small program often spares the work for all p
-        if (least := least_at(inner, tops[j])) == least_at(inner, allowed):
-            return Failure(inner, j, reaches(least))
-    entropy = _solved(polyhedral.bayes_risk(losses, scores, allowed, x))
-    alike = costs.is_like(Costs.zero_one(k)) and all(
+    if failure := _at_one_point(table, costs):  # one small program often spares the work for all p
+        return failure
+    x = coordinates(p, costs.k)
+    entropy = _solved(polyhedral.bayes_risk(table.losses, table.scores, table.allowed, x))
+    is_alike = costs.is_like(Costs.zero_one(costs.k)) and all(
         is_symmetric(part, loss.size, frozenset({loss.label})) for part in (loss.body, loss.domain, loss.real)
     )
-    risks = {j: _solved(polyhedral.bayes_risk(losses, scores, tops[j], x)) for j in range(1 if alike else k)}
+    classes = range(1 if is_alike else costs.k)
+    risks = {j: _solved(polyhedral.bayes_risk(table.losses, table.scores, table.on_top(j), x)) for j in classes}
     corners = _corners(entropy, x)
-    for point in (*posteriors(k, SHAPES), *corners):
+    for point in (*posteriors(costs.k, SHAPES), *corners):
         at = dict(zip(x, point, strict=True))
         for j in (j for j in costs.wrong(point) if j in risks):
             if (least := substitute(risks[j].total, at)) == substitute(entropy.total, at):
@@ -56,14 +43,25 @@ def decide(loss: Definition, p: Symbol, costs: Costs) -> Proof | Failure | None:
     for j, risk in risks.items():
         if (risk.body is -oo or risk.domain != TRUE) and (far := _unbounded(risk.total, x, j, costs)):
             return Failure(far, j, reaches(-oo), entropy.steps)
-    steps = [
-        step("least risk", "With class {} on top, the least risk is {}.", str(j + 1), risk.body)
-        for j, risk in risks.items()
-    ]
-    steps += [step("symmetry", "The other classes are alike.")] * alike
+    template = "With class {} on top, the least risk is {}."
+    steps = [step("least risk", template, str(j + 1), risk.body) for j, risk in risks.items()]
+    steps += [step("symmetry", "The other classes are alike.")] * is_alike
     text = "Where the entropy is affine, the extra risk is concave, so it vanishes only on faces of that cell. "
     text += "It is positive for each wrong decision at all {} corners of those cells, and so it is everywhere."
     return Proof((*entropy.steps, *steps, step("corners", text, str(len(corners)))), costs)
+
+
+def _at_one_point(table: WrittenLoss, costs: Costs) -> Failure | None:
+    p = next(posteriors(costs.k))
+    risk = Add(*(weight * one for weight, one in zip(p, table.losses, strict=True)))
+
+    def least(condition: Condition) -> Expr:
+        return _solved(polyhedral.bayes_risk([risk], table.scores, condition, (Rational(1),))).total
+
+    if (height := least(table.allowed)) is oo:
+        raise BadInput("the domain is empty: no decision has a finite loss at every label")
+    wrong = next((j for j in costs.wrong(p)[:2] if least(table.on_top(j)) == height), None)
+    return None if wrong is None else Failure(p, wrong, reaches(height))
 
 
 def _solved(found: polyhedral.Polyhedral | None) -> polyhedral.Polyhedral:

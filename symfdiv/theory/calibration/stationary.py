@@ -25,11 +25,11 @@ from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Abs, Extremum, Max, Node, Ranked
 from symfdiv.model.result import Point
 from symfdiv.model.sentence import say
-from symfdiv.model.terms import coordinates, substitute, unname
-from symfdiv.theory.binary.scalars import restricted
+from symfdiv.model.terms import coordinates, substitute
 from symfdiv.theory.calibration.costs import SHAPES, Costs, centre_of, mixed, posteriors
 from symfdiv.theory.calibration.findings import Failure
 from symfdiv.theory.calibration.search import formula_of, value_at
+from symfdiv.theory.calibration.written import WrittenLoss
 from symfdiv.theory.entropy import entropy
 
 _MAX_CLASSES = 6
@@ -41,13 +41,12 @@ def by_stationary_scores(loss: Definition, costs: Costs) -> Failure | None:
     """Scores that tie on top, and probabilities at which they are best although one of those classes is wrong."""
     if costs.k > _MAX_CLASSES:
         return None
-    x, total = coordinates(loss.variable, costs.k), Space.of(loss).vectors[0].total
-    written = [restricted(loss, loss.variable, x, label + 1) for label in range(costs.k)]
-    losses, allowed = [unname(one.body) for one in written], And(*(And(one.domain, one.real) for one in written))
+    table, total = WrittenLoss.of(loss, costs.k), Space.of(loss).vectors[0].total
+    x, losses = table.scores, table.losses
     for scores in _tied_scores(loss, costs.k, total):
         at = Cell(values=dict(zip(x, scores, strict=True)))
         with suppress(Undecided, NotReal):
-            if not at.holds(allowed):
+            if not at.holds(table.allowed):
                 continue
             tangents = [_differential(one, at.values) for one in losses]
             for p in _stationary(tangents, x, TRUE if total is None else Equal(Add(*x), 0)):

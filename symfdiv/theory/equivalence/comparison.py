@@ -50,9 +50,11 @@ def compare(pair: Pair, cell: Cell, prove: bool = True) -> Agreement | Failure:
         fit, failure = Fit(probe, points), Failure(tuple(points))
         if any(map(probe.is_mismatch, points)) or fit.rival is not None or fit.signs[0] * fit.signs[1] < 0:
             return failure
-        if not prove or pair.is_variational:
+        if not prove:
+            raise Undecided("no proof was asked for")
+        if pair.is_variational:
             words = "the relation holds at the {} points tried, but an entropy is known only as an optimisation problem"
-            raise Undecided(say(words, str(len(fit.points))) if prove else "no proof was asked for")
+            raise Undecided(say(words, str(len(fit.points))))
         weights, affine = fit.constants(cell)
         steps, suspects = examine(pair, weights, affine, cell)
         if not suspects and 0 in weights:
@@ -72,9 +74,10 @@ def compare(pair: Pair, cell: Cell, prove: bool = True) -> Agreement | Failure:
 def _is_positive(c: Expr, affine: Point, cell: Cell) -> bool:
     """The constants were read off near one setting, so they must also be shown to be real for all."""
     try:
-        return signs.sign([cell.smooth(constant) for constant in (c, *affine)][0], cell.region) > 0
+        c, *_ = map(cell.smooth, (c, *affine))
     except NotReal:
         raise Undecided("the constants were not found for all values of the parameters") from None
+    return signs.sign(c, cell.region) > 0
 
 
 def _choice(pair: Pair, fit: Fit, c: Expr) -> Step:

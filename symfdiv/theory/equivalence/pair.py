@@ -99,20 +99,20 @@ class Pair:
             return list(dict.fromkeys(normalised(mass) for mass in (*_masses(units), *scattered)))
         centre = (S.One if self.kind is Kind.GENERATOR else S.Zero,) * size
         moves = [tuple(step * entry for entry in unit) for step in _STEPS for unit in (*units, (S.One,) * size)]
-        points = [centre, *(_sum(centre, move) for move in moves), *scattered]
+        points = [centre, *(summed(centre, move) for move in moves), *scattered]
         return [point for point in dict.fromkeys(points) if self.kind is Kind.PLAIN or min(point) >= 0]
 
 
 def _masses(units: list[Point]) -> Iterator[Point]:
-    ones = _sum(*units)
+    ones = summed(*units)
     yield from units
     yield ones
-    yield from (_sum(*edge) for edge in islice(combinations(units, 2), _EDGES))
-    yield from (_sum(ones, unit) for unit in units)
-    yield from (_sum(ones, *[unit] * 3) for unit in units[:_EDGES])
+    yield from (summed(*edge) for edge in islice(combinations(units, 2), _EDGES))
+    yield from (summed(ones, unit) for unit in units)
+    yield from (summed(ones, *[unit] * 3) for unit in units[:_EDGES])
 
 
-def _sum(*points: Point) -> Point:
+def summed(*points: Point) -> Point:
     return tuple(Add(*entries) for entries in zip(*points, strict=True))
 
 

@@ -15,11 +15,12 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Atoms, Space
 from symfdiv.exact.indexed.space import KINKS
 from symfdiv.exact.region import symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, Comparison, Equal, conjuncts
+from symfdiv.exact.tidying import shortest
+from symfdiv.model.conditions import FALSE, TRUE, Comparison, Equal, Unequal, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Abs, Entry, Extremum, ForAll, Max, Min, SumOver
-from symfdiv.model.result import Form, Relation, Result
+from symfdiv.model.nodes import Abs, Cases, Entry, Extremum, ForAll, Max, Min, SumOver
+from symfdiv.model.result import Form, Relation, Result, step
 from symfdiv.model.terms import fresh, rebuild, substitute
 from symfdiv.theory.derivation import Trace
 from symfdiv.theory.equivalence.comparison import SAME, Agreement
@@ -41,31 +42,41 @@ def prove(sides: Sides) -> Result:
 
     def work(cell: Cell, trace: Trace) -> Agreement:
         first, second = (definition.given(cell.values) for definition in shown)
-        if (first.body, first.domain, first.real) == (second.body, second.domain, second.real):
-            trace.steps.append(SAME)
-            return Agreement((S.One, S.Zero, S.Zero), ())
-        ambient, space = Space.ambient(first, cell), Space.of(first, cell)
-        if first.body.has(oo, -oo) or second.body.has(oo, -oo) or _walls(first, ambient) != _walls(second, ambient):
-            raise Undecided("the two domains were not shown to be equal")
-        on_simplex = sides.kind is Kind.ENTROPY
-        if on_simplex:
-            first, second = (replace(d, body=through_ranks(d.body, space)) for d in (first, second))
-        for c, b, a in _guesses(first, second, space):
-            residual = first.body - c * second.body - b - _pairing(a, first)
-            if indexed.known_sign(c, space) == 1 and (
-                any(indexed.is_zero(form, space) for form in dict.fromkeys((residual, _hinged(residual))))
-                or (on_simplex and is_zero_above_mean(residual, space))
-            ):
-                trace.step("domains", "The two have the same domain.")
-                trace.step("constants", "Matching a term that is not affine gives {} > 0.", Equal(Symbol("c"), c))
-                trace.step("zero test", "With its sums in normal form, the residual reduces to 0 inside the domain.")
-                trace.step("closure", "Both functions are closed, so the relation extends to the boundary.")
-                return Agreement((c, b, a), ())
-        raise Undecided("no constants were found for which the residual reduces to 0")
+        found = _agreement(first, second, cell)
+        trace.steps += found.steps
+        return found
 
     analysis = sides.analyse(work)
     (c, b, a), between = joined(analysis), "entropies" if sides.kind is Kind.ENTROPY else "functions"
     return agreed(sides, Relation(between, c, listed(a, shown[0].size), b), analysis.steps)
+
+
+def _agreement(first: Definition, second: Definition, cell: Cell) -> Agreement:
+    if (first.body, first.domain, first.real) == (second.body, second.domain, second.real):
+        return Agreement((S.One, S.Zero, S.Zero), (SAME,))
+    ambient, space = Space.ambient(first, cell), Space.of(first, cell)
+    if first.body.has(oo, -oo) or second.body.has(oo, -oo) or _walls(first, ambient) != _walls(second, ambient):
+        raise Undecided("the two domains were not shown to be equal")
+    on_simplex = first.kind is Kind.ENTROPY
+    if on_simplex:
+        first, second = (replace(d, body=through_ranks(d.body, space)) for d in (first, second))
+    for c, b, a in _guesses(first, second, space):
+        residual = first.body - c * second.body - b - _pairing(a, first)
+        if indexed.known_sign(c, space) == 1 and _vanishes(residual, space, on_simplex):
+            steps = (
+                step("domains", "The two have the same domain."),
+                step("constants", "Matching a term that is not affine gives {} > 0.", Equal(Symbol("c"), c)),
+                step("zero test", "With its sums in normal form, the residual reduces to 0 inside the domain."),
+                step("closure", "Both functions are closed, so the relation extends to the boundary."),
+            )
+            return Agreement((c, b, a), steps)
+    raise Undecided("no constants were found for which the residual reduces to 0")
+
+
+def _vanishes(residual: Expr, space: Space, on_simplex: bool) -> bool:
+    if any(indexed.is_zero(form, space) for form in dict.fromkeys((residual, _hinged(residual)))):
+        return True
+    return on_simplex and is_zero_above_mean(residual, space)
 
 
 def _walls(definition: Definition, space: Space) -> set[Basic | tuple[Basic, bool]]:
@@ -130,6 +141,8 @@ def _affine(rest: Expr, like: Definition, space: Space) -> tuple[Expr, Expr] | N
         last = substitute(a, {INDEX: like.size})
         ties = {tie: TRUE if tie.lhs == tie.rhs else FALSE for tie in last.atoms(Equal) if like.size in tie.args}
         a = indexed.tidy(a - substitute(last, ties), space)
+        is_last, is_other = (Cases(1, kind(INDEX, like.size), 0) for kind in (Equal, Unequal))
+        a = shortest(a, substitute(a, {is_last: 1 - is_other}))
     b = indexed.tidy(indexed.normalised(rest - _pairing(a, like), space), space)
     return None if x in symbols_of(b) else (b, a)
 

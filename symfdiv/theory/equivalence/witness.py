@@ -25,11 +25,13 @@ from symfdiv.model.nodes import Optimum, Root
 from symfdiv.model.result import Chord, Experiment, Mismatch, Point, Witness
 from symfdiv.theory.equivalence.comparison import Failure
 from symfdiv.theory.equivalence.fitting import Fit, Measure, is_nonzero, midpoint
-from symfdiv.theory.equivalence.pair import COARSE, FINE, Pair, Probe, normalised
+from symfdiv.theory.equivalence.pair import COARSE, FINE, Pair, Probe, normalised, summed
 
 Quantizer = list[Point]
 _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20)
 _MAX_QUANTIZERS = 230
+_MAX_HALVINGS = 200
+_SEARCH_BITS = 64
 _PLAIN_GAP = 0.03
 """Of the range of risks on the grid."""
 _FAINT_GAP = 1e-6
@@ -58,33 +60,28 @@ def _at_precision(probe: Probe, failure: Failure, prior: Point | None) -> Witnes
 
 
 def _candidates(fit: Fit, flat: int | None, prior: Point | None) -> Iterator[Sequence[Quantizer]]:
-    uniform = normalised((S.One,) * len(fit.probe.pair.variables))
+    """Pairs of quantizers that may be ranked differently, small ones first."""
     pair = fit.probe.pair
-    nested = any(root.gap.has(Root) for function in pair.functions for root in function.atoms(Root))
-    if fit.probe.bits == COARSE and not (nested or pair.is_variational):  # such values take too long for a search
-        yield from _small(Probe(pair, {}, 64), prior or uniform, flat)
+    has_nested_roots = any(root.gap.has(Root) for function in pair.functions for root in function.atoms(Root))
+    if fit.probe.bits == COARSE and not (has_nested_roots or pair.is_variational):  # too slow for a search
+        uniform = normalised((S.One,) * len(pair.variables))
+        yield from _small(Probe(pair, {}, _SEARCH_BITS), prior or uniform, flat)
     if measure := _separating(fit, flat):
         total = Add(*(weight for weight in measure.values() if weight > 0))
         sides = [
             [_scaled(z, side * weight / total) for z, weight in sorted(measure.items()) if side * weight > 0]
             for side in (1, -1)
         ]
-        yield from [sides] if prior is None else _keeping(prior, sides, fit.probe)
+        yield from [sides] if prior is None else _with_prior(prior, sides, fit.probe)
 
 
 def _small(probe: Probe, prior: Point, flat: int | None) -> Iterator[Sequence[Quantizer]]:
     """Of the two-cell quantizers with small denominators, the two on which the functions disagree most plainly."""
     best: tuple[float, Sequence[Quantizer]] = (_FAINT_GAP, ())
     for n in _DENOMINATORS:
-        risks = {}
-        for counts in _grid(n, len(prior)):
-            shares = (counts, tuple(n - count for count in counts))
-            cells = [tuple(w * Rational(m, n) for w, m in zip(prior, row, strict=True)) for row in shares if any(row)]
-            if all(probe.is_finite(normalised(cell)) for cell in cells):
-                terms = [[float(sum(cell)) * float(v) for v in probe.at(normalised(cell)) or ()] for cell in cells]
-                risks[tuple(map(sum, zip(*terms, strict=True)))] = cells
+        risks = dict(_rough_risks(probe, prior, n))
         # The last term keeps rounding from passing for a gap where a function is flat on the whole grid.
-        spans = [max(c) - min(c) + _FAINT_GAP * abs(c[0]) or 1.0 for c in zip(*risks, strict=True)]
+        spans = [max(own) - min(own) + _FAINT_GAP * abs(own[0]) or 1.0 for own in zip(*risks, strict=True)]
         for one, other in combinations(sorted(risks), 2):
             gaps = (other[0] - one[0]) / spans[0], (one[1] - other[1]) / spans[1]
             if (gap := min(gaps) if flat is None else abs(gaps[1 - flat])) > best[0]:
@@ -93,6 +90,16 @@ def _small(probe: Probe, prior: Point, flat: int | None) -> Iterator[Sequence[Qu
             break
     if best[1]:
         yield best[1]
+
+
+def _rough_risks(probe: Probe, prior: Point, n: int) -> Iterator[tuple[tuple[float, ...], Quantizer]]:
+    """The two risks, in floats, of each two-cell quantizer on the grid of n-ths at which both are finite."""
+    for counts in _grid(n, len(prior)):
+        shares = (counts, tuple(n - count for count in counts))
+        cells = [tuple(w * Rational(m, n) for w, m in zip(prior, row, strict=True)) for row in shares if any(row)]
+        if all(probe.is_finite(normalised(cell)) for cell in cells):
+            terms = [[float(sum(cell)) * float(value) for value in probe.at(normalised(cell)) or ()] for cell in cells]
+            yield tuple(map(sum, zip(*terms, strict=True))), cells
 
 
 def _grid(n: int, classes: int) -> list[tuple[int, ...]]:
@@ -109,24 +116,30 @@ def _separating(fit: Fit, flat: int | None) -> Measure | None:
         return None
     if fit.rival is None:
         return fit.measures[fit.pivot] if flat is not None or fit.signs[0] * fit.signs[1] < 0 else None
-    (u1, u2), (v1, v2) = (map(midpoint, fit.bends[z]) for z in (fit.pivot, fit.rival))
-    low, high = abs(u1) + abs(v1), abs(u2) + abs(v2)
-    ideal = -low * v2 - high * v1, high * u1 + low * u2
+    if (shares := _opposing_shares(fit.bends[fit.pivot], fit.bends[fit.rival], fit.probe.bits)) is None:
+        return None
+    one, other = fit.measures[fit.pivot], fit.measures[fit.rival]
+    mixed = {z: shares[0] * one.get(z, 0) + shares[1] * other.get(z, 0) for z in one | other}
+    return {z: weight for z, weight in mixed.items() if weight}
+
+
+def _opposing_shares(u: Sequence[Value], v: Sequence[Value], bits: int) -> Point | None:
+    """Simple fractions s and t for which the two entries of s u + t v have opposite signs. u and v are independent."""
+    (u1, u2), (v1, v2) = map(midpoint, u), map(midpoint, v)
+    size1, size2 = abs(u1) + abs(v1), abs(u2) + abs(v2)
+    ideal = -size1 * v2 - size2 * v1, size2 * u1 + size1 * u2  # these give a multiple of (size1, -size2)
     s, t = (weight / max(map(abs, ideal)) for weight in ideal)
-    wanted = s * u1 + t * v1, s * u2 + t * v2
-    for bits in range(fit.probe.bits):
-        x, y = s.limit_denominator(2**bits), t.limit_denominator(2**bits)
-        if 2 * (x * u1 + y * v1) / wanted[0] > 1 < 2 * (x * u2 + y * v2) / wanted[1]:
-            one, other = fit.measures[fit.pivot], fit.measures[fit.rival]
-            mixed = {z: Rational(x) * one.get(z, 0) + Rational(y) * other.get(z, 0) for z in one | other}
-            return {z: weight for z, weight in mixed.items() if weight}
+    for denominator in (2**n for n in range(bits)):
+        x, y = s.limit_denominator(denominator), t.limit_denominator(denominator)
+        if all(2 * (x * a + y * b) / (s * a + t * b) > 1 for a, b in ((u1, v1), (u2, v2))):
+            return Rational(x), Rational(y)
     return None
 
 
-def _keeping(prior: Point, sides: list[Quantizer], probe: Probe) -> Iterator[Sequence[Quantizer]]:
+def _with_prior(prior: Point, sides: list[Quantizer], probe: Probe) -> Iterator[Sequence[Quantizer]]:
     """Shrink both quantizers until a cell that they share can make up the prior."""
-    mean = [Add(*masses) for masses in zip(*sides[0], strict=True)]
-    for share in (Rational(1, 2**n) for n in range(200)):
+    mean = summed(*sides[0])
+    for share in (Rational(1, 2**n) for n in range(_MAX_HALVINGS)):
         rest = tuple(w - share * m for w, m in zip(prior, mean, strict=True))
         if not any(rest):
             yield sides
@@ -140,27 +153,34 @@ def _scaled(point: Point, factor: Expr) -> Point:
 
 
 def _experiment(fit: Fit, quantizers: Sequence[Quantizer], flat: int | None) -> Experiment | None:
-    """Couple in order: lay each class's cells along one interval, for both quantizers, and cut at all their ends."""
-    prior = tuple(Add(*masses) for masses in zip(*quantizers[0], strict=True))
+    """The risks are computed from the outcomes that the witness shows."""
+    outcomes = _coupled(quantizers)
+    cells, masses = tuple(zip(*outcomes, strict=True)), list(outcomes.values())
+    risks = _checked(fit, [_posteriors(row, masses) for row in cells], flat)
+    rows = tuple(normalised(row) if any(row) else certain(len(row)) for row in zip(*masses, strict=True))
+    return Experiment(summed(*masses), rows, cells, risks) if risks else None
+
+
+def _coupled(quantizers: Sequence[Quantizer]) -> dict[tuple[int, int], Point]:
+    """Each class's mass on each pair of cells: lay its cells along one interval, for both quantizers, and overlap."""
     spans = [
         [list(pairwise(accumulate((cell[y] for cell in side), initial=S.Zero))) for side in quantizers]
-        for y in range(len(prior))
+        for y in range(len(quantizers[0][0]))
     ]
-    outcomes = {
-        (i, j): [max(S.Zero, min(a[i][1], b[j][1]) - max(a[i][0], b[j][0])) for a, b in spans]
+    overlaps = {
+        (i, j): tuple(max(S.Zero, min(a[i][1], b[j][1]) - max(a[i][0], b[j][0])) for a, b in spans)
         for i, j in product(*(range(len(side)) for side in quantizers))
     }
-    outcomes = {cells: mass for cells, mass in outcomes.items() if any(mass)}
-    labels = tuple(zip(*outcomes, strict=True))
-    measures: list[Measure] = [{}, {}]
-    for measure, row in zip(measures, labels, strict=True):
-        for label in set(row):
-            members = (mass for own, mass in zip(row, outcomes.values(), strict=True) if own == label)
-            cell = tuple(Add(*masses) for masses in zip(*members, strict=True))
-            measure[normalised(cell)] = measure.get(normalised(cell), S.Zero) + Add(*cell)
-    risks = _checked(fit, measures, flat)
-    rows = tuple(normalised(row) if any(row) else certain(len(row)) for row in zip(*outcomes.values(), strict=True))
-    return Experiment(prior, rows, labels, risks) if risks else None
+    return {cells: mass for cells, mass in overlaps.items() if any(mass)}
+
+
+def _posteriors(cells: Sequence[int], masses: Sequence[Point]) -> Measure:
+    """The distribution of the posterior, if each outcome is put into its cell."""
+    measure: Measure = {}
+    for cell in set(cells):
+        mass = summed(*(own for place, own in zip(cells, masses, strict=True) if place == cell))
+        measure[normalised(mass)] = measure.get(normalised(mass), S.Zero) + Add(*mass)
+    return measure
 
 
 def certain(outcomes: int) -> Point:
@@ -188,18 +208,17 @@ def _checked(fit: Fit, measures: Sequence[Measure], flat: int | None) -> tuple[P
         if not (gaps[0] * gaps[1] < 0 if flat is None else is_nonzero(gaps[1 - flat])):
             return None
     pair, rows = fit.probe.pair, []
-    simple = all(x.q <= _SHORT for measure in measures for z in measure for x in z)
+    is_short = all(x.q <= _SHORT for measure in measures for z in measure for x in z)
     for n, function in enumerate(pair.functions):
+        row: Point = ()
         if all(type(ball) is fmpq for ball in balls[n]):
             row = tuple(map(normal.rational, balls[n]))
-        elif n == flat or (simple and not function.has(Optimum)):
+        elif n == flat or (is_short and not function.has(Optimum)):
             row = tuple(_exact_sum(pair, function, measure) for measure in measures)
-        else:
-            row = ()
         if n == flat and not identity.is_equal(row[0], row[1], EVERYWHERE):
             return None
-        closed = row and not any(value.has(Root) for value in row)
-        rows.append((row[0], row[0]) if n == flat else row if closed else _decimals(balls[n], gaps[n]))
+        is_closed = row and not any(value.has(Root) for value in row)
+        rows.append((row[0], row[0]) if n == flat else row if is_closed else _decimals(balls[n], gaps[n]))
     return tuple(rows)
 
 
