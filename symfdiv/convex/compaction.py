@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from sympy import Add, Basic, Expr, Pow, S, Symbol, Tuple, cos, cosh, factor_terms, oo
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple, cos, cosh, factor_terms, oo
 
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.segments import Segment, chain
@@ -14,7 +14,7 @@ from symfdiv.exact.derivative import is_affine
 from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import Equal, Or
-from symfdiv.model.nodes import Abs, Extremum, Max, Min, Root, Sign
+from symfdiv.model.nodes import Abs, Cases, Extremum, Max, Min, Root, Sign
 from symfdiv.model.terms import rebuild, substitute
 
 _MAX_PIECES = 12
@@ -49,17 +49,29 @@ def _by_symmetry(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
     half = [part for part in parts if part.lo == centre or signs.known_sign(part.hi - centre, profile.region) == 1]
     if not 0 < sum(part.lo != part.hi for part in half) < sum(part.lo != part.hi for part in parts):
         return
+    yield from (evens := list(_mirrored(profile, half, centre)))
+    turn = Sign(x if centre == 0 else 2 * x - 1)
+    for even in _mirrored(profile, half[1:], centre) if half[0].hi == centre else evens:
+        yield from () if even.has(oo, -oo) else (turn * even, _signed(even, turn))
+
+
+def _mirrored(profile: Profile, half: list[Segment], centre: Expr) -> Iterator[Expr]:
+    x = profile.x
     larger, smaller = Max(x, 1 - x), Min(x, 1 - x)
     for body in (chain(x, half), *_with_extrema(profile, half)):
         if centre == 0:
-            even = _even_powers(substitute(body, {x: Abs(x)}))
-            odd = Sign(x) * even
+            yield _even_powers(substitute(body, {x: Abs(x)}))
         else:
-            even = substitute(body, {1 - x: smaller, x: larger})
-            odd = Sign(2 * x - 1) * even
             yield _symmetric(substitute(substitute(body, {x: 1 - x}), {1 - x: larger, x: smaller}), x)
-        even = _symmetric(even, x)
-        yield from (even,) if even.has(oo, -oo) else (even, odd)
+            yield _symmetric(substitute(body, {1 - x: smaller, x: larger}), x)
+
+
+def _signed(even: Expr, turn: Sign) -> Expr:
+    """The sign, taken into each case: sign(x) abs(x) is x."""
+    if isinstance(even, Cases):
+        return rebuild(even, lambda part: _signed(part, turn) if isinstance(part, Expr) else part)
+    size = Abs(*turn.args)
+    return even / size * turn.args[0] if size in Mul.make_args(even) else turn * even
 
 
 def _symmetric(term: Basic, p: Symbol) -> Basic:

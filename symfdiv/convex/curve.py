@@ -174,12 +174,9 @@ def _by_tradeoff(whole: Arc) -> Iterator[Arc | Spot]:
     found = [charts.zeros(rate, t, region) for rate in (first, second)]
     outer = region.without(t)
     cuts = signs.ordered((cut for zeros in found for cut in zeros or ()), outer)
-    known = tuple(
-        (cut, slope)
-        for rate, other, slope in ((first, found[1], S.One), (second, found[0], S.Zero))
-        for cut in cuts
-        if other is not None and cut.has(Root, LambertW) and all(signs.compare(cut, zero, outer) for zero in other)
-        if identity.is_zero(substitute(rate, {t: cut}), outer)
+    known = (
+        *_slopes_at_zeros(whole, first, found[1], cuts, S.One),
+        *_slopes_at_zeros(whole, second, found[0], cuts, S.Zero),
     )
     for part in _cut(replace(whole, known_slopes=known), cuts):
         if isinstance(part, Spot):
@@ -192,6 +189,19 @@ def _by_tradeoff(whole: Arc) -> Iterator[Arc | Spot]:
             # Both terms have one sign when both losses are convex.
             curvature = second * _rate(first, part) - first * _rate(second, part)
             yield from _by_bend(part, second - first, second, curvature, partial(_has_convex_losses, part))
+
+
+def _slopes_at_zeros(
+    arc: Arc, rate: Expr, other_zeros: tuple[Expr, ...] | None, cuts: list[Expr], slope: Expr
+) -> Iterator[tuple[Expr, Expr]]:
+    """Where only one loss is stationary the slope is 0 or 1. At an implicit point, a limit would hardly show that."""
+    if other_zeros is None:
+        return
+    outer = arc.region.without(arc.t)
+    for cut in cuts:
+        is_alone = cut.has(Root, LambertW) and all(signs.compare(cut, zero, outer) for zero in other_zeros)
+        if is_alone and identity.is_zero(substitute(rate, {arc.t: cut}), outer):
+            yield cut, slope
 
 
 def _has_convex_losses(arc: Arc) -> bool:

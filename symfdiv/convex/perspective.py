@@ -1,8 +1,9 @@
 """The closed perspective of a convex function of one variable: s g(x/s), and its recession function at s = 0."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from sympy import S, Symbol, oo
+from sympy import Expr, S, Symbol, oo
 
 from symfdiv.convex.agreement import patches
 from symfdiv.convex.curve import LINE
@@ -11,7 +12,7 @@ from symfdiv.convex.segments import Segment, chain, segments
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import limits
 from symfdiv.exact.cells import Cell
-from symfdiv.exact.region import is_infinite
+from symfdiv.exact.region import Region, is_infinite
 from symfdiv.exact.tidying import cost, tidy
 from symfdiv.model.conditions import TRUE, And, AtLeast, Equal, Greater, Less
 from symfdiv.model.definition import Argument, Definition, Kind
@@ -46,19 +47,19 @@ def perspective(profile: Profile, s: Symbol) -> Written:
     edge = Cases(at_zero.body, at_zero.domain, oo) if at_zero.domain not in domain.args else at_zero.body
     options = [*bodies, *(Cases(body, Greater(s, 0), edge) for body in bodies)]
     options.append(Cases(Cases(bodies[-1], inside, oo), Greater(s, 0), edge))
-    arguments = (Argument(x), Argument(s))
-    for body in options:
-        try:
-            found = patches(
-                Definition(Kind.PLAIN, "", arguments, body, domain=domain), total, [s, x], TRUE, Cell(profile.region)
-            )
-        except Undecided:
-            continue
-        # 0 log 0 may go without saying, but the value at s = 0 may not.
-        silent = (p.cell for p in found if p.written is None and p.cell.values == {s: 0})
-        if all(p.agrees for p in found) and not any(cell.holds(domain) for cell in silent):
-            return Written(body, domain, total)
-    return Written(total, TRUE, total)
+    head = Definition(Kind.PLAIN, "", (Argument(x), Argument(s)), S.Zero, domain=domain)
+    body = next((body for body in options if _says_all(replace(head, body=body), total, profile.region)), None)
+    return Written(total, TRUE, total) if body is None else Written(body, domain, total)
+
+
+def _says_all(claim: Definition, total: Expr, region: Region) -> bool:
+    """Whether a spelling is proved. 0 log 0 may go without saying, but the value at s = 0 may not."""
+    x, s = (argument.symbol for argument in claim.arguments)
+    with suppress(Undecided):
+        found = patches(claim, total, [s, x], TRUE, Cell(region))
+        silent = (patch.cell for patch in found if patch.written is None and patch.cell.values == {s: 0})
+        return all(patch.agrees for patch in found) and not any(cell.holds(claim.domain) for cell in silent)
+    return False
 
 
 def _scaled(profile: Profile, s: Symbol, by_limit: bool) -> list[Segment]:

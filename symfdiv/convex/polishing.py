@@ -7,13 +7,15 @@ from sympy import Add, Basic, Expr, LambertW, Mul, Pow, S, Symbol, exp, log, oo
 from symfdiv.exact import normal
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.tidying import cost, shortest
-from symfdiv.model.nodes import Binder
+from symfdiv.model.nodes import Binder, Root
 from symfdiv.model.terms import rebuild
 
 
 def polished(term: Basic, x: Symbol) -> Basic:
-    if x not in symbols_of(term) or isinstance(term, Binder):
+    if x not in symbols_of(term):
         return term
+    if isinstance(term, Binder):
+        return _with_fewer_minus_signs(term) if isinstance(term, Root) else term
     term = rebuild(term, lambda arg: polished(arg, x))
     if not isinstance(term, Expr) or term.has(oo, -oo):
         return term
@@ -22,6 +24,11 @@ def polished(term: Basic, x: Symbol) -> Basic:
     if isinstance(term, log) or term.is_Mul:
         return _with_upright_logarithm(shortest(term, *_distributed(term, x), *_through_lambert(term)), x)
     return term
+
+
+def _with_fewer_minus_signs(root: Root) -> Root:
+    t, lhs, rhs, lo, hi = root.args
+    return Root(t, -lhs, -rhs, lo, hi) if cost(-lhs) < cost(lhs) and cost(-rhs) < cost(rhs) else root
 
 
 def _with_common_factor(total: Expr) -> Iterator[Expr]:

@@ -37,6 +37,11 @@ REWRITES: dict[type, Callable[[Expr], Expr]] = {
 }
 
 
+def without_cot(value: Expr) -> Expr:
+    """SymPy writes tan(u - pi/2) with a cotangent, which is no function of ours."""
+    return substitute(value, {call: cos(*call.args) / sin(*call.args) for call in value.atoms(sympy.cot)})
+
+
 def tree(expr: Expr, region: Region) -> Tree:
     if expr.is_Rational:
         return ("number", expr)
@@ -76,38 +81,55 @@ def _transcendental(expr: Expr, region: Region) -> Tree:
     if (undone := _undone(expr, region)) is not None:
         return tree(undone, region)
     inner = normal.cancelled(expr.args[0], region)
-    plain = expr.func(
-        inner.expand(power_exp=False, log=False) if isinstance(expr, sin | cos) else inner, *expr.args[1:]
-    )
-    inner = plain.args[0] if isinstance(plain, sin | cos) else inner
-    if isinstance(plain, sin | cos) and all(abs(term.as_coeff_Mul()[0]) <= 8 for term in Add.make_args(inner)):
-        plain = sympy.expand_trig(plain, deep=False)
+    plain = _wave(expr.func, inner) if isinstance(expr, sin | cos) else expr.func(inner, *expr.args[1:])
     return _opaque(plain) if plain.func is expr.func else tree(plain, region)
+
+
+def _wave(function: Callable[[Expr], Expr], angle: Expr) -> Expr:
+    """A sine or a cosine, with sums and small multiples of angles taken apart."""
+    wave = function(angle.expand(power_exp=False, log=False))
+    if isinstance(wave, sin | cos) and all(abs(term.as_coeff_Mul()[0]) <= 8 for term in Add.make_args(wave.args[0])):
+        return sympy.expand_trig(wave, deep=False)
+    return wave
 
 
 def _undone(call: Expr, region: Region) -> Expr | None:
     """u, for asin(sin(u)), atan(tan(u)) and W(u exp(u)) however they are written, where u is on that branch."""
     argument = call.args[0]
     if isinstance(call, sympy.asin | sympy.atan):
-        forward, lo, hi = sin if isinstance(call, sympy.asin) else sympy.tan, -pi / 2, pi / 2
-        angles = sorted({wave.args[0] for wave in argument.atoms(sin, cos, sympy.tan)}, key=str)
-        guesses = [side * (u + turns * pi / 2) for u in angles for turns in (0, -1, -2, 1, 2) for side in (1, -1)]
+        forward = sin if isinstance(call, sympy.asin) else REWRITES[sympy.tan]
+        branch, guesses = (-pi / 2, pi / 2), _angles_in(argument)
     elif isinstance(call, LambertW):
-        forward, (lo, hi) = lambda u: u * exp(u), (-S.One, oo) if len(call.args) == 1 else (-oo, -S.One)
-        powers = [factor.as_base_exp() for factor in Mul.make_args(normal.cancelled(argument, region))]
-        whole = Add(*(exponent for base, exponent in powers if base is E))
-        guesses = [whole, *(guess for term in Add.make_args(whole) for guess in (term, whole - term))]
-        guesses += [
-            base / term.as_coeff_Mul()[0] for base, _ in powers if base is not E for term in Add.make_args(base)
-        ]
+        forward = _times_exponential
+        branch, guesses = (-S.One, oo) if len(call.args) == 1 else (-oo, -S.One), _exponents_in(argument, region)
     else:
         return None
     for u in guesses:
         if identity.is_zero(forward(u) - argument, region) and all(
-            is_infinite(end) or signs.known_sign(u - end, region) == side for end, side in ((lo, 1), (hi, -1))
+            is_infinite(end) or signs.known_sign(u - end, region) == side
+            for end, side in zip(branch, (1, -1), strict=True)
         ):
             return u
     return None
+
+
+def _times_exponential(u: Expr) -> Expr:
+    return u * exp(u)
+
+
+def _angles_in(expr: Expr) -> list[Expr]:
+    """Each angle, turned by right angles and reflected."""
+    angles = sorted({wave.args[0] for wave in expr.atoms(sin, cos, sympy.tan)}, key=str)
+    return [side * (u + turns * pi / 2) for u in angles for turns in (0, -1, -2, 1, 2) for side in (1, -1)]
+
+
+def _exponents_in(expr: Expr, region: Region) -> list[Expr]:
+    """Guesses at u in a product u exp(u): parts of the exponent, and multiples of the other factors."""
+    powers = [factor.as_base_exp() for factor in Mul.make_args(normal.cancelled(expr, region))]
+    whole = Add(*(exponent for base, exponent in powers if base is E))
+    parts = (guess for term in Add.make_args(whole) for guess in (term, whole - term))
+    bases = (base for base, _ in powers if base is not E)
+    return [whole, *parts, *(base / term.as_coeff_Mul()[0] for base in bases for term in Add.make_args(base))]
 
 
 def _logarithm(expr: Expr, region: Region) -> tuple[dict[Expr, Expr], Expr]:
@@ -205,7 +227,9 @@ def _exponential(argument: Expr, region: Region) -> Tree:
         else:
             continue
         numerator = rest
-    return ("product", *parts, *(("atom", (E, term), q) for q, term in _terms(ring, numerator, form.denominator)))
+    for q, term in _terms(ring, numerator, form.denominator):
+        parts.append(_power(term.args[0], q, region) if isinstance(term, log) else ("atom", (E, term), q))
+    return ("product", *parts)
 
 
 def _power(base: Expr, exponent: Expr, region: Region) -> Tree:
@@ -215,7 +239,7 @@ def _power(base: Expr, exponent: Expr, region: Region) -> Tree:
     if exponent.is_Rational:
         return ("atom", (base, S.One), exponent)
     form = normal.form(exponent, region)
-    if base.is_Integer and log(base) in Mul.make_args(form.ring.expr(form.denominator)):  # as in 2^(log(3)/log(2))
+    if base.is_Integer and form.ring.expr(form.denominator).has(log(base)):  # as in 2^(log(3)/log(2))
         return _exponential(exponent * log(base), region)
     terms = _terms(form.ring, form.ring.reduced(form.numerator), form.denominator)
     return ("product", *(_power(base, q, region) if term == 1 else ("atom", (base, term), q) for q, term in terms))

@@ -31,7 +31,7 @@ _UNDO: dict[type, Callable[[Expr], list[Expr]]] = {
     sympy.tan: lambda v: [sympy.atan(v), sympy.atan(v) + pi, sympy.atan(v) - pi],
     sympy.asin: lambda v: [sympy.sin(v)],
     sympy.acos: lambda v: [sympy.cos(v)],
-    sympy.atan: lambda v: [sympy.tan(v)],
+    sympy.atan: lambda v: [sympy.sin(v) / sympy.cos(v) if v.has(pi) else sympy.tan(v)],
 }
 
 
@@ -122,15 +122,22 @@ def _simpler_equations(form: normal.Form, x: Symbol, region: Region) -> Equation
         if len(moving) == 1:
             yield from _in_one_atom(ring, poly, moving[0], region)
             continue
-        waves = ring.groups(poly, moving)
-        for wave in waves:
-            if isinstance(wave, sympy.sin) and set(waves) == {wave, sympy.cos(*wave.args)}:
-                yield sympy.tan(*wave.args), -ring.expr(waves[sympy.cos(*wave.args)]) / ring.expr(waves[wave])
+        yield from _in_one_angle(ring, poly, moving)
         yield from _without_logarithms(ring, poly, moving, x, region)
         yield from _without_powers(ring, poly, moving, x, region)
         root = next((position for position in moving if position in ring.relations), None)
         if root is not None and len(poly) < 60 and ring.relations[root].degrees()[root] <= 4:
             yield ring.expr(poly.resultant(ring.relations[root], root)), S.Zero
+
+
+def _in_one_angle(ring: normal.Ring, poly: normal.Poly, moving: list[int]) -> Equations:
+    """a sin(u) + b cos(u) = 0, through the tangent or the cotangent."""
+    waves = ring.groups(poly, moving)
+    for u in (wave.args[0] for wave in waves if isinstance(wave, sympy.sin)):
+        if set(waves) == {sympy.sin(u), sympy.cos(u)}:
+            a, b = (ring.expr(waves[wave(u)]) for wave in (sympy.sin, sympy.cos))
+            yield from ((u, angle) for angle in _UNDO[sympy.tan](-b / a))
+            yield from ((u, side * pi / 2 + sympy.atan(a / b)) for side in (1, -1))
 
 
 def _in_one_atom(ring: normal.Ring, poly: normal.Poly, position: int, region: Region) -> Equations:

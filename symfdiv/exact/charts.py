@@ -126,48 +126,74 @@ def _of_two_exponentials(expr: Expr, x: Symbol, region: Region) -> Expr | None:
 
 
 def _of_factor(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
-    factor, moving = ring.expr(poly), ring.involving(poly, x)
-    if not moving:
+    """The zeros of an irreducible polynomial in atoms. Each method before Rolle's gives None if it does not apply."""
+    factor = ring.expr(poly)
+    if not ring.involving(poly, x):
         return zeros(factor, x, region)
     if 0 not in signs.possible_signs(factor, region):
         return ()
-    generators = [ring.generators[n] for n in moving]
-    if len(moving) == 1:
-        weights = [ring.expr(part) for part in ring.coefficients(poly, moving[0])]
-        if generators[0].expr == x:
-            found = polynomials.in_variable(weights, x, region)
-        else:
-            found = polynomials.in_atom(weights, generators[0], x, region, depth)
-        if found is not None:
+    for method in (_in_one_atom, _by_like_groups, _by_parameter, _in_waves, _by_norm):
+        if (found := method(ring, poly, x, region, depth)) is not None:
             return found
-    transcendental = [n for n in moving if ring.generators[n].expr != x]
+    if (linear := _in_lone_parameter(ring, poly, x)) is not None:
+        rest, weight = linear
+        return _by_rolle(factor, weight, x, region, depth, rest)
+    return _by_rolle(factor, _divisor(ring, poly, x), x, region, depth)
+
+
+def _in_one_atom(
+    ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, depth: int
+) -> tuple[Expr, ...] | None:
+    position, *others = ring.involving(poly, x)
+    if others:
+        return None
+    atom, weights = ring.generators[position], [ring.expr(part) for part in ring.coefficients(poly, position)]
+    if atom.expr == x:
+        return polynomials.in_variable(weights, x, region)
+    return polynomials.in_atom(weights, atom, x, region, depth)
+
+
+def _by_like_groups(
+    ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, depth: int
+) -> tuple[Expr, ...] | None:
+    """With the terms grouped by their atoms other than x."""
+    transcendental = [n for n in ring.involving(poly, x) if ring.generators[n].expr != x]
     terms = [monomial * ring.expr(weight) for monomial, weight in ring.groups(poly, transcendental).items()]
-    if len(terms) > 1 and (common := _of_like_terms(terms, x, region, depth)) is not None:
-        return common
-    if (common := _by_parameter(ring, poly, x, region, depth)) is not None:
-        return common
-    if all(isinstance(generator.base, sin | cos) for generator in generators):
-        return polynomials.in_waves(ring, poly, moving, x, region, depth)
-    if (found := _by_norm(ring, poly, x, region, depth)) is not None:
-        return found
+    return _of_like_terms(terms, x, region, depth) if len(terms) > 1 else None
+
+
+def _in_waves(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
+    moving = ring.involving(poly, x)
+    are_waves = all(isinstance(ring.generators[n].base, sin | cos) for n in moving)
+    return polynomials.in_waves(ring, poly, moving, x, region, depth) if are_waves else None
+
+
+def _in_lone_parameter(ring: normal.Ring, poly: normal.Poly, x: Symbol) -> tuple[Expr, Expr] | None:
+    """The polynomial as rest + c weight, where c has parameters that neither has. Then rest/weight has fewer."""
     for n, degree in enumerate(poly.degrees()):
-        if degree == 1 and n not in moving and (own := symbols_of(ring.generators[n].expr)):
+        own = symbols_of(ring.generators[n].expr) if degree == 1 else frozenset()
+        if own and x not in own:
             rest, weight = map(ring.expr, ring.coefficients(poly, n))
-            if x in symbols_of(weight) and not own & symbols_of(rest * weight):  # rest/weight has a parameter fewer
-                return _by_rolle(factor, weight, x, region, depth, rest)
+            if x in symbols_of(weight) and not own & symbols_of(rest * weight):
+                return rest, weight
+    return None
+
+
+def _divisor(ring: normal.Ring, poly: normal.Poly, x: Symbol) -> Expr:
+    """The coefficient to divide by, so that the derivative loses a term in the outermost atom."""
+    atoms = {n: ring.generators[n].expr for n in ring.involving(poly, x)}
     outermost = [
-        n for n in moving if not any(m != n and ring.generators[m].expr.has(ring.generators[n].expr) for m in moving)
+        n for n, atom in atoms.items() if not any(other.has(atom) for other in atoms.values() if other != atom)
     ]
-    integral = next((n for n in outermost if isinstance(ring.generators[n].expr, _INTEGRALS)), None)
-    power = next((n for n in outermost if ring.generators[n].is_power), None)
-    if integral is None and power is not None:
-        divisor = next(part for part in ring.coefficients(poly, power) if part)
-    elif integral is not None or x in (generator.expr for generator in generators):
-        top = next(n for n in moving if ring.generators[n].expr == x) if integral is None else integral
-        divisor = ring.coefficients(poly, top)[-1]
+    if integrals := [n for n in outermost if isinstance(atoms[n], _INTEGRALS)]:
+        divisor = ring.coefficients(poly, integrals[0])[-1]
+    elif powers := [n for n in outermost if ring.generators[n].is_power]:
+        divisor = next(part for part in ring.coefficients(poly, powers[0]) if part)
+    elif plain := [n for n, atom in atoms.items() if atom == x]:
+        divisor = ring.coefficients(poly, plain[0])[-1]
     else:
-        raise stuck(factor)
-    return _by_rolle(factor, ring.expr(divisor) if ring.involving(divisor, x) else S.One, x, region, depth)
+        raise stuck(ring.expr(poly))
+    return ring.expr(divisor) if ring.involving(divisor, x) else S.One
 
 
 def _of_like_terms(terms: Sequence[Expr], x: Symbol, region: Region, depth: int) -> tuple[Expr, ...] | None:
@@ -225,12 +251,8 @@ def _by_norm(ring: normal.Ring, poly: normal.Poly, x: Symbol, region: Region, de
                 return None
             norm = norm.resultant(relation, n)
     left = [ring.generators[n] for n in ring.involving(norm, x)]
-    if (
-        len(region.spans) > 1
-        or norm == poly
-        or not norm
-        or any(g.base != x or not g.exponent.is_Rational for g in left)
-    ):
+    is_in_roots_of_x = all(atom.base == x and atom.exponent.is_Rational for atom in left)
+    if len(region.spans) > 1 or norm == poly or not norm or not is_in_roots_of_x:
         return None
     found = zeros(ring.expr(norm), x, region, depth + 1)
     if found is None:

@@ -84,18 +84,22 @@ def _by_roots(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) 
     for root in reversed(roots):
         others = [other for other in roots if other != root and not other.has(root)]
         guesses = [guess for other in others for guess in (_ratio(root, other, region) * other, 1 - other)]
-        for n, generator, degree in _present(ring, poly):
-            if generator.expr == root and degree == 1:
-                rest, weight = map(ring.expr, ring.coefficients(poly, n))
-                guesses += (
-                    [-rest / weight] if not (rest * weight).has(root) and signs.known_sign(weight, region) else []
-                )
+        guesses += _from_linear_factor(ring, poly, root, region)
         for value in chain(guesses, _solved_for(root, factor, region) if others else ()):
             if _is_value_of(root, value, region, depth):
                 yield substitute(factor, {root: value}), region
                 return
         if _follows_from_equation(factor, root, region):
             yield S.Zero, region
+
+
+def _from_linear_factor(ring: normal.Ring, poly: normal.Poly, root: Root, region: Region) -> Iterator[Expr]:
+    """The value that the root must have, if the factor is linear in it."""
+    for n, generator, degree in _present(ring, poly):
+        if generator.expr == root and degree == 1:
+            rest, weight = map(ring.expr, ring.coefficients(poly, n))
+            if not (rest * weight).has(root) and signs.known_sign(weight, region):
+                yield -rest / weight
 
 
 def _by_unwinding(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
@@ -184,10 +188,8 @@ def _by_powers(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int)
         shares = [(g.base, g.exponent * int(m - n)) for g, m, n in zip(ring.generators, first, second, strict=True)]
         n = lcm(*(share.q for base, share in shares if share and base.is_Add))
         if a * b < 0 and 1 < n <= 24:
-            yield (
-                Mul(*(base ** (share * n) for base, share in shares if share)) * normal.rational(-a / b) ** n - 1,
-                region,
-            )
+            ratio = Mul(*(base ** (share * n) for base, share in shares if share)) * normal.rational(-a / b) ** n
+            yield ratio - 1, region
 
 
 def _by_conjugate(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:

@@ -15,7 +15,7 @@ from sympy import Add, Dummy, Expr, LambertW, Symbol, exp, oo
 from symfdiv.exact import charts, identity, limits, normal, signs, smoothing, solving
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
-from symfdiv.exact.region import Region, Split, is_infinite, symbols_of
+from symfdiv.exact.region import Region, Split, is_infinite, symbols_of, unless_undecided
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Root
 from symfdiv.model.sentence import say
@@ -84,30 +84,32 @@ def _of_two_sides(root: Root, gap: Expr, t: Symbol, x: Symbol, region: Region) -
     return t, bracket.within(t, *ends[::rise]), substitute(inverse, {t: left}), direction
 
 
+def _of_lambert(root: Expr, t: Symbol, x: Symbol, region: Region) -> _Found | None:
+    """For t exp(t) = z(x), with z monotone."""
+    z = root.args[0]
+    if charts.chart(derivative(z, x), x, region).cuts:
+        return None
+    if (inverse := solving.inverse(z, x, region, t, elementary=True)) is None:
+        return None
+    ends = [root.func(limits.limit(z, x, region, side), *root.args[1:]) for side in (-1, 1)]
+    direction = signs.sampled_sign(derivative(root, x), region) or 0
+    return t, region.without(x).within(t, *ends[::direction]), substitute(inverse, {t: t * exp(t)}), direction
+
+
 @lru_cache(maxsize=2000)
 def _change(root: Expr, x: Symbol, region: Region) -> _Found:
-    outer = region.without(x)
     taken = symbols_of(root) | {span[0] for span in region.spans}
     t = fresh(f"{root.variable} t w" if isinstance(root, Root) else "w t", taken)
     stuck = Undecided(say("cannot tell how the solution {} changes with {}", root, x))
     if isinstance(root, LambertW):
-        z = root.args[0]
-        if charts.chart(derivative(z, x), x, region).cuts:
-            raise stuck
-        inverse = solving.inverse(z, x, region, t, elementary=True)
-        if inverse is None:
-            raise stuck
-        ends = [root.func(limits.limit(z, x, region, side), *root.args[1:]) for side in (-1, 1)]
-        direction = signs.sampled_sign(derivative(root, x), region) or 0
-        return t, outer.within(t, *ends[::direction]), substitute(inverse, {t: t * exp(t)}), direction
+        if found := _of_lambert(root, t, x, region):
+            return found
+        raise stuck
     gap, is_fixed = substitute(root.gap, {root.variable: t}), not any(x in symbols_of(end) for end in root.bracket)
-    try:
-        found = _of_two_sides(root, gap, t, x, region) if is_fixed else None
-    except Split:
-        raise
-    except Undecided:
-        found = None
-    if found := found or _of_linear(root, gap, t, x, region):
+    with unless_undecided():
+        if is_fixed and (found := _of_two_sides(root, gap, t, x, region)):
+            return found
+    if found := _of_linear(root, gap, t, x, region):
         return found
     raise stuck
 

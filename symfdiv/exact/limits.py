@@ -72,20 +72,8 @@ def _from_parts(expr: Expr, x: Symbol, region: Region, side: int) -> Expr | None
     if not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, exp | log)):
         return None
     outer, parts = region.without(x), [limit(arg, x, region, side) for arg in expr.args]
-    if expr.is_Pow:
-        base, exponent = parts
-        if is_infinite(exponent) or (x in symbols_of(expr.exp) and (is_infinite(base) or not signs.sign(base, outer))):
-            return None
-        if is_infinite(base) or not signs.sign(base, outer):
-            growth = signs.sign(exponent, outer) * (1 if is_infinite(base) else -1)
-            odd = exponent.is_Integer and exponent.p % 2
-            return (
-                S.One
-                if not growth
-                else S.Zero
-                if growth < 0
-                else (sign_near(expr.base, x, region, side) if odd else 1) * oo
-            )
+    if expr.is_Pow and (any(map(is_infinite, parts)) or not signs.sign(parts[0], outer)):
+        return None if x in symbols_of(expr.exp) else _of_singular_power(expr, parts[0], x, region, side)
     if isinstance(expr, log) and not signs.sign(parts[0], outer):
         return -oo
     if not any(map(is_infinite, parts)):
@@ -95,6 +83,14 @@ def _from_parts(expr: Expr, x: Symbol, region: Region, side: int) -> Expr | None
         return direction * oo if direction else None
     infinite = set(filter(is_infinite, parts))
     return expr.func(*infinite) if len(infinite) == 1 else None
+
+
+def _of_singular_power(power: Expr, base: Expr, x: Symbol, region: Region, side: int) -> Expr:
+    """The limit of a power with a fixed exponent, whose base tends to 0 or to an infinity."""
+    growth = signs.sign(power.exp, region.without(x)) * (1 if is_infinite(base) else -1)
+    if growth <= 0:
+        return S.Zero if growth else S.One
+    return sign_near(power.base, x, region, side) * oo if power.exp.is_Integer and power.exp.p % 2 else oo
 
 
 @lru_cache(maxsize=10000)

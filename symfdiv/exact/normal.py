@@ -116,9 +116,8 @@ class Ring:
         if not reduce_roots or not self.relations:
             return rational(scale), found
         for (a, m), (b, n) in combinations([pair for pair in found if self._has_root(pair[0])], 2):
-            if (
-                m == n and len(joint := self.reduced(a * b)) < len(a) + len(b) and joint != a * b
-            ):  # conjugates, or nearly
+            joint = self.reduced(a * b) if m == n else None
+            if joint is not None and len(joint) < len(a) + len(b) and joint != a * b:  # conjugates, or nearly
                 return self.factors(poly / (a * b) ** n * joint**n)
         constant, factors = rational(scale), []
         for factor, n in found:
@@ -151,9 +150,8 @@ class Ring:
         """Polynomials whose zeros are this one's. The factors with roots in them are reduced together."""
         factors = [factor for factor, _ in self.factors(poly, reduce_roots=False)[1]]
         joint = self.reduced(prod(filter(self._has_root, factors), start=self.context.constant(1)))
-        return [factor for factor in factors if not self._has_root(factor)] + [
-            f for f, _ in self.factors(joint, False)[1]
-        ]
+        plain = [factor for factor in factors if not self._has_root(factor)]
+        return plain + [factor for factor, _ in self.factors(joint, reduce_roots=False)[1]]
 
     def groups(self, poly: Poly, positions: Container[int]) -> dict[Expr, Poly]:
         """The coefficient of each monomial in the generators at these positions."""

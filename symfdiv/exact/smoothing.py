@@ -14,7 +14,7 @@ import sympy
 from flint import fmpq
 from sympy import Basic, E, Expr, S, Symbol, oo
 
-from symfdiv.exact import arithmetic, charts, identity, limits, lines, normal, signs, solving
+from symfdiv.exact import arithmetic, atoms, charts, identity, limits, lines, normal, signs, solving
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, Split, is_infinite
@@ -77,7 +77,9 @@ class Smoother:
             return self._power(*args)
         if isinstance(expr, sympy.Function):
             args[0] = self._argument(expr, args[0])
-        return expr if all(new is old for new, old in zip(args, expr.args, strict=True)) else expr.func(*args)
+        if all(new is old for new, old in zip(args, expr.args, strict=True)):
+            return expr
+        return atoms.without_cot(expr.func(*args)) if isinstance(expr, sympy.tan) else expr.func(*args)
 
     def _sign(self, expr: Expr) -> int:
         return signs.sign(expr, self.region)

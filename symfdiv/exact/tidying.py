@@ -102,7 +102,8 @@ def _tidy(expr: Expr, region: Region, deep: bool, budget: int = _EFFORT) -> Expr
         if len(form.numerator) + len(form.denominator) < _MAX_TERMS:
             with effort.at_most(budget):
                 options.extend(_spellings(form))
-    if deep and cost(shortest(*options)) > max(6, cost(expr) / 8):
+    is_short = cost(shortest(*options)) <= max(6, cost(expr) / 8, min(30, cost(expr) / 2))
+    if deep and not is_short:
         with effort.at_most(_EFFORT):
             options.append(rebuild(options[1] if squares else expr, lambda arg: tidy(arg, region)))
     best = shortest(*options)
@@ -122,8 +123,9 @@ def _spellings(form: normal.Form) -> Iterator[Expr]:
     pairs = [(above, below)]
     if (reduced := (ring.reduced(above), ring.reduced(below))) != pairs[0]:
         pairs.append(reduced)
-    pairs += _rationalised(ring, *reduced)
-    pairs += (pair[::-1] for pair in _rationalised(ring, *reduced[::-1]) if len(reduced[1]) > 1 and len(pair[1]) == 1)
+    pairs += _rationalised(ring, *reduced, len(reduced[1]))
+    if len(reduced[1]) > 1:
+        pairs += (pair[::-1] for pair in _rationalised(ring, reduced[1], reduced[0], 1))
     calls = [n for n, g in enumerate(ring.generators) if isinstance(g.expr, Function | Root) and not g.is_power]
     for above, below in pairs:
         yield _quotient(ring, above, below)
@@ -135,15 +137,15 @@ def _spellings(form: normal.Form) -> Iterator[Expr]:
             )
 
 
-def _rationalised(ring: Ring, above: Poly, below: Poly) -> Iterator[tuple[Poly, Poly]]:
-    """The fraction with a square root cleared from its denominator, if that leaves one that is never 0."""
+def _rationalised(ring: Ring, above: Poly, below: Poly, terms: int) -> Iterator[tuple[Poly, Poly]]:
+    """The fraction with a square root cleared from its denominator, if that leaves few terms, and no zero."""
     for n, relation in ring.relations.items():
         if relation.degrees()[n] == 2 and below.degrees()[n] == 1 and len(below) > 1:
             conjugate = 2 * ring.coefficients(below, n)[0] - below
             top, bottom = (ring.reduced(part * conjugate) for part in (above, below))
             # Two continuous functions that agree off the conjugate's zeros agree everywhere.
             top, bottom = (top / bottom.gcd(top), bottom / bottom.gcd(top)) if bottom else (top, bottom)
-            if 0 < len(bottom) <= len(below) and signs.known_sign(ring.expr(bottom), ring.region):
+            if 0 < len(bottom) <= terms and signs.known_sign(ring.expr(bottom), ring.region):
                 yield top, bottom
 
 
@@ -169,18 +171,25 @@ def _quotient(ring: Ring, above: Poly, below: Poly) -> Expr:
     options = [_factored(ring, above, below)]
     if len(above) > 1:
         if len(below) == 1:
-            options.append(Add(*(_factored(ring, ring.context.term(c, powers), below) for powers, c in above.terms())))
+            options.append(_termwise(ring, above, below))
         else:
             whole, rest = divmod(above, below)
             if whole and rest:
                 options.append(_quotient(ring, whole, below**0) + _factored(ring, rest, below))
+            if not (monomial := below.term_content()).is_constant():  # (u^a - u)/(c u) is (u^(a - 1) - 1)/c
+                scale = below**0 * abs(above.leading_coefficient())
+                options.append(_termwise(ring, above / scale, monomial) * _factored(ring, scale, below / monomial))
         powers = [n for n, generator in enumerate(ring.generators) if generator.is_power]
         for positions in (powers, *([n] for n in range(len(ring.generators)) if len(ring.generators) <= 4 or not n)):
             groups = ring.groups(above, positions)
             if 1 < len(groups) < len(above):
-                parts = (_factored(ring, poly, below, monomial) for monomial, poly in groups.items())
+                parts = (_factored(ring, poly, below, shared) for shared, poly in groups.items())
                 options.append(Add(*parts))
     return shortest(*options)
+
+
+def _termwise(ring: Ring, above: Poly, below: Poly) -> Expr:
+    return Add(*(_factored(ring, ring.context.term(weight, powers), below) for powers, weight in above.terms()))
 
 
 def _factored(ring: Ring, above: Poly, below: Poly, extra: Expr = S.One) -> Expr:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from sympy import Basic, Pow, Rational, Symbol
 
-from symfdiv.model.conditions import And, Equal, Less, conjuncts
+from symfdiv.model.conditions import And, Condition, Equal, Less, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Named
-from symfdiv.model.result import Form, Result
+from symfdiv.model.result import Form, Formula, Result
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh, rebuild, substitute
@@ -28,39 +28,41 @@ def _is_awkward(exponent: Basic, definition: Definition) -> bool:
 
 def with_named_exponents(definition: Definition, derive: Callable[[Definition], Result]) -> Result:
     """Derive for all exponents near the given ones, and then name their values. Failing that, derive as it stands."""
-    awkward = {power.exp for power in definition.body.atoms(Pow) if _is_awkward(power.exp, definition)}
-    if not awkward:
-        return derive(definition)
     names: dict[Rational, Symbol] = {}
-    for value in sorted(awkward):
+    for value in sorted({power.exp for power in definition.body.atoms(Pow) if _is_awkward(power.exp, definition)}):
         names[value] = fresh("r kappa nu", {*definition.symbols, *names.values()})
-    near = [
+    if not names:
+        return derive(definition)
+    assumptions = And(definition.assumptions, *_near(names))
+    with suppress(BadInput, Undecided):
+        result = derive(replace(definition, body=_with_names(definition.body, names), assumptions=assumptions))
+        if result.formula and result.formula.form is not Form.VARIATIONAL and result.status is Status.PROVED:
+            return _with_values(result, result.formula, definition, names)
+    return derive(definition)
+
+
+def _near(names: dict[Rational, Symbol]) -> list[Condition]:
+    """So near that no simpler fraction is in reach."""
+    return [
         Less(*pair) for q, r in names.items() for pair in ((q - Rational(1, q.q**3), r), (r, q + Rational(1, q.q**3)))
     ]
 
-    def general(term: Basic) -> Basic:
-        return general(term.base) ** names[term.exp] if term.is_Pow and term.exp in names else rebuild(term, general)
 
-    with suppress(BadInput, Undecided):
-        result = derive(
-            replace(definition, body=general(definition.body), assumptions=And(definition.assumptions, *near))
-        )
-        if (
-            (formula := result.formula) is not None
-            and formula.form is not Form.VARIATIONAL
-            and result.status is Status.PROVED
-        ):
-            values = {r: Named(r, q) for q, r in names.items()}
-            assumptions = And(*(part for part in conjuncts(formula.shown.assumptions) if part not in near))
-            shown = replace(formula.shown, assumptions=assumptions).given(values)
-            parts = {
-                name: substitute(part, values)
-                for name in ("total", "accepts")
-                if (part := getattr(formula, name)) is not None
-            }
-            note = say("The derivation names an exponent: {}.", And(*(Equal(r, q) for q, r in names.items())))
-            echo = replace(definition, domain=substitute(result.inputs[0].domain, values))
-            return replace(
-                result, inputs=(echo,), formula=replace(formula, shown=shown, **parts), notes=(*result.notes, note)
-            )
-    return derive(definition)
+def _with_names(term: Basic, names: dict[Rational, Symbol]) -> Basic:
+    if term.is_Pow and term.exp in names:
+        return _with_names(term.base, names) ** names[term.exp]
+    return rebuild(term, lambda arg: _with_names(arg, names))
+
+
+def _with_values(result: Result, formula: Formula, definition: Definition, names: dict[Rational, Symbol]) -> Result:
+    values = {r: Named(r, q) for q, r in names.items()}
+    assumptions = And(*(part for part in conjuncts(formula.shown.assumptions) if part not in _near(names)))
+    formula = replace(
+        formula,
+        shown=replace(formula.shown, assumptions=assumptions).given(values),
+        total=substitute(formula.total, values),
+        accepts=None if formula.accepts is None else substitute(formula.accepts, values),
+    )
+    note = say("The derivation names an exponent: {}.", And(*(Equal(r, q) for q, r in names.items())))
+    echo = replace(definition, domain=substitute(result.inputs[0].domain, values))
+    return replace(result, inputs=(echo,), formula=formula, notes=(*result.notes, note))

@@ -34,6 +34,7 @@ from symfdiv.theory.inputs import apart, verb, without_limit
 from symfdiv.theory.reading import read_convex, require_convex, require_kind, through_entropy, two_classes
 
 USTAR = Symbol("ustar")
+_PSI = Symbol("Psi")
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,8 @@ def _margin(definition: Definition, g: Definition) -> Result:
         if definition.kind is Kind.GENERATOR:
             f = read_convex(as_scalar(definition), cell, trace).renamed(u)
         else:
-            f = generator_of(
-                entropy_of(definition, new_symbol("p eta", definition, g), cell, trace, onward=True),
-                u,
-                None,
-                cell,
-                trace,
-            )
+            entropy = entropy_of(definition, new_symbol("p eta", definition, g), cell, trace, onward=True)
+            f = generator_of(entropy, u, None, cell, trace)
         symmetric = f if is_symmetric(definition) else _symmetrised(f, cell, trace)
         if isinstance(symmetric, Asymmetry):
             return symmetric
@@ -78,28 +74,20 @@ def _margin(definition: Definition, g: Definition) -> Result:
             raise BadInput("the entropy is -oo everywhere, so it has no margin loss")
         phi = _loss(symmetric, g, t, cell, trace)
         if is_affine(g.body, g.variable):
-            trace.step(
-                "convexity",
-                "{} is convex with -1 among its slopes at {}, and g is affine. So the loss is convex.",
-                Symbol("Psi"),
-                USTAR,
-            )
+            template = "{} is convex with -1 among its slopes at {}, and g is affine. So the loss is convex."
+            trace.step("convexity", template, _PSI, USTAR)
         else:
             require_convex(phi, "the loss that this g gives", trace, hint="choose another g; g(x) = x always serves")
         return written(phi)
 
     analysis = analyse((definition, g.given({USTAR: g.variable})), work)
-    analysis = replace(
-        analysis,
-        inputs=analysis.inputs[:1],
-        notes=(say("The generator is that of the joint measures."), *analysis.notes),
-    )
+    convention = say("The generator is that of the joint measures.")
+    analysis = replace(analysis, inputs=analysis.inputs[:1], notes=(convention, *analysis.notes))
     for leaf in analysis.cases:
         if isinstance(leaf.outcome, Asymmetry):
             return analysis.result(status=Status.REFUTED, verdict=leaf.outcome.reason, witness=leaf.outcome.witness)
-    return analysis.result(
-        formula=formula_of(analysis, Definition(Kind.MARGIN, "phi", (Argument(t),), S.Zero, classes=Integer(2)))
-    )
+    head = Definition(Kind.MARGIN, "phi", (Argument(t),), S.Zero, classes=Integer(2))
+    return analysis.result(formula=formula_of(analysis, head))
 
 
 def _symmetrised(f: Profile, cell: Cell, trace: Trace) -> Profile | Asymmetry:
@@ -169,19 +157,10 @@ def _loss(f: Profile, g: Definition, t: Symbol, cell: Cell, trace: Trace) -> Pro
     psi = Profile.of(lambda part: support.value.along(-b, part), b, cell).tidied()
     fixed = tidy(-f.at(S.One) / 2, cell.region)
     shown = written(psi)
-    trace.step(
-        "conjugate",
-        "{} is the conjugate of f at {}: {}.",
-        Symbol("Psi"),
-        -b,
-        Definition(Kind.PLAIN, "Psi", (Argument(b),), shown.body, domain=shown.domain),
-    )
-    trace.step(
-        "fixed point",
-        "By symmetry f(1)/2 is a slope of f at 1, so {} has the fixed point {}.",
-        Symbol("Psi"),
-        Equal(USTAR, fixed),
-    )
+    mirrored = Definition(Kind.PLAIN, "Psi", (Argument(b),), shown.body, domain=shown.domain)
+    trace.step("conjugate", "{} is the conjugate of f at {}: {}.", _PSI, -b, mirrored)
+    template = "By symmetry f(1)/2 is a slope of f at 1, so {} has the fixed point {}."
+    trace.step("fixed point", template, _PSI, Equal(USTAR, fixed))
     outer = _admissible(g.given({USTAR: fixed}), fixed, cell, trace)
 
     def work(part: Cell) -> Expr:
@@ -190,7 +169,7 @@ def _loss(f: Profile, g: Definition, t: Symbol, cell: Cell, trace: Trace) -> Pro
         return outer.along(fixed - t, part)
 
     template = "With {}, the loss is {} of g({}) for {}, and g({}) otherwise."
-    trace.step("margin loss", template, g, Symbol("Psi"), fixed + t, AtLeast(t, 0), fixed - t)
+    trace.step("margin loss", template, g, _PSI, fixed + t, AtLeast(t, 0), fixed - t)
     return Profile.of(work, t, cell).tidied()
 
 

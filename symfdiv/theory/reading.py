@@ -40,16 +40,9 @@ def textbook(definition: Definition) -> Definition:
 
     if any(leaf.outcome for leaf in analyse((plain,), reaches_below_zero).cases):
         x = definition.variable
-        raise BadInput(
-            say(
-                "{}({}) has two readings: a generator on {} >= 0, or a plain function of every {}",
-                definition.name,
-                x,
-                x,
-                x,
-            ),
-            hint="write f(u) for a generator and f(x) for a plain function, or give the domain after `where`",
-        )
+        template = "{}({}) has two readings: a generator on {} >= 0, or a plain function of every {}"
+        hint = "write f(u) for a generator and f(x) for a plain function, or give the domain after `where`"
+        raise BadInput(say(template, definition.name, x, x, x), hint=hint)
     return plain
 
 
@@ -90,18 +83,11 @@ def require_convex(profile: Profile, name: str, trace: Trace, concave: bool = Fa
         return
     if bulge is not None:
         values = [tidy(sense * value, profile.region) for value in bulge.values]
-        message = say(
-            "{} is not {}{}: at {} = {}, {} and {} its values are {}, {} and {}, and the middle one is {} the chord",
-            *(
-                name,
-                word,
-                at_setting(bulge.setting),
-                profile.x,
-                *bulge.points,
-                *values,
-                "below" if concave else "above",
-            ),
+        template = (
+            "{} is not {}{}: at {} = {}, {} and {} its values are {}, {} and {}, and the middle one is {} the chord"
         )
+        side = "below" if concave else "above"
+        message = say(template, name, word, at_setting(bulge.setting), profile.x, *bulge.points, *values, side)
         raise BadInput(message, hint=hint or ("give the parameters' range after `where`" if bulge.setting else None))
     template = "The domain of {} is an interval, on which it is continuous and its slope never {}. So it is {}."
     trace.step("convexity", template, name, "rises" if concave else "falls", word)

@@ -41,6 +41,8 @@ LOSSES = [
         ("divergence", "phi(t) = exp(-t)", {"joint": True}, "f(u) = -2*sqrt(u)"),
         ("margin", "f(u) = -2*sqrt(u)", {"g": "g(x) = ustar*exp(x - ustar)"}, "phi(t) = exp(-t)"),
         ("margin", "f(u) = (u - 1)*log(u)", {"g": "g(x) = exp(x) + x - 1"}, "phi(t) = exp(-t) - t - 1"),
+        ("entropy", "phi(t) = -log(1/2 + atan(t)/pi)", {}, "H(p) = -p*log(p) - (1 - p)*log(1 - p)"),
+        ("link", "phi(t) = max(0, 1 - t)", {}, "t*(p) = sign(2*p - 1)"),
         ("link", "phi(t) = exp(-t)", {}, "t*(p) = log(p/(1 - p))/2"),
         ("regret", "phi(t) = exp(-t)", {}, "psi(theta) = 1 - sqrt(1 - theta^2) where 0 <= theta <= 1"),
     ],

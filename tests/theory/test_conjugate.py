@@ -22,6 +22,8 @@ from symfdiv.model.errors import BadInput
         ("g(x) = 0 where -3 <= x <= 1", "g*(y) = max(-3*y, y)"),
         ("g(x) = log(1 + x^2)", "g*(y) = 0 where y = 0"),
         ("g(x) = x^3", "g*(y) = oo"),
+        ("g(x) = -log(sin(x)) where 0 < x < pi", "g*(y) = y*(atan(y) + pi/2) - log(y^2 + 1)/2"),
+        ("g(x) = x*atan(x) - log(1 + x^2)/2 + pi*x/2", "g*(y) = -log(sin(y)) where 0 < y < pi"),
         (
             "g(x) = log(1 - p + p*exp(x)) where 0 < p < 1",
             "g*(y) = y*log(y/p) + (1 - y)*log((1 - y)/(1 - p)) where 0 <= y <= 1, 0 < p < 1",
@@ -254,3 +256,12 @@ def test_a_barrier_on_any_interval_has_a_closed_conjugate():
 def test_a_claimed_equation_may_have_cases(weight, status):
     claim = f"h(y) = x*y - abs(x)^3 - exp(x) where x solves exp(x) + {weight}*(x^2 if x > 0 else -x^2) = y"
     assert run("conjugate", "g(x) = abs(x)^3 + exp(x)", check=claim).status == status
+
+
+def test_hard_thresholding_is_printed_without_a_sign():
+    result = run("derivative", "g(x) = x^2/2 + 2*[x != 0]", inverse=True)
+    assert text(result) == "x*(y) = 0 if abs(y) <= 2 else y"
+
+
+def test_powers_of_two_bases_cross_at_a_closed_form():
+    assert run("conjugate", "g(x) = max(2^(8*x), 3*27^x)").formula.form == "closed"
