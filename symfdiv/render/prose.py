@@ -56,7 +56,8 @@ class Prose:
     def spans(self, sentence: Sentence) -> list[Span]:
         """The sentence, followed by what its roots and abbreviations stand for."""
         # A sentence may state an equation in x and then use its root, which keeps the name x.
-        glossary = Glossary(term for term in _terms(sentence) if term.has(Binder, ForAll, Given, Named))
+        terms = (term for term in _terms(sentence) if term.has(Binder, ForAll, Given, Named))
+        glossary = Glossary(terms, [Symbol(self.size_name)])
         spans = [span for span in self._fill(sentence, glossary) if span != ""]
         if entries := glossary.entries:
             last = spans[-1]

@@ -1,12 +1,13 @@
 """What is printed reads back as the same definition."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from render.samples import SAMPLES, plain
 from render.test_plain import random_term
 from sympy import E, Rational, exp, nan, pi, symbols, zoo
-from syntax.evaluation import evaluate
+from syntax.evaluation import evaluate, value
 
 from symfdiv.catalog import resolve
 from symfdiv.model.terms import unname
@@ -35,7 +36,7 @@ def test_random_expressions(printed):
     assert len(terms) > 50
     for term in terms:
         read = read_definition(printed(plain(term)))
-        again, exact = (value.xreplace(at).evalf(30) for value in (read.body, term))
+        again, exact = (side.xreplace(at).evalf(30) for side in (read.body, term))
         assert abs(again - exact) <= abs(exact) / 10**20, term
 
 
@@ -53,6 +54,7 @@ def test_random_expressions(printed):
         "g(x; E) = E^x",
         "g(x; cprime) = cprime^2*x",
         "g(y) = sum_i(v_i*y_i) where v_i solves v_i + exp(v_i) = y_i",
+        "g(x) = sum_i(w_i*x_i^2) where w = [w_1, w_2, 3], w_1 > 0, k = 3",
         "g(x; scale) = scale*x^2",
         "g(x; my_scale) = my_scale*x^2",
         "g(x) = my_scale*x^2 where my_scale > 0",
@@ -81,6 +83,13 @@ def test_what_the_formula_alone_would_not_say(text):
         ("H(p) = min_i(p_i) where 2*k/3 >= 3", "H(p) = min_i(p_i) where k >= 5"),
         ("g*(y) = 0 where k >= 2", "g*(y) = 0 where y in R^k"),
         ("H(p) = min_i(p_i) where k < 3", "H(p) = min_i(p_i) where k = 2"),
+        ("phi(t) = 1 if t < 0, 0 if t > 0", "phi(t) = [t < 0] where t < 0 or t > 0"),
+        ("phi(t) = 1 if t < 0, t if 0 <= t < 1, 2 if t >= 1", "phi(t) = 1 if t < 0 else t if 0 <= t < 1 else 2"),
+        ("f(u) = 0 if 0 <= u < 1, u if u >= 1", "f(u) = 0 if 0 <= u < 1 else u"),
+        ("g(x) = 0 if x = 0 else x*log(x)", "g(x) = 0 if x = 0 else x*log(x)"),
+        ("H(p) = sum_{i=1}^q(p_i^2)/q", "H(p) = sum_i(p_i^2)/k"),
+        ("phi(t) = 1 - t if t <= 1/2 else 1/(4*t)", "phi(t) = 1 - t if t <= 1/2 else 1/(4*t)"),
+        ("g(x) = w_1*x + w_2 where w = [b, c], w > 0", "g(x) = c + b*x where b > 0, c > 0"),
         ("g(y) = sum_i(0)", "g(y) = sum_i(0) where y in R^k"),
         ("g(x) = sum_i(z_i) where z_i = x_i if x_i < 1 else 1", "g(x) = sum_i(x_i if x_i < 1 else 1)"),
     ],
@@ -115,7 +124,7 @@ def test_on_a_page_exactly_the_right_row_applies(text):
     cases = read_definition(f"g(y; x) = {text}").body
     *rows, (otherwise, _) = disjoint_rows(cases)
     for at in ({"x": a, "y": b / 2} for a in (0, 1, 2) for b in range(-5, 6)):
-        values = [value for value, condition in rows if evaluate(condition, at)]
+        values = [part for part, condition in rows if evaluate(condition, at)]
         assert list(map(float, values or [otherwise])) == [evaluate(cases, at)]
 
 
@@ -123,3 +132,11 @@ def test_a_power_of_a_logarithm_is_not_the_logarithm_of_a_power():
     definition = read_definition("g(y) = log(2*y)^2 + log(y + 1)^c")
     assert definition_latex(definition) == r"g(y) = \log^{2}(2 y) + (\log(y + 1))^{c}"
     assert read_definition(definition_latex(definition)) == definition
+
+
+@pytest.mark.parametrize("name", ["m", "n"])
+def test_no_index_takes_the_name_of_the_number_of_classes(name):
+    definition = replace(read_definition("g(a) = max_m(sum_{n <= m}(a_(n))/m)"), size_name=name)
+    read = read_definition(definition_text(definition))
+    assert value(read, (3, 1, 5, -2)) == 5
+    assert value(read, (-3, -1, -5)) == -1

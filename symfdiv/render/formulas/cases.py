@@ -1,8 +1,10 @@
-"""Cases as a paper sets them: they do not nest, and each row can be read without those above it."""
+"""Cases as a paper sets them: they do not nest, each row can be read alone, and a gap between them is stated."""
 
 from collections.abc import Iterator
+from itertools import product
+from math import prod
 
-from sympy import Expr, Integer, Rational
+from sympy import Expr, Integer, Pow, Rational, log
 
 from symfdiv.model.conditions import (
     TRUE,
@@ -17,15 +19,49 @@ from symfdiv.model.conditions import (
     Unequal,
     conjuncts,
 )
+from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.nodes import Cases
 
 Row = tuple[Expr, Condition]
+_MOST_WAYS = 256
 
 
 def disjoint_rows(term: Cases) -> list[Row]:
     """The last row is `otherwise`. An indicator stays as it is."""
     rows = list(term.branches if _is_indicator(term) else _flattened(term))
     return [*rows[:-1], (rows[-1][0], TRUE)]
+
+
+def coverage(definition: Definition) -> list[Condition]:
+    """That some case applies, if the typed cases may leave a gap. The body alone ends in a plain `else`."""
+    body, x = definition.body, definition.variable
+    if not isinstance(body, Cases):
+        return []
+    tests = {option for test in body.args[1::2] for option in _options(test)}
+    roots = (power for power in body.atoms(Pow) if not (power.exp.is_Integer and power.exp > 0))
+    guarded = {term.args[0] for term in (*body.atoms(log), *roots)}
+    known = list(conjuncts(definition.domain))
+    known += [AtLeast(x, 0)] if definition.kind is Kind.GENERATOR or definition.arguments[0].probability else []
+    known += [AtMost(x, 1)] if definition.arguments[0].probability else []
+
+    def leaves_gap(guard: Or) -> bool:
+        last = guard.args[-1]
+        if isinstance(last, Unequal) or (isinstance(last, Comparison) and last.rhs == 0 and last.lhs in guarded):
+            return False  # it only says where the last formula is real
+        return tests < set(guard.args) and x in last.free_symbols and not _always_holds(guard, known)
+
+    return [guard for guard in conjuncts(definition.real) if isinstance(guard, Or) and leaves_gap(guard)]
+
+
+def _options(condition: Condition) -> tuple[Condition, ...]:
+    return condition.args if isinstance(condition, Or) else (condition,)
+
+
+def _always_holds(either: Or, known: list[Condition]) -> bool:
+    """Every way in which all of its options could fail is evidently impossible."""
+    failures = [_options(option.negated()) for option in either.args]
+    ways = (And(*known, *way) for way in product(*failures))
+    return prod(map(len, failures)) <= _MOST_WAYS and all(_excludes(way, way) for way in ways)
 
 
 def _is_indicator(term: Cases) -> bool:
@@ -56,8 +92,7 @@ def _sharpened(condition: Condition) -> Condition:
 def _excludes(one: Condition, other: Condition) -> bool:
     """It is evident that they do not both hold. Bounds on opposite sides of one term are taken to be apart."""
     if isinstance(one, Or) or isinstance(other, Or):
-        either, rest = (one, other) if isinstance(one, Or) else (other, one)
-        return all(_excludes(option, rest) for option in either.args)
+        return all(_excludes(a, b) for a in _options(one) for b in _options(other))
     pairs = [(a, b) for a in conjuncts(one) for b in conjuncts(other)]
     return any(_are_apart(a, b) for a, b in pairs if isinstance(a, Comparison) and isinstance(b, Comparison))
 

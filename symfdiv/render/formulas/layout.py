@@ -23,6 +23,7 @@ from symfdiv.model.nodes import (
     Sorted,
 )
 from symfdiv.render.formulas.bounds import condensed
+from symfdiv.render.formulas.cases import coverage
 from symfdiv.render.formulas.glossary import Glossary, Solution, Value
 from symfdiv.render.formulas.notation import GREEK
 from symfdiv.render.formulas.printer import Printer
@@ -50,8 +51,8 @@ def layout(printer: Printer, definition: Definition, sized: bool = True) -> Layo
     printer.variables = {argument.symbol for argument in definition.arguments}
     size = definition.classes if definition.size is None else definition.size
     printer.size = K if definition.kind is Kind.PLAIN and size is not None and size.has(K) else size
-    parts = (definition.body, definition.domain, definition.assumptions)
-    glossary = Glossary(parts, definition.symbols)
+    parts = (definition.body, And(definition.domain, *coverage(definition)), definition.assumptions)
+    glossary = Glossary(parts, {*definition.symbols, Symbol(definition.size_name)})
     body, domain, assumptions = map(glossary.lift, parts)
     entries = glossary.entries
     printer.variables |= {entry.name for entry in entries}

@@ -10,8 +10,8 @@ from symfdiv.model.conditions import FALSE, And, AtLeast, Comparison, Condition,
 from symfdiv.model.definition import Argument, Definition, Kind, Limit
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_CLASSES
-from symfdiv.model.nodes import PARAMETER_K, K
-from symfdiv.model.terms import substitute
+from symfdiv.model.nodes import PARAMETER_K, ForAll, Given, K
+from symfdiv.model.terms import substitute, write_out
 from symfdiv.syntax.building.builder import Builder, Names
 from symfdiv.syntax.building.indexing import Indexer, is_bound
 from symfdiv.syntax.building.ranges import Ranges
@@ -20,9 +20,11 @@ from symfdiv.syntax.parsing.sets import index_range, membership
 from symfdiv.syntax.statements.clauses import Clauses, plain_name
 from symfdiv.syntax.statements.signature import LABELLED, Signature
 from symfdiv.syntax.tree import Tree, walk
-from symfdiv.syntax.vocabulary import INDEX_LETTERS
+from symfdiv.syntax.vocabulary import INDEX_LETTERS, words
 
 _PROBABILITIES = (Kind.ENTROPY, Kind.REGULARISER, Kind.SCORE)
+_IN_RESULTS = words("a i j p q s t u v w x y z eta theta")
+"""What results call their variables, and so the number of classes cannot keep."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class _Assembly:
             Argument(Symbol(name), sizes.length if name in signature.vectors else None, probability)
             for name in signature.arguments
         )
+        size_name = next((name for name, value in self._size_names(sizes).items() if value == K), K.name)
         real = And(*builder.guards)
         for label in (1, 2) if signature.kind in LABELLED else ():
             if substitute(real, {Symbol(signature.label): Integer(label)}) == FALSE:
@@ -101,7 +104,7 @@ class _Assembly:
             assumptions=assumptions,
             limit=self._limit(builder, body),
             least_size=builder.ranges.least,
-            size_name=next((name for name, value in self._size_names(sizes).items() if value == K), "k"),
+            size_name=size_name if size_name not in _IN_RESULTS else K.name,
         )
 
     def _check_lengths(self, builder: Builder) -> None:
@@ -215,6 +218,8 @@ class _Assembly:
                         builder.ranges.least = max(builder.ranges.least, least_whole(bound))
                     else:
                         assumptions.append(bound)
+                elif isinstance(condition, ForAll) and condition.args[2].is_Integer and condition.has(Given):
+                    assumptions.append(write_out(condition, {}))  # w > 0, for the parameters in w
                 else:
                     assumptions.append(condition)
         return And(*domain), And(*assumptions)

@@ -151,6 +151,13 @@ def _with_unknown(tree: Tree, entry: Tree, unknown: Tree) -> Tree:
     return tree.mapped(lambda part: _with_unknown(part, entry, unknown))
 
 
+def _with_own_entries(tree: Tree, name: str) -> Tree:
+    """In `w = [w_1, w_2]`, the entries are parameters."""
+    if tree.type == "sub" and tree.parts[0].matches("NAME", name) and (entry := plain_name(tree)):
+        return tree.make("NAME", text=entry)
+    return tree.mapped(lambda part: _with_own_entries(part, name))
+
+
 class _Values:
     def __init__(self, variables: set[str]) -> None:
         self.variables = variables
@@ -172,12 +179,12 @@ class _Values:
             if item.type == "solves":
                 raise left.refusal(f"'{left.typed}' cannot be solved for", "choose a name that is not in use")
             return False
+        if value.type == "transpose" and sum(tree.type == "list" for tree in value.walk()) == 1:
+            value = value.parts[0] if value.parts[0].type == "list" else value  # a column, written as a row
         if item.type == "solves":
             value = _with_unknown(item, left, left.make("NAME", text=f"{name}'")) if indexed else item
-        elif value.type == "transpose" and value.parts[0].type == "list":
-            value = value.make("transpose", value.make("data", value.parts[0], text=name), text=".T")
         elif value.type == "list" and (len(value.parts) > 1 or value.parts and value.parts[0].type == "list"):
-            value = value.make("data", value, text=name)
+            value = value.make("data", _with_own_entries(value, name), text=name)
         self.known[name] = (
             value.make("vector", *(left.make("NAME", text=c) for c in letters), value) if indexed else value
         )
