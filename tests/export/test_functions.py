@@ -78,6 +78,33 @@ def test_an_entropy_that_needs_a_solver_keeps_its_digits_near_a_vertex():
     assert entropy(np.float32(p)) == pytest.approx(entropy(p), abs=1e-7)
 
 
+@pytest.mark.parametrize("c", [0, 0.25, 0.5, 1])
+def test_a_cost_weighted_entropy_at_each_case_of_its_cost(c):
+    loss = loaded("H(p) = min(c*p, (1 - c)*(1 - p)) where 0 <= c <= 1", "numpy").loss
+    gaps = np.array([-3, -0.125, 0.25, 3, -INF])
+    wanted = np.fmax(np.fmax(0, gaps), (1 - c) * (c + np.maximum(gaps, -9)))
+    np.testing.assert_allclose(loss(np.column_stack([gaps, np.zeros(5)]), 1, c=c), wanted, atol=1e-15)
+
+
+@pytest.mark.parametrize("to", LIBRARIES)
+def test_a_sum_whose_terms_vanish_in_one_case(to):
+    entropy = loaded("L(a, y) = max(0, m - a_y)^2 + sum_{j != y}(max(0, a_j - 1 + m)^2)/2", to).entropy
+    assert np.asarray(entropy(array(to, [[0.25, 0.75]] * 2), m=0.25)).tolist() == [0, 0]
+
+
+def test_a_rule_with_no_value_at_a_probability_of_0_is_exported():
+    module, q = loaded("S(q, y) = log(q_y)/sum_j(log(q_j))", "numpy"), np.array([0.5, 0.25, 0.25])
+    assert module.loss(q, 0) == pytest.approx(1 / 5) == module.loss_of_logits(np.log(q) + 7, 0)
+    assert "probability of 0 may give NaN" in " ".join(module.__doc__.split())
+
+
+def test_an_entropy_that_bounds_the_number_of_classes():
+    predict = loaded("H(p) = -sum_i(p_i*log(p_i)) where p_i >= 1/20", "numpy").predict
+    np.testing.assert_allclose(predict([0.0, 0.0, -9.0]), [0.475, 0.475, 0.05])
+    with pytest.raises(ValueError, match="k <= 20"):
+        predict(np.zeros(21))
+
+
 def test_a_constraint_is_met_by_centring():
     loss = loaded("samme", "numpy").loss
     assert loss([7.0, 4.0, 1.0], 0) == pytest.approx(np.exp(-3 / 2))

@@ -15,7 +15,7 @@ from sympy import Expr, Integer, Rational, Symbol, exp
 
 from symfdiv.api.exporting.verb import Export
 from symfdiv.exact import effort
-from symfdiv.exact.digits import decimals
+from symfdiv.exact.digits import decimals, holds_at
 from symfdiv.model.conditions import And
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
@@ -83,22 +83,22 @@ def softmax(entries: list[Expr]) -> list[Expr]:
 
 
 def checked(function: Function, exact: Exact) -> Function:
-    """The function, which promises nothing of masked scores if it is a typed loss that fails at one.
+    """The function. If it is a typed loss with no value at a masked score or a probability of 0, it promises none.
 
-    Raises `Undecided` if it gives NaN, or is not the exact formula, at one of the points.
+    Raises `Undecided` if it gives any other NaN, or is not the exact formula, at one of the points.
     """
     role, points = function.routine.role, _points(function)
-    keeps_masks = True
+    has_limits = True
     for code, parameters in _instances(function):
-        with suppress(ValueError):  # the assumptions need another k
-            for point in points:
-                if np.isnan(found := code(point)).any() or not all(
-                    map(_agrees, found, exact.values(point, parameters))
-                ):
-                    raise _refusal(point)
-            if role in (Role.LOSS, Role.OPTIMUM):
-                keeps_masks &= _has_limit(function, code, points[0])
-    return replace(function, routine=replace(function.routine, masks=keeps_masks))
+        for point in points:
+            found, wanted = code(point), exact.values(point, parameters)
+            if role is Role.SCORE and not point.all() and not wanted:
+                has_limits &= not np.isnan(found).any()
+            elif np.isnan(found).any() or not all(map(_agrees, found, wanted)):
+                raise _refusal(point)
+        if role in (Role.LOSS, Role.OPTIMUM):
+            has_limits &= _has_limit(function, code, points[0])
+    return replace(function, routine=replace(function.routine, has_limits=has_limits))
 
 
 def _instances(function: Function) -> Iterator[tuple[Code, dict[Symbol, Expr]]]:
@@ -115,7 +115,12 @@ def _instances(function: Function) -> Iterator[tuple[Code, dict[Symbol, Expr]]]:
 
     for case in function.routine.cases:
         parameters = {symbol: case.sample[symbol] for symbol in names}
-        yield partial(at, parameters), parameters
+        if holds_at(function.head.assumptions, {**parameters, K: _classes(function.head)}):
+            yield partial(at, parameters), parameters
+
+
+def _classes(head: Definition) -> Expr:
+    return head.classes if head.classes is not None and head.classes.is_Integer else Integer(max(3, head.least_size))
 
 
 def _points(function: Function) -> Sequence[Any]:
@@ -123,8 +128,7 @@ def _points(function: Function) -> Sequence[Any]:
     is_probability = head.arguments[0].probability and function.routine.role is not Role.LOSS
     if head.size is None:
         return _PROBABILITIES if is_probability else _NUMBERS
-    k = head.classes if head.classes is not None and head.classes.is_Integer else max(3, head.least_size)
-    size = int(head.size.xreplace({K: Integer(k)}))
+    size = int(head.size.xreplace({K: _classes(head)}))
     rows = [np.resize(np.array(row, dtype=float), size) for row in (_WEIGHTS if is_probability else _SCORES)]
     return [_normalised(row) for row in rows] if is_probability else rows
 

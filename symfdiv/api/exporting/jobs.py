@@ -115,7 +115,8 @@ class _Planner:
             function = checked(Function(name, argument, routine, head, summary), exact)
         except Undecided as blocked:
             if not self.functions:
-                raise Undecided(f"`{name}` cannot be exported: {Prose()(blocked.reason)}") from None
+                hint = "; a given number of classes, such as -k 3, may help" * (self.definition.classes == K)
+                raise Undecided(f"`{name}` cannot be exported: {Prose()(blocked.reason)}{hint}") from None
             self.left_out.append(f"`{name}` is left out: {Prose()(blocked.reason)}.")
         else:
             self.functions.append(function)

@@ -201,7 +201,7 @@ class Writer:
         role, x, labelled = self.routine.role, self.x, self.function.is_labelled
         body = self._opening()
         if role is Role.LOSS:
-            body.append(f"{x} = {'_unmasked' if self.routine.masks else '_refusing_masks'}({x})")
+            body.append(f"{x} = {'_unmasked' if self.routine.has_limits else '_refusing_masks'}({x})")
         body += self._body(self.routine.cases, "value = {}")
         arguments = [x, *["labels"] * labelled]
         finish = "_losses" if labelled else "_elements" if role is Role.POINTWISE else "_rows"

@@ -68,7 +68,10 @@ def _conventions(plan: Plan, library: Library) -> list[str]:
         notes.insert(0, "Classes are the last axis, and any batch shape works.")
     if roles & {Role.LOSS, Role.SCORE, Role.OPTIMUM}:
         notes.append(f"Labels count from 0, and one out of range {library.wrong_label}.")
-    if not all(function.routine.masks for function in plan.functions):
+    limitless = {function.routine.role for function in plan.functions if not function.routine.has_limits}
+    if Role.SCORE in limitless:
+        notes.append("A probability of 0 may give NaN: no limit of the formula was found there.")
+    if Role.LOSS in limitless:
         notes.append("A score of -inf makes its row NaN: no limit of the formula was found there.")
     elif roles & {Role.LOSS, Role.OPTIMUM}:
         notes.append("A score of -inf masks its class, and gives the formula's limit.")

@@ -1,5 +1,7 @@
 """Names for intermediate values, and the nested function in which each is computed."""
 
+import ast
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -40,9 +42,12 @@ def wrapped(line: str) -> list[str]:
     """An assignment or a return, in brackets over several lines if it is long."""
     if len(line.replace("xp.", "torch.")) <= _WIDTH:
         return [line]
-    head, value = ("return", line[7:]) if line.startswith("return ") else line.replace(" = ", " =\n", 1).split("\n")
-    rows = textwrap.wrap(value, _WIDTH - 12, break_long_words=False, break_on_hyphens=False)
-    return [f"{head} (", *(f"    {row}" for row in rows), ")"]
+    head, value = re.split(r"(?:(?<=^return)|(?<= =)) ", line, maxsplit=1)
+    function, _, arguments = value.partition("(")
+    if not (function.replace(".", "").isidentifier() and isinstance(ast.parse(value, mode="eval").body, ast.Call)):
+        function, arguments = "", f"{value})"
+    rows = textwrap.wrap(arguments[:-1], _WIDTH - 12, break_long_words=False, break_on_hyphens=False)
+    return [f"{head} {function}(", *indented(rows), ")"]
 
 
 def _uses(results: Iterable[Basic]) -> Counter[Basic]:

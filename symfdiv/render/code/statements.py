@@ -82,6 +82,8 @@ class Statements(Expressions):
         if function == "sum" and is_prefix and self.scopes.axes(term.body) == (j,):
             return self._made(term, f"xp.cumsum({self.code(term.body).text}, axis=-1)")
         body = model.Cases(term.body, test, neutral)
+        if body == neutral:
+            return self.array(neutral)
         if j not in self.scopes.axes(body):
             body = model.Cases(body, AtMost(1, j), neutral)
         return self._reduced(term, function, self.code(body))

@@ -39,6 +39,7 @@ from symfdiv.theory.floating.thresholds import without_offset
 _POINTWISE = (Abs, Sign, Extremum, Cases, Ranked)
 _BOUNDED_SLOPE: tuple[type, ...] = (Symbol, Add, SumOver, Extremum, Abs, Cases)
 _BOUNDED_SLOPE += (nodes.Held, nodes.Softplus, nodes.Sigmoid, nodes.Guard, nodes.Pull)
+_AS_GOOD_AS_ENTRIES = (Entry, Sorted, Given, Condition, nodes.Difference, nodes.PowerShift)
 _SUMMAND_FLOOR = 1e-5
 """The terms of a sum must be right relative to their own size, since there may be 1/this of them."""
 
@@ -68,7 +69,8 @@ class Lowering:
         if not self.setting.moves(term) or not term.args or isinstance(term, Given):
             return term
         if (term, floor) not in self._done:
-            self._done[term, floor] = self._through_carrier(term, floor) or self._by_parts(term, floor)
+            found = self._through_carrier(term, floor)
+            self._done[term, floor] = self._by_parts(term, floor) if found is None else found
         return self._done[term, floor]
 
     def _leaves(self, term: Basic) -> set[Basic]:
@@ -220,7 +222,7 @@ class Lowering:
 
     def _is_risky(self, value: Basic) -> bool:
         """Whether a partial derivative of it can be infinite."""
-        if not self.setting.moves(value) or isinstance(value, Entry | Sorted | Given | Condition | nodes.Difference):
+        if not self.setting.moves(value) or isinstance(value, _AS_GOOD_AS_ENTRIES):
             return False
         if value.is_Mul and sum(bool(arg.has(Entry)) for arg in value.args) < 2:
             return any(map(self._is_risky, value.args))

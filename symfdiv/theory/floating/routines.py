@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from sympy import Add, Basic, Expr, Integer, S, Symbol, Tuple, cancel, exp, oo
 
 from symfdiv.convex.reading import EmptyDomain, profile_of
-from symfdiv.convex.trees import describe
+from symfdiv.convex.trees import as_condition
 from symfdiv.convex.writing import total_of
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.conditions import (
+    FALSE,
     TRUE,
     And,
     AtLeast,
@@ -74,8 +76,8 @@ class Routine:
     size: Expr | None = None
     centred: bool = False
     """Whether a constant is added to each row of scores, so that it meets the loss's constraint."""
-    masks: bool = True
-    """Whether a score of -oo gives the formula's limit. If not, it makes its row NaN."""
+    has_limits: bool = True
+    """Whether a score of -oo, or a probability of 0, gives the formula's limit. If not, it gives NaN."""
 
     @property
     def is_sparse(self) -> bool:
@@ -95,27 +97,32 @@ def _ignores_zeros(conjugate: Expr, maximiser: Expr) -> bool:
     return is_plain and all(body.xreplace(zeros) == 0 for body in (maximiser, *(total.body for total in totals)))
 
 
-def _cases(head: Definition, work: Callable[[Cell], tuple[tuple[Expr, ...], bool]]) -> tuple[Case, ...]:
-    def attempt(cell: Cell) -> tuple[tuple[Expr, ...], bool] | None:
+class _Outcome(NamedTuple):
+    values: tuple[Expr, ...]
+    delicate: bool
+
+
+def _cases(head: Definition, work: Callable[[Cell], _Outcome]) -> tuple[Case, ...]:
+    """The work on every cell of the parameters. Cells that get the same formulas are one case."""
+    # A bound on k alone is left to the code's own check: the work is done for every k.
+    assumptions = And(*(part for part in conjuncts(head.assumptions) if symbols_of(part) != {K}))
+
+    def attempt(cell: Cell) -> _Outcome | None:
         try:
-            return work(cell) if cell.holds(head.assumptions) else None
+            return work(cell) if cell.holds(assumptions) else None
         except EmptyDomain:
             return None
 
     sized = head.size is not None and K in symbols_of(head.size)
-    start = Region(((K, Integer(head.least_size - 1), oo),) if sized else ())
-    groups: dict[tuple[Expr, ...], list[Cell]] = {}
-    delicate = set()
-    for leaf in leaves(by_cases(attempt, head.parameters, Cell(start))):
-        if leaf.outcome is not None:
-            groups.setdefault(leaf.outcome[0], []).append(leaf.cell)
-            delicate |= {leaf.outcome[0]} if leaf.outcome[1] else set()
-    conditions = {key: Or(*(describe(c.within(_unsized(c.region))) for c in cells)) for key, cells in groups.items()}
-    return tuple(Case(conditions[key], key, key in delicate, cells[0].sample(0)) for key, cells in groups.items())
+    tree = by_cases(attempt, head.parameters, Cell(Region(((K, Integer(head.least_size - 1), oo),) if sized else ())))
+    found = [(leaf.outcome, leaf.cell) for leaf in leaves(tree) if leaf.outcome]
 
+    def case(values: tuple[Expr, ...]) -> Case:
+        own = [(outcome, cell) for outcome, cell in found if outcome.values == values]
+        condition = as_condition(tree, lambda leaf: leaf.outcome and (TRUE if leaf.outcome.values == values else FALSE))
+        return Case(condition or FALSE, values, any(outcome.delicate for outcome, _ in own), own[0][1].sample(0))
 
-def _unsized(region: Region) -> Region:
-    return region.without(K) if region.spans and region.spans[0][0] == K else region
+    return tuple(map(case, dict.fromkeys(outcome.values for outcome, _ in found)))
 
 
 def _require_formula(*terms: Basic) -> None:
@@ -127,14 +134,15 @@ def pointwise(head: Definition, total: Expr | None, of_log: bool = False) -> Rou
     """A function of one number. Without a total formula, the head is a definition as it was typed."""
     _require_formula(head.body, total or S.Zero)
 
-    def work(cell: Cell) -> tuple[tuple[Expr, ...], bool]:
+    def work(cell: Cell) -> _Outcome:
         setting = Setting(cell, ARGUMENT, None)
         whole = total_of(profile_of(head, cell)) if total is None else total
         if head.arguments[0].probability:
             whole = Cases(-oo, Less(head.variable, 0), whole, AtMost(head.variable, 1), -oo)
         put = {head.variable: exp(ARGUMENT) if of_log else ARGUMENT}
         value, spelling = (setting.resolved(substitute(part, put)) for part in (whole, head.body))
-        return (indexed(Lowering(setting).function(value, ARGUMENT, _WHOLE_LINE, spelling)),), setting.delicate
+        value = indexed(Lowering(setting).function(value, ARGUMENT, _WHOLE_LINE, spelling))
+        return _Outcome((value,), setting.delicate)
 
     return Routine(Role.POINTWISE, _cases(head, work))
 
@@ -143,14 +151,14 @@ def of_rows(head: Definition, total: Callable[[Cell], Expr], of_log: bool = Fals
     """A function of a vector. `total` gives its formula on a cell of the parameters."""
     bounds = _UNIT if head.arguments[0].probability else _LINE
 
-    def work(cell: Cell) -> tuple[tuple[Expr, ...], bool]:
+    def work(cell: Cell) -> _Outcome:
         _require_formula(whole := total(cell))
         setting = Setting(cell, ARGUMENT, head.size, *bounds)
         value = setting.resolved(substitute(whole, {head.variable: ARGUMENT}))
         value = _finished(_with_entries(value, exp) if of_log else value, setting)
         # A sum must meet its equation to the argument's own precision, which a wider dtype would hide.
         tests_a_sum = any(isinstance(node, Equal) and node.has(SumOver) for node in subterms(value))
-        return (value,), setting.delicate and not tests_a_sum
+        return _Outcome((value,), setting.delicate and not tests_a_sum)
 
     return Routine(Role.ROW, _cases(head, work), head.size)
 
@@ -182,7 +190,7 @@ def typed_loss(loss: Definition, of_logits: bool = False) -> Routine:
     names = {loss.variable: ARGUMENT, loss.label: LABEL}
     centred = False
 
-    def work(cell: Cell) -> tuple[tuple[Expr, ...], bool]:
+    def work(cell: Cell) -> _Outcome:
         nonlocal centred
         setting = Setting(cell, ARGUMENT, loss.size, *(_LINE if takes_scores else _UNIT), takes_scores)
         body, domain, real = (setting.resolved(substitute(part, names)) for part in (loss.body, loss.domain, loss.real))
@@ -199,7 +207,7 @@ def typed_loss(loss: Definition, of_logits: bool = False) -> Routine:
             j = index(1, loss.size)
             total = nodes.LogSumExp(j, Entry(ARGUMENT, j), TRUE, loss.size)
             value = indexed(_with_entries(value, lambda entry: exp(entry - total)))
-        return (_finished(value, setting, scores),), setting.delicate
+        return _Outcome((_finished(value, setting, scores),), setting.delicate)
 
     cases = _cases(loss, work)
     return Routine(Role.LOSS if takes_scores else Role.SCORE, cases, loss.size, centred)
@@ -244,7 +252,7 @@ def optimum(entropy: Definition, loss: Formula, prediction: Formula) -> Routine:
     j = index(1, head.size)
     _require_formula(loss.total)
 
-    def work(cell: Cell) -> tuple[tuple[Expr, ...], bool]:
+    def work(cell: Cell) -> _Outcome:
         setting = Setting(cell, ARGUMENT, head.size, masks=True)
         own = Entry(head.variable, head.label)
         value = substitute(substitute(loss.total, {own: S.Zero}), {head.variable: z})
@@ -264,11 +272,11 @@ def optimum(entropy: Definition, loss: Formula, prediction: Formula) -> Routine:
         if not holds(both, nodes.PowerSum) and _is_softmax(both, z):
             calls = {call: nodes.Decay(*call.args) for call in both.atoms(exp) if call.has(z)}
             value, shares = both.xreplace(calls)
-            return (value, nodes.Shares(*shares.as_numer_denom())), False
+            return _Outcome((value, nodes.Shares(*shares.as_numer_denom())), delicate=False)
         values = Tuple(*(_lowered(value, setting) for value in both))
         if any(map(is_threshold, subterms(both))):
             values = values.xreplace({z: nodes.Vector(nodes.PINNED, z, nodes.ArgMax(j, Entry(z, j), TRUE, head.size))})
-        return tuple(values), not _is_well_conditioned(both, setting)
+        return _Outcome(tuple(values), not _is_well_conditioned(both, setting))
 
     return Routine(Role.OPTIMUM, _cases(head, work), head.size)
 
