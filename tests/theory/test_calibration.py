@@ -237,6 +237,7 @@ ADJUSTED = [
     for holds, costs in ((True, OTHERS * 4 / W[:, None]), (False, None))
 ]
 STATIONARY = [
+    (False, "L(a, y) = (sum_{j != y}(max(0, 1 + a_j - a_y)))^2", lambda a: pairwise(hinge)(a) ** 2, FREE, None),
     (
         False,
         "L(a, y) = max_j(a_j - a_y + [j != y]) + log(sum_j(exp(a_j))) - a_y",

@@ -1,4 +1,7 @@
-"""Sufficient conditions for calibration, for a given or a symbolic number of classes."""
+"""Sufficient conditions for calibration, for a given or a symbolic number of classes.
+
+`proof_of` lists them all. Those in this file reduce a loss to a simpler one, or argue from its entropy.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -90,10 +93,11 @@ def _label_weights(problem: Problem) -> Proof | None:
     weight, plain = found
     if (proof := proof_of(plain)) is None:
         return None
+    if weight == 1:
+        opening = step("label term", "A term without scores does not matter. That leaves {}.", plain.loss.body)
+        return replace(proof, steps=(opening, *proof.steps))
     template = "A term without scores does not matter, and a label's weight {} multiplies its costs. That leaves {}."
     steps = (step("label weights", template, weight, plain.loss.body), *proof.steps)
-    if weight == 1:
-        return replace(proof, steps=steps)
     weights = problem.each_class(substitute(weight, {y: problem.i}))
     return Proof(steps, (proof.costs or Costs.zero_one(len(weights))).weighted(weights))
 

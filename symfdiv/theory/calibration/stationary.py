@@ -6,12 +6,14 @@ risk form a polytope. There the scores are best if the loss is convex, or if the
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 
 from sympy import Add, Expr, Integer, Rational, S, Symbol, oo
 
 from symfdiv.convex import polyhedral
+from symfdiv.convex.reading import profile_of
 from symfdiv.convex.vector.convexity import is_proved_convex
-from symfdiv.exact import signs
+from symfdiv.exact import effort, signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
@@ -26,13 +28,15 @@ from symfdiv.model.nodes import Abs, Extremum, Max, Node, Ranked
 from symfdiv.model.result import Point
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import coordinates, substitute
+from symfdiv.theory.binary.scalars import restricted
 from symfdiv.theory.calibration.costs import SHAPES, Costs, centre_of, mixed, posteriors
-from symfdiv.theory.calibration.findings import Failure
+from symfdiv.theory.calibration.findings import STUCK, Failure
 from symfdiv.theory.calibration.search import formula_of, value_at
 from symfdiv.theory.calibration.written import WrittenLoss
 from symfdiv.theory.entropy import entropy
 
-_MAX_CLASSES = 6
+_MAX_CLASSES, _MAX_DROPS = 6, 5
+_EFFORT = 10_000
 _DROP = 5
 """How far the first score lies below the others, in the second try."""
 
@@ -57,10 +61,17 @@ def by_stationary_scores(loss: Definition, costs: Costs) -> Failure | None:
 
 
 def _tied_scores(loss: Definition, k: int, total: Expr | None) -> Iterator[Point]:
-    """All equal; and then all but the first, which is lower."""
-    for drop in (S.Zero, Rational(1, k) if loss.kind is Kind.SCORE else Integer(_DROP)):
-        level = min(drop, S.One) if total is None else (total + drop) / k
-        yield level - drop, *[level] * (k - 1)
+    """All scores equal; and then all but the first, which is lower: by a plain amount, or as far as to a kink."""
+    drop = Symbol("#drop")
+    level = S.One if total is None else (total + drop) / k
+    path = (level - drop, *[level] * (k - 1))
+    yield (S.Zero if total is None else total / k,) * k
+    kinks: list[Expr] = []
+    with suppress(*STUCK), effort.at_most(_EFFORT):
+        kinks = [knot for label in (1, 2) for knot in profile_of(restricted(loss, drop, path, label), Cell()).knots]
+    drops = dict.fromkeys((Rational(1, k) if loss.kind is Kind.SCORE else Integer(_DROP), *kinks))
+    for value in islice((value for value in drops if value.is_Rational and value > 0), _MAX_DROPS):
+        yield tuple(substitute(entry, {drop: value}) for entry in path)
 
 
 def _differential(term: Expr, at: Mapping[Symbol, Expr]) -> Expr:
@@ -91,10 +102,16 @@ def _stationary(tangents: list[Expr], x: tuple[Symbol, ...], directions: Conditi
     if least is None or least.body is -oo:
         return
     corners = [corner for corner, _ in polyhedral.corners(S.Zero, p, And(polyhedral.simplex(p), least.domain)) or ()]
-    halfway = (mixed(centre_of(corners), corner, S.Half) for corner in corners)
-    for point in dict.fromkeys((*posteriors(len(x), SHAPES), *halfway)):
-        if 0 not in point and substitute(least.total, dict(zip(p, point, strict=True))) == 0:
+    halfway = [mixed(centre_of(corners), corner, S.Half) for corner in corners]
+    rounded = (_rounded(point, denominator) for denominator in (10, 20, 100, 1000) for point in halfway)
+    for point in dict.fromkeys((*posteriors(len(x), SHAPES), *rounded, *halfway)):
+        if min(point) > 0 and substitute(least.total, dict(zip(p, point, strict=True))) == 0:
             yield point
+
+
+def _rounded(p: Point, denominator: int) -> Point:
+    rest = [Rational(round(entry * denominator), denominator) for entry in p[1:]]
+    return 1 - Add(*rest), *rest
 
 
 def _is_least(risk: Expr, loss: Definition, p: Point) -> bool:
