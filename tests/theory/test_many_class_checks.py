@@ -119,3 +119,21 @@ def test_a_vertex_may_have_scores_below_their_limits(first, second, is_refuted):
     inside = "sqrt(q_2/q_1)/2 if y = 1 else sqrt(q_1/q_2)/2 if y = 2 else 0"
     claim = f"S(q, y) = ({first}*[y = 1] + {second}*[y = 2]) if q_3 = 1 else ({inside})"
     assert (run("score", "H(p) = sqrt(p_1*p_2)", k=3, check=claim).status == "refuted") == is_refuted
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "claim"),
+    [
+        ("perspective", "g(x) = sum_i(abs(x_i))", "h(x, s) = sum_i(abs(x_i)) + [s = 0 and x_1 = 1/777] where s >= 0"),
+        ("conjugate", "g(x) = sqrt(sum_i(x_i^2))/777", "h(y) = 0 if sum_i(y_i^2) < 1/777^2 else oo"),
+        ("conjugate", "g(x) = sum_i(x_i^2)/2", "h(y) = sum_i(y_i^2)/2 if sum_i(y_i) != 1/777 else oo"),
+        ("entropy", GINI, "H(p) = 1 - sum_i(p_i^2) + 0^(p_1 + (p_2 - 1/777)^2)"),
+    ],
+)
+def test_a_claim_that_jumps_between_the_sampled_points_is_not_proved(verb, definition, claim):
+    assert run(verb, definition, check=claim).status != "proved"
+
+
+def test_a_strict_cut_is_right_where_the_result_is_infinite():
+    claim = "h(y) = -k - sum_i(log(-y_i)) if max_i(y_i) < 0 else oo"
+    assert run("conjugate", "g(x) = -sum_i(log(x_i))", check=claim).status == "proved"

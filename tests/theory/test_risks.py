@@ -242,6 +242,8 @@ def test_plain_sympy_agrees_by_substitution(text):
         ("L(a, y) = -log(exp(a_y)/(1 + sum_j(exp(a_j))))", "H(p) = -sum_i(p_i*log(p_i))"),
         ("L(a, y) = log(sum_j(exp(a_j))) - a_y where a_k = 0", "H(p) = -sum_i(p_i*log(p_i))"),
         ("L(a, y) = [a_y < max_j(a_j)]", "H(p) = 0 where k >= 2"),
+        ("L(a, y) = [a_y < a_(2)]", "H(p) = 0 where k >= 2"),
+        ("L(a, y) = sum_{j != y}([a_j > a_y])", "H(p) = 0 where k >= 2"),
         ("L(a, y) = -a_y", "H(p) = -oo where k >= 2"),
     ],
 )
@@ -257,7 +259,7 @@ def test_formulas_read_as_in_a_paper(text, printed):
         "L(a, y) = sum_{j != y}([a_j <= a_y])",  # the loss falls with the rank
         "S(q, y) = sqrt(sum_j((q_j - [j = y])^2))",  # not proper
         "L(a, y) = log(sum_j(exp(a_j))) - a_y + sum_j(a_j^2)",  # not a function of the softmax
-        "L(a, y) = sum_{j != y}([a_j > a_y])",  # a tie beats any order
+        "L(a, y) = sum_{j != y}([a_j > a_y] + 1/(1 + exp(a_y - a_j)))",  # a tie may beat any order
         "S(q, y) = sum_m((m - 2)*(sum_{j <= m}(q_j) - [y <= m])^2)",  # one cut has a negative weight
         "S(q, y) = sum_m((sum_{j < m}(q_j) - [y <= m])^2)",  # the prediction is of another event
         "S(q, y) = -sum_m(abs(sum_{j <= m}(q_j) - [y <= m]))",  # the best predictions do not fit together

@@ -145,3 +145,7 @@ def test_an_optimum_that_is_not_certain_has_no_value(verb, definition, point):
     result = run(verb, definition)
     with pytest.raises(Undecided):
         value(result, point)
+
+
+def test_a_link_is_infinite_outside_the_domain_of_its_entropy():
+    assert value(run("link", "H(p) = -sum_i(p_i^2) where p_i <= 1/2"), "3/4,1/8,1/8") == [OO] * 3

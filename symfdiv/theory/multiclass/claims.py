@@ -39,6 +39,7 @@ from symfdiv.theory.values import Place
 _BITS = 200
 _EXTRA_SIZES = (0, 1, 2, 5)
 _MAX_NAMED_SIZE = 32
+_ENOUGH_OPTIMISERS = 20
 _FAR = (Integer(10) ** 3, Integer(10) ** -6)
 
 
@@ -50,6 +51,8 @@ class Comparison:
     claim: Definition
     agreed: int = 0
     """Finite values in which the two were seen to agree."""
+    accepted: int = 0
+    """Points at which the claim was another optimiser."""
     digits: int = 50
 
     def __post_init__(self) -> None:
@@ -145,6 +148,8 @@ class Comparison:
             for point in dict.fromkeys(_points(shown, claim, count, draw, edges=not costly)):
                 if (found := self._at(shown, claim, total, setting, point)) is not None:
                     return found
+                if self.accepted > _ENOUGH_OPTIMISERS and self._proof:  # each of those is dear too
+                    return None
         return None
 
     def _labels(self, shown: Definition) -> list[dict[Symbol, Expr]]:
@@ -169,7 +174,7 @@ class Comparison:
                     if not self._differ(scope(derived), claimed):
                         continue
                 if self._is_accepted(shown, claim, setting, place):
-                    self.agreed += 1
+                    self.agreed, self.accepted = self.agreed + 1, self.accepted + 1
                     return None
             except (NotReal, Imprecise, Undecided):
                 continue

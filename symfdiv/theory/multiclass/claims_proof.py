@@ -38,34 +38,49 @@ from symfdiv.model.terms import rebuild, substitute, write_out
 
 def is_proved(formula: Formula, claim: Definition, least: int, cell: Cell) -> bool:
     """On a cell of the parameters, for every k from `least`."""
-    ours, theirs = (without_indicator(on_cell(replace(d, least_size=least), cell)) for d in (formula.shown, claim))
+    shown, typed = (on_cell(replace(definition, least_size=least), cell) for definition in (formula.shown, claim))
+    ours, theirs, region = without_indicator(shown), without_indicator(typed), cell.region
     for scalar in ours.arguments[1:]:
         spans = {Setting.of(d, cell).given(d.domain, d.real).span(scalar.symbol) for d in (ours, theirs)}
         if len(spans) > 1:
             return False
-        cell = cell.within(cell.region.within(scalar.symbol, *spans.pop()))
-    setting = Setting.of(ours, cell)
+        region = region.within(scalar.symbol, *spans.pop())
+    setting = Setting.of(ours, cell.within(region))
     fixed = And(*(part for part in conjuncts(theirs.real) if not setting.moves(part)))
     if not cell.within(setting.space.region).holds(write_out(fixed, {}) if ours.length.is_Integer else fixed):
         return False
-    if not _has_same_domain(ours, theirs, setting):
+    cuts = set(conjuncts(theirs.domain)) - set(conjuncts(typed.domain))
+    if not _has_same_domain(ours, theirs, setting) or not all(_is_no_jump(cut, ours, setting) for cut in cuts):
         return False
-    domain = weak_form(ours.domain)
-    inside = setting.given(domain)
+    inside = setting.given(weak_form(ours.domain))
     space, theirs = inside.space, replace(theirs, body=without_limits(theirs.body, inside))
     if sealed(ours.body) == sealed(theirs.body):
         return True
     if not canonical(theirs.body, space).atoms(Root) <= canonical(ours.body, space).atoms(Root):
         return False  # nobody has shown that the claim's equation has one solution
-    jumps = any(setting.moves(test) for body in (ours.body, theirs.body) for test in tests(body))
-    if jumps and is_singular(ours.body, inside):
+    if not any(_may_jump(body, setting) for body in (ours.body, theirs.body)):
+        return is_zero(ours.body - theirs.body, space) or _is_other_optimiser(formula, theirs, space, cell)
+    if is_singular(ours.body, inside):
         return False  # the claim could jump just where ours has no value to compare
-    if jumps and (domain != TRUE or space.vectors[0].lo is not -oo):
-        unbounded = Space(tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors), space.region)
-        return is_zero(ours.body - theirs.body, unbounded)
-    if is_zero(ours.body - theirs.body, space):
+    vectors = tuple(replace(vector, lo=-oo, hi=oo) for vector in space.vectors)
+    return is_zero(ours.body - theirs.body, Space(vectors, Setting.of(ours, cell).space.region))
+
+
+def _may_jump(body: Expr, setting: Setting) -> bool:
+    zero_powers = (power for power in body.atoms(Pow) if power.base == 0)
+    return any(map(setting.moves, (*tests(body), *zero_powers)))
+
+
+def _is_no_jump(cut: Condition, ours: Definition, setting: Setting) -> bool:
+    """`f if cut else oo` is not closed, so a strict cut must be along a boundary that the result leaves out too."""
+    weak = _plainly(weak_form(cut))
+    if weak_form(cut) == cut:
         return True
-    return not jumps and _is_other_optimiser(formula, theirs, space, cell)
+    strict = [_plainly(weak_form(part)) for part in conjuncts(ours.domain) if weak_form(part) != part]
+    return (
+        all(is_implied(part, setting.given(*strict)) and not is_implied(part, setting) for part in conjuncts(weak))
+        and weak != TRUE
+    )
 
 
 def _is_other_optimiser(formula: Formula, claim: Definition, space: Space, cell: Cell) -> bool:

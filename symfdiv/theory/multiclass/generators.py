@@ -84,6 +84,8 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
         space = Space.ambient(head, cell)
         masses = _Masses(shown, u, prior and tuple(map(cell.smooth, prior)), S.One if joint else 1 / k)
         base = S.Zero if joint else masses.at_prior(total, cell, space)
+        if base.has(S.NaN):
+            raise Undecided("the entropy is finite at the uniform prior for some k only")
         if is_infinite(base):
             raise BadInput(say("the entropy is {} at the prior, so it induces no divergence there", base))
         cone = replace(space, region=space.region.within(_SCALE, S.Zero, oo))

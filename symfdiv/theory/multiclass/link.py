@@ -6,6 +6,7 @@ from dataclasses import replace
 from sympy import Basic, Expr, Mul, Symbol, expand_mul, factor_terms, oo
 
 from symfdiv.convex.vector import optimiser
+from symfdiv.convex.vector.domains import weak_form
 from symfdiv.convex.writing import Written
 from symfdiv.exact import indexed
 from symfdiv.exact.cells import Cell
@@ -146,6 +147,7 @@ def _of_entropy(definition: Definition) -> Result:
     if scores.has(oo, -oo):
         endless = _is_endless(scores)
         total = Cases(-oo, at(endless, i), total, ForAll(j, at(endless, j).negated(), size), oo)
+        total = Cases(total, weak_form(head.domain), oo)
     mean = SumOver(j, Cases(Entry(p, j) * Entry(CANDIDATE, j), Greater(Entry(p, j), 0), 0), TRUE, size)
     level = substitute(entropy.total, {entropy.shown.variable: p}) + mean
     accepts = rule.formula.accepts and with_entries(at(rule.formula.accepts, i), CANDIDATE, lambda entry: level - entry)

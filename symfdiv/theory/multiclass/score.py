@@ -145,8 +145,8 @@ def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, tra
             first, *rest = sorted(piece.args, key=cost)
             return Cases(tangent(first), AtMost(first, Min(*rest)), tangent(Min(*rest)))
         slope = slope_of(replace(entropy, body=piece), y, space)
-        mean = SumOver(j, Entry(q, j) * substitute(slope, {y: j}), TRUE, size)
-        return by_label(by_intervals(tidy(piece + slope - mean, space), space), y, space)
+        rule = tidy(sealed(piece + slope - _expected(substitute(slope, {y: j}), Entry(q, j), size)), space)
+        return by_label(by_intervals(rule, space), y, space)
 
     body = tangent(entropy.body)
     kinked = has_kinks(body, q)
@@ -159,6 +159,17 @@ def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, tra
     if kinked:
         trace.notes.append(_ONE_OF_THEM)
     return replace(rule, accepts=_is_supergradient(entropy, total, j))
+
+
+def _expected(slope: Expr, weight: Entry, size: Expr) -> Expr:
+    """sum_j q_j slope_j. Where the slope sums over the events that hold j, their probabilities go inside that sum."""
+    j = weight.args[1]
+    scale, total = slope.as_independent(j, as_Add=False)
+    if isinstance(total, SumOver) and j not in symbols_of(total.condition):
+        factor, flag = total.body.as_independent(j, as_Add=False)
+        if isinstance(flag, Cases) and flag.args[::2] == (1, 0):
+            return scale * SumOver(total.variable, factor * SumOver(j, weight, flag.args[1], size), *total.args[2:])
+    return SumOver(j, weight * slope, TRUE, size)
 
 
 def _is_limit_or_above(score: Expr, y: Symbol, entropy: Definition, is_supergradient: Expr) -> Expr:
