@@ -26,8 +26,12 @@ from symfdiv.model.nodes import (
 
 
 def fresh(names: str, taken: Iterable[Symbol]) -> Symbol:
-    """The first of the space-separated names that is free; failing that, the first name with a number."""
+    """The first of the space-separated names that is free; failing that, the first name with a number.
+
+    A parameter a_1 also takes the name a, since it would read as an entry of that vector.
+    """
     used = {symbol.name for symbol in taken}
+    used |= {name.partition("_")[0] for name in used if not name.endswith("_0")}
     options = names.split()
     return next(Symbol(name) for name in chain(options, (f"{options[0]}{n}" for n in count(1))) if name not in used)
 

@@ -47,14 +47,21 @@ def read_text(text: str, variables: frozenset[str] = frozenset()) -> tuple[Head,
     if not tokens:
         raise BadInput("the definition is empty", hint='write for example "H(p) = -sum_i(p_i*log(p_i))"')
     head, items = split_head(tokens)
-    if (length := head.length) is not None:
-        reals = length.make("NAME", text="R")
-        entries = length.make("side", reals, text="+") if head.kind(1) is Kind.GENERATOR else reals
-        items.append(length.make("in", head.arguments[0], length.make("pow", entries, length)))
+    items += _stated_length(head, items[0])
     if len(head.arguments) == 1 and head.parameters[:1] == ["y"] and "y" in subscripts(items[0]):  # L(theta; y)
         head.arguments.append(head.arguments[0].make("NAME", text=head.parameters.pop(0)))
     items = _with_label_apart(head, _without_gloss(head, items))
     return head, read_clauses(items, head.assignments, set(head_names(head) or variables))
+
+
+def _stated_length(head: Head, formula: Tree) -> list[Tree]:
+    """`H(p_1, ..., p_n)` says that p is in R^n. For a generator that is news only if it fixes or names the length."""
+    length, is_generator = head.length, head.kind(1) is Kind.GENERATOR
+    if length is None or (is_generator and not length.text.isdigit() and length.text not in formula.names()):
+        return []
+    reals = length.make("NAME", text="R")
+    entries = length.make("side", reals, text="+") if is_generator else reals
+    return [length.make("in", head.arguments[0], length.make("pow", entries, length))]
 
 
 def _prediction_and_label(clauses: Clauses) -> list[Tree]:

@@ -24,11 +24,11 @@ _FRACTION = re.compile(rf"\s*([-+]?)({NUMBER})(?:/([1-9][0-9]{{0,30}}))?\s*")
 
 def read_point(text: str) -> tuple[Point, Setting]:
     """`1/2, 0.3, log(2), alpha=3/2`: the coordinates, and then values of parameters."""
-    if text.count(",") >= MAX_CLASSES:
+    if max(text.count(",") + text.count(";"), len(text.split()) - 1) >= MAX_CLASSES:
         raise BadInput(f"the point is past the limit of {MAX_CLASSES} coordinates")
     coordinates: list[Expr] = []
     setting: dict[Symbol, Expr] = {}
-    for part in _between_commas(text):
+    for part in _entries(_without_variable(text)):
         if not setting and (match := _FRACTION.fullmatch(part)):  # a long point is plain numbers, and needs no parser
             value = arithmetic.number(Tree("NUMBER", Place(part, *match.span(2)), match[2]))
             coordinates.append((-value if match[1] == "-" else value) / int(match[3] or 1))
@@ -50,7 +50,21 @@ def read_point(text: str) -> tuple[Point, Setting]:
 
 def read_prior(text: str) -> Point:
     """`1/3, 2/3` or `w, 1 - w`."""
-    return tuple(_constant(parse_value(part), symbolic=True) for part in _between_commas(text))
+    return tuple(_constant(parse_value(part), symbolic=True) for part in _entries(text))
+
+
+def _without_variable(text: str) -> str:
+    """`y=2` and `(a = (1, 2))` only name the coordinates, since those come first."""
+    match = re.fullmatch(r"\s*(\(\s*)?(?:[apqtuvxyz]|theta|θ)\s*=(.*?)(?(1)\))\s*", text, re.DOTALL)
+    return match[2] if match else text
+
+
+def _entries(text: str) -> Iterator[str]:
+    """The parts between commas or semicolons. Plain numbers need only spaces, as in NumPy's `array([1. 2.])`."""
+    inside = re.sub(r"\A\s*(?:(?:\w+\.)?(?:array|tensor)\((.*)\)|c(\(.*\)))\s*\Z", r"\1\2", text, flags=re.DOTALL)
+    for part in _between_commas(inside.replace(";", ",")):
+        words = (part[1:-1] if part[:1] + part[-1:] in ("()", "[]") else part).split()
+        yield from words if words and all(map(_FRACTION.fullmatch, words)) else [part]
 
 
 def _between_commas(text: str, unwrap: bool = True) -> Iterator[str]:

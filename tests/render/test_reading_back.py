@@ -16,6 +16,7 @@ from symfdiv.render.latex import definition_latex
 from symfdiv.render.text import definition_text
 from symfdiv.syntax import read_definition
 from symfdiv.theory.link import link
+from symfdiv.theory.loss import loss
 
 x, y = symbols("x y")
 SHOWN = [result.formula.shown for result in SAMPLES if result.formula]
@@ -55,6 +56,7 @@ def test_random_expressions(printed):
         "g(x; cprime) = cprime^2*x",
         "g(y) = sum_i(v_i*y_i) where v_i solves v_i + exp(v_i) = y_i",
         "g(x) = sum_i(w_i*x_i^2) where w = [w_1, w_2, 3], w_1 > 0, k = 3",
+        "g(x) = (x + x^(1 - c))/(c - 1)",
         "g(x; scale) = scale*x^2",
         "g(x; my_scale) = my_scale*x^2",
         "g(x) = my_scale*x^2 where my_scale > 0",
@@ -140,3 +142,8 @@ def test_no_index_takes_the_name_of_the_number_of_classes(name):
     read = read_definition(definition_text(definition))
     assert value(read, (3, 1, 5, -2)) == 5
     assert value(read, (-3, -1, -5)) == -1
+
+
+def test_a_parameter_is_no_entry_of_the_result():
+    shown = loss(read_definition("H(p) = -a_1*sum_i(p_i*log(p_i)) where a_1 > 0")).formula.shown
+    assert read_definition(definition_text(shown)).parameters == (symbols("a_1"),)

@@ -14,6 +14,14 @@ HALF = Rational(1, 2)
         ("(0.5, −2)", (HALF, -2)),
         ("[1, log(2)]", (1, log(2))),
         ("1, sqrt(2)/2, max(1, 2), -oo", (1, sqrt(2) / 2, 2, -oo)),
+        ("1 -2", (1, -2)),
+        ("1 - 2; 1/2", (-1, HALF)),
+        ("array([1. 2.  0.5])", (1, 2, HALF)),
+        ("torch.tensor([1., 2.])", (1, 2)),
+        ("c(1, 2)", (1, 2)),
+        ("y=2", (2,)),
+        ("a=1,2", (1, 2)),
+        ("(a = (1, 2))", (1, 2)),
         ("10^-30", (Rational(1, 10**30),)),
     ],
 )
@@ -32,7 +40,7 @@ def test_a_point_may_be_longer_than_a_definition(first):
     assert setting == ((Symbol("T"), 2),)
 
 
-@pytest.mark.parametrize("text", ["", "1,,2", "1 2", "x", "1/0", "a=1,2", "1,a=1,a=2", "1<2", "9^9^9", "1e999999999"])
+@pytest.mark.parametrize("text", ["", "1,,2", "1 x", "x", "1/0", "c=1,2", "1,a=1,a=2", "1<2", "9^9^9", "1e999999999"])
 def test_bad_points(text):
     with pytest.raises(BadInput):
         read_point(text)

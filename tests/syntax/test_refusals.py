@@ -71,6 +71,7 @@ def test_the_whole_message():
         ("def g(x):\n    for i in range(3):\n        x = x*x\n    return x", "for i in range(3)", "cannot be read"),
         ("g(x) = sum_{i=1}^m(x_(i))", "sum_{i=1}^m(x_(i))", "m largest"),
         ("L(p, y) = -(1 - py)^2*log(py)", "py", "unknown name"),
+        ("g(x) = |x|_{(1)} + x_2", "|x|_{(1)}", "sorted"),
         ("lambda x: np.sum(x[1:]*x)", "[1:]", "slice"),
         ("lambda x: np.mean(x[x > 0])", "np.mean(x[x > 0])", "mask"),
         ("g(x) = np.sum(x*np.max(C, axis=1)) where C = [[1, 2], [3, 4]]", "np.max(C, axis=1)", "axis"),
@@ -119,6 +120,10 @@ def test_two_readings_are_both_shown(text, first, second):
     error = refusal(f"g(x) = {text}")
     assert "two readings" in str(error.message)
     assert first in str(error.hint) and second in str(error.hint)
+
+
+def test_branches_that_multiply_are_past_a_limit():
+    assert "limit" in str(refusal("def g(x):\n" + "    if x > 0: z = 1\n" * 30 + "    return x"))
 
 
 def test_k():

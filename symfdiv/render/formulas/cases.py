@@ -1,8 +1,6 @@
 """Cases as a paper sets them: they do not nest, each row can be read alone, and a gap between them is stated."""
 
 from collections.abc import Iterator
-from itertools import product
-from math import prod
 
 from sympy import Expr, Integer, Pow, Rational, log
 
@@ -23,7 +21,8 @@ from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.nodes import Cases
 
 Row = tuple[Expr, Condition]
-_MOST_WAYS = 256
+_MOST_ROWS = 12
+"""Rows are compared with each other only up to this many, so that a long table prints quickly."""
 
 
 def disjoint_rows(term: Cases) -> list[Row]:
@@ -35,7 +34,7 @@ def disjoint_rows(term: Cases) -> list[Row]:
 def coverage(definition: Definition) -> list[Condition]:
     """That some case applies, if the typed cases may leave a gap. The body alone ends in a plain `else`."""
     body, x = definition.body, definition.variable
-    if not isinstance(body, Cases):
+    if not isinstance(body, Cases) or len(body.args) > 2 * _MOST_ROWS:
         return []
     tests = {option for test in body.args[1::2] for option in _options(test)}
     roots = (power for power in body.atoms(Pow) if not (power.exp.is_Integer and power.exp > 0))
@@ -48,7 +47,7 @@ def coverage(definition: Definition) -> list[Condition]:
         last = guard.args[-1]
         if isinstance(last, Unequal) or (isinstance(last, Comparison) and last.rhs == 0 and last.lhs in guarded):
             return False  # it only says where the last formula is real
-        return tests < set(guard.args) and x in last.free_symbols and not _always_holds(guard, known)
+        return tests < set(guard.args) and x in last.free_symbols and _can_all_fail(guard.args, And(*known))
 
     return [guard for guard in conjuncts(definition.real) if isinstance(guard, Or) and leaves_gap(guard)]
 
@@ -57,11 +56,12 @@ def _options(condition: Condition) -> tuple[Condition, ...]:
     return condition.args if isinstance(condition, Or) else (condition,)
 
 
-def _always_holds(either: Or, known: list[Condition]) -> bool:
-    """Every way in which all of its options could fail is evidently impossible."""
-    failures = [_options(option.negated()) for option in either.args]
-    ways = (And(*known, *way) for way in product(*failures))
-    return prod(map(len, failures)) <= _MOST_WAYS and all(_excludes(way, way) for way in ways)
+def _can_all_fail(options: tuple[Condition, ...], known: Condition) -> bool:
+    """Not evidently impossible, given what is known."""
+    if not options:
+        return True
+    ways = (way for way in _options(options[0].negated()) if not _excludes(way, known))
+    return any(_can_all_fail(options[1:], And(known, way)) for way in ways)
 
 
 def _is_indicator(term: Cases) -> bool:
@@ -76,7 +76,7 @@ def _flattened(term: Expr) -> Iterator[Row]:
     for value, condition in term.branches:
         stated = And(*(earlier.negated() for earlier in failed if not _excludes(condition, earlier)), condition)
         yield from ((part, _sharpened(And(stated, own))) for part, own in _flattened(value))
-        failed = [earlier for earlier in failed if not _is_within(earlier, condition)] + [condition]
+        failed = [earlier for earlier in failed[-_MOST_ROWS:] if not _is_within(earlier, condition)] + [condition]
 
 
 def _sharpened(condition: Condition) -> Condition:

@@ -135,6 +135,17 @@ def _rank(factor: Expr, variables: Set[Symbol]) -> tuple[Any, ...]:
     return varies, not _is_constant(factor) or shape == 4, shape, _weight(base), _spelling(base)
 
 
+def _common_factor(bracket: Expr, power: Expr, others: list[Expr]) -> Expr:
+    """The number to take out of a bracket. One that the other factors repeat is written as they write it."""
+    if _occurs(bracket, others):
+        return S.One
+    if _occurs(-bracket, others):
+        return S.NegativeOne
+    if all(map(is_negative, bracket.args)):
+        return -abs(content(bracket))
+    return content(bracket) if abs(power) == 1 else S.One
+
+
 def product(term: Expr, variables: Set[Symbol], alone: bool) -> Product:
     """The factors of a term. A bracket takes the sign that it has elsewhere in the term: (1 - p)*log(1 - p).
 
@@ -148,17 +159,13 @@ def product(term: Expr, variables: Set[Symbol], alone: bool) -> Product:
         base, power = factor.args if factor.is_Pow else (factor, S.One)
         if base.is_Add and power.is_Integer:
             others = [other.base if other.is_Pow else other for other in factors if other is not factor]
-            common = S.One
-            if not _occurs(base, others):
-                if _occurs(-base, others):
-                    common = S.NegativeOne
-                elif all(map(is_negative, base.args)):
-                    common = -abs(content(base))
-                else:
-                    common = content(base) if abs(power) == 1 else S.One
-                    if power % 2 and any(map(is_negative, base.args)) and not _is_complement(base, variables):
-                        turnable.append(len(powers))
+            is_repeated = _occurs(base, others) or _occurs(-base, others)
+            common = _common_factor(base, power, others)
             base, coefficient = scaled(base, 1 / common), coefficient * common**power
+            is_mixed = len({is_negative(part) for part in base.args}) == 2
+            is_fixed = bool(variables) and not base.free_symbols & variables and not base.has(Entry)
+            if power % 2 and is_mixed and (is_fixed or not (is_repeated or _is_complement(base, variables))):
+                turnable.append(len(powers))
         powers.append((base, power))
     if alone and turnable and coefficient.is_negative:
         base, power = powers[turnable[0]]

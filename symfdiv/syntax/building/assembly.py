@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sympy import Expr, Integer, Symbol, oo
 
 from symfdiv.model.bounds import as_bound, least_whole
-from symfdiv.model.conditions import FALSE, And, AtLeast, Comparison, Condition, Greater, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Condition, Greater, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind, Limit
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_CLASSES
@@ -199,30 +199,40 @@ class _Assembly:
                 raise tree.refusal("k is the number of classes, which is 2 here", "for a parameter, add: where k > 0")
 
     def _conditions(self, builder: Builder, sizes: Sizes) -> tuple[Condition, Condition]:
-        """Those on the arguments, and those on the parameters. `k >= 3` sets the least k."""
+        """Those on the arguments, and those on the parameters."""
         domain, assumptions = [], []
         arguments = {Symbol(name) for name in self.signature.arguments}
         for tree in self.conditions:
             for condition in conjuncts(builder.condition(tree)):
-                symbols = condition.free_symbols
                 if condition == FALSE:
                     raise tree.refusal(f"'{tree.typed}' never holds, so the domain is empty")
-                if symbols & arguments:
+                if condition.free_symbols & arguments:
                     domain.append(condition)
-                elif self.signature.label in {symbol.name for symbol in symbols}:
-                    raise tree.refusal("the label runs over the classes 1, ..., k, and takes no condition")
-                elif sizes.length is not None and symbols == {K}:
-                    if condition in (Greater(K, 0), AtLeast(K, 0)) and not self.indexer.size_names:
-                        raise tree.refusal("k is the number of classes here", "give the parameter another name")
-                    if isinstance(bound := _bound_on_k(tree, condition), AtLeast | Greater):
-                        builder.ranges.least = max(builder.ranges.least, least_whole(bound))
-                    else:
-                        assumptions.append(bound)
-                elif isinstance(condition, ForAll) and condition.args[2].is_Integer and condition.has(Given):
-                    assumptions.append(write_out(condition, {}))  # w > 0, for the parameters in w
+                elif sizes.length is not None and condition.free_symbols == {K}:
+                    assumptions.append(self._on_classes(tree, condition, builder.ranges))
                 else:
-                    assumptions.append(condition)
+                    assumptions.append(self._on_parameters(tree, condition))
         return And(*domain), And(*assumptions)
+
+    def _on_classes(self, tree: Tree, condition: Condition, ranges: Ranges) -> Condition:
+        """A lower bound sets the least k, and an upper bound stays an assumption."""
+        if condition in (Greater(K, 0), AtLeast(K, 0)) and not self.indexer.size_names:
+            raise tree.refusal("k is the number of classes here", "give the parameter another name")
+        if (bound := as_bound(condition)) is None:
+            raise tree.refusal("k is the number of classes", "write k = 3 or k >= 3, or give a parameter another name")
+        if bound.rhs > MAX_CLASSES:
+            raise tree.refusal(f"k is past the limit of {MAX_CLASSES} classes")
+        if not isinstance(bound, AtLeast | Greater):
+            return bound
+        ranges.least = max(ranges.least, least_whole(bound))
+        return TRUE
+
+    def _on_parameters(self, tree: Tree, condition: Condition) -> Condition:
+        """`w > 0`, for a given vector, is a condition on each parameter in it."""
+        if self.signature.label in {symbol.name for symbol in condition.free_symbols}:
+            raise tree.refusal("the label runs over the classes 1, ..., k, and takes no condition")
+        is_listed = isinstance(condition, ForAll) and condition.args[2].is_Integer and condition.has(Given)
+        return write_out(condition, {}) if is_listed else condition
 
     def _limit(self, builder: Builder, body: Expr) -> Limit | None:
         tree = self.clauses.limit
@@ -237,15 +247,6 @@ class _Assembly:
         if {symbol.name for symbol in point.free_symbols} & {name, *self.signature.variables}:
             raise target.refusal("the point of a limit cannot depend on an argument or on its own parameter")
         return Limit(parameter, point, {"+": 1, "-": -1}.get(side, 0) if point not in (oo, -oo) else 0)
-
-
-def _bound_on_k(tree: Tree, condition: Condition) -> Comparison:
-    bound = as_bound(condition)
-    if bound is None:
-        raise tree.refusal("k is the number of classes", "write k = 3 or k >= 3, or give a parameter another name")
-    if bound.rhs > MAX_CLASSES:
-        raise tree.refusal(f"k is past the limit of {MAX_CLASSES} classes")
-    return bound
 
 
 def _declared(clauses: Clauses, variables: set[str]) -> set[str]:

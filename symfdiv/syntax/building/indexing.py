@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from symfdiv.syntax.parsing.products import unknown_function
+from symfdiv.syntax.parsing.applications import unknown_function
 from symfdiv.syntax.parsing.scripts import Script, read_script
 from symfdiv.syntax.parsing.sets import membership
 from symfdiv.syntax.statements.clauses import plain_name

@@ -89,14 +89,16 @@ def subscripted(base: Tree, script: Tree) -> Tree:
     indices = contents(script)
     if not indices:
         raise script.refusal("the subscript is empty")
+    typed = unicodedata.normalize("NFKC", script.typed).replace("\\left", "").lstrip("{ ")
+    ranked = len(indices) == 1 and (script.text in ("()", "[]") or (script.text == "{}" and typed[0] in "(["))
     base = bare(base) if base.typed.startswith("\\norm") else base
     bars = base.matches("call", "abs") and not indices[0].matches("NAME", *INDEX_LETTERS)
     if bars or (base.matches("call", "norm") and len(base.parts) == 1):
         order = single(script)
+        if ranked and order.type != "mul":  # but ||x||_(3/2) is how Word writes an order
+            raise span(base, script).refusal("only an argument can be sorted", f"for a norm, write _{{{order.typed}}}")
         is_space = order.type in ("sub", "pow") and order.parts[0].matches("NAME", "ell", "L", "l")  # ||x||_{\ell_2}
         return span(base, script, "call", *base.parts, order.parts[1] if is_space else order, text="norm")
-    typed = unicodedata.normalize("NFKC", script.typed).replace("\\left", "").lstrip("{ ")
-    ranked = len(indices) == 1 and (script.text in ("()", "[]") or (script.text == "{}" and typed[0] in "(["))
     if ranked and indices[0].type == "list":
         indices = indices[0].parts
     return span(base, script, "sub", bare(base), *indices, text="sorted" if ranked else "")

@@ -8,7 +8,7 @@ from typing import Any, cast
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from symfdiv.model.errors import BadInput
-from symfdiv.syntax.parsing import brackets, lattice, products, sets
+from symfdiv.syntax.parsing import applications, brackets, lattice, products, sets
 from symfdiv.syntax.parsing.brackets import bare
 from symfdiv.syntax.tokens.context import settled
 from symfdiv.syntax.tokens.dialects import is_latex
@@ -135,7 +135,7 @@ class _Rules(Transformer[Token, Any]):
     def applied(self, operator: Tree, group: Tree) -> Tree:
         gap = operator.place.source[operator.place.end : group.place.start]
         loose = operator.text == "log" and gap.isspace() and group.text == "()"
-        return span(operator, group, "applied", products.apply(operator, group), text="loose" if loose else "")
+        return span(operator, group, "applied", applications.apply(operator, group), text="loose" if loose else "")
 
     def method(self, subject: Tree, name: Tree, group: Tree) -> Tree:
         return span(subject, group, "call", bare(subject), *brackets.contents(group), text=name.text)
@@ -144,7 +144,7 @@ class _Rules(Transformer[Token, Any]):
         *signs, exponent = rest
         last = exponent
         if base.type == "applied" and _may_enclose_power(base, exponent):
-            raise products.inside_or_outside(base, span(mark, last))
+            raise applications.inside_or_outside(base, span(mark, last))
         if mark.text == "^" and _scripts_share_a_base(base, exponent):
             inner, *indices = exponent.parts
             if exponent.type == "side":

@@ -5,11 +5,12 @@ Where two readings are natural, the run is refused and both are shown.
 
 import re
 
-from symfdiv.syntax.parsing.brackets import bare, contents, is_condition, single
-from symfdiv.syntax.parsing.sets import indicator
-from symfdiv.syntax.tokens.dialects import Language, is_code, is_latex, language
-from symfdiv.syntax.tree import CONDITIONS, Tree, joined, span
-from symfdiv.syntax.vocabulary import CIRCULAR, FUNCTION_LETTERS, FUNCTIONS, LOCAL, REDUCTIONS, did_you_mean, is_letter
+from symfdiv.syntax.parsing.applications import apply, inside_or_outside, unknown_function
+from symfdiv.syntax.parsing.brackets import bare, contents, is_condition
+from symfdiv.syntax.parsing.postfixes import with_postfixes_joined
+from symfdiv.syntax.tokens.dialects import is_latex
+from symfdiv.syntax.tree import Tree, joined, span
+from symfdiv.syntax.vocabulary import FUNCTION_LETTERS, is_letter
 
 _DOTS = ("\\cdot", "·", "⋅", "∙")
 
@@ -19,7 +20,7 @@ def signed(signs: list[Tree], value: Tree) -> Tree:
 
 
 def product(pieces: list[Tree]) -> Tree:
-    return _Run(_with_indexing(pieces)).product()
+    return _Run(with_postfixes_joined(pieces)).product()
 
 
 def with_open_reduction_extended(terms: list[Tree]) -> list[Tree]:
@@ -38,118 +39,6 @@ def with_open_reduction_extended(terms: list[Tree]) -> list[Tree]:
         return terms
     body = joined("add", [first.parts[0], *rest])
     return [*terms[:start], span(first, rest[-1], "over", body, *first.parts[1:], text=first.text)]
-
-
-def apply(operator: Tree, operand: Tree) -> Tree:
-    """The function or reduction, with its scripts, of the operand."""
-    name, arguments, whole = operator.text, contents(operand), span(operator, operand)
-    scripts = {script.type: script.parts[0] for script in operator.parts[1:]}
-    if len(scripts) < len(operator.parts) - 1:
-        raise operator.refusal("this has two subscripts or two superscripts")
-    below, above = scripts.get("below"), scripts.get("above")
-    is_set = (
-        len(arguments) > 1 and operand.text in ("{}", "\\{\\}") and all(a.type in CONDITIONS for a in arguments[1:])
-    )
-    if name in REDUCTIONS and is_set and not scripts:  # max{a_j : j != y}
-        below = span(arguments[1], arguments[-1], "list", *arguments[1:])
-        return whole.make("over", arguments[0], below, whole.make("none"), text=name)
-    if name in REDUCTIONS and scripts:
-        if name in ("max", "min") and len(arguments) > 1:
-            raise whole.refusal(f"'{operator.typed}' takes one formula", f"write {operator.typed}({name}(..., ...))")
-        if len(arguments) != 1 or below is None:
-            raise whole.refusal(f"'{operator.typed}' needs an index and one formula", f"write {name}_i(...)")
-        return whole.make("over", arguments[0], below, above or whole.make("none"), text=name)
-    if name in ("indicator", "iota", "either") and below is not None and below.type not in CONDITIONS and not above:
-        return indicator(whole, name, single(operand), below)
-    if name == "indicator" and below is not None:
-        if single(operand).type != "NAME":
-            return whole.make("mul", whole.make("call", below, text=name), single(operand))
-        raise whole.refusal("an indicator of a condition takes no argument", "for a product, write [condition]*(...)")
-    if below is not None:
-        if name not in ("log", "LambertW") and not name.startswith(LOCAL):
-            raise operator.refusal(f"'{name}' takes no subscript")
-        if name == "log" and below.type == "NAME" and (below.text in ("q", "t", "kappa") or "ln" in operator.typed):
-            deformed = f"add: where {operator.typed}(x) = ... for a deformed logarithm"
-            raise operator.refusal(
-                f"'{operator.typed}' has two readings", f"write log(x, {below.typed}), or {deformed}"
-            )
-        arguments = (*arguments, below)
-    elif name == "log" and len(arguments) == 2:
-        arguments = _base_last(whole, *arguments)
-    if above is None:
-        return whole.make("call", *arguments, text=name)
-    if above.type != "neg":
-        return whole.make("pow", whole.make("call", *arguments, text=name), above)
-    if name not in CIRCULAR or not above.parts[0].matches("NUMBER", "1"):
-        raise whole.two_readings(f"{operator.parts[0].typed}(...)^({above.typed})", "the inverse function by its name")
-    return whole.make("call", *arguments, text=f"a{name}")
-
-
-def _base_last(call: Tree, first: Tree, second: Tree) -> tuple[Tree, Tree]:
-    """Julia and Mathematica put the base of a logarithm first."""
-    if language(call.place.source) is Language.JULIA or call.typed.startswith("Log["):
-        return second, first
-    if first.type == "NUMBER" and second.type != "compare" and second.names() and not language(call.place.source):
-        raise call.two_readings(f"log({second.typed})/log({first.typed})", f"log({first.typed})/log({second.typed})")
-    return first, second
-
-
-def inside_or_outside(applied: Tree, rest: Tree) -> Exception:
-    """In `sum_j(x_j)^2` and `log (u + 1)/2`, the bracket may end the argument or only begin it."""
-    name, _, body = re.sub(r"\\(?:left|right|[bB]igg?[lr]?)\b", "", applied.typed).partition("(")
-    inside = f"{name.strip()}(({body}{rest.typed})"
-    return span(applied, rest).two_readings(f"({name.strip()}({body}){rest.typed}", inside)
-
-
-def _with_indexing(pieces: list[Tree]) -> list[Tree]:
-    """Join `a[y]`, and an indicator to its condition: `1_{x > 0}`, `I(x > 0)`."""
-    done: list[Tree] = []
-    for piece in pieces:
-        before = done[-1] if done else piece.make("none")
-        bracket = piece.parts[0] if piece.type == "pow" else piece
-        if piece.matches("operator", "indicator") and [part.type for part in piece.parts[1:]] == ["below"]:
-            done.append(piece.make("call", *piece.parts[1].parts, text="indicator"))
-        elif before.matches("call", "norm") and piece.matches("NAME", "oo") and before.touches(piece):
-            done[-1] = span(before, piece, "call", *before.parts, piece, text="norm")  # as a PDF gives it
-        elif piece.type == "sub" and piece.parts[0].matches("NAME", "I") and piece.parts[1].type in CONDITIONS:
-            done.append(piece.make("call", *piece.parts[1:], text="indicator"))
-        elif is_condition(piece) and (before.matches("NAME", "I") or before.matches("NUMBER", "1")):
-            done[-1] = span(before, piece, "call", *piece.parts, text="indicator")
-        elif _is_index(before, bracket):
-            entry = span(before, bracket, "sub", bare(before), *map(_from_one, bracket.parts))
-            done[-1] = entry if bracket is piece else span(before, piece, "pow", entry, piece.parts[1])
-        else:
-            done.append(piece)
-    return done
-
-
-def _is_index(before: Tree, bracket: Tree) -> bool:
-    if bracket.type not in ("group", "list") or bracket.text != "[]" or not before.touches(bracket):
-        return False
-    if before.type == "pow" and before.parts[1].type == "NAME" and is_code(before.place.source):
-        raise span(before, bracket).refusal("an indexed exponent needs brackets", "write x**(a[i])")
-    if is_condition(bracket) and language(before.place.source) and before.type in ("NAME", "applied", "call"):
-        return True  # a mask
-    simple = all(part.type in ("NAME", "NUMBER") or part.typed[1:].isdigit() for part in bracket.parts)
-    return simple and bool(bracket.parts) and before.type in ("NAME", "sub", "applied", "call", "group")
-
-
-def _from_one(index: Tree) -> Tree:
-    """Code counts from 0, and from the end with a minus sign."""
-    if index.type == "NAME" or index.type in CONDITIONS:
-        return index
-    if not re.fullmatch(r"-?[0-9]{1,9}", index.typed):
-        raise index.refusal("an index is a whole number")
-    position, source = int(index.typed), index.place.source
-    if language(source) not in (None, Language.PYTHON):
-        if position < 1:
-            raise index.refusal(f"in {language(source)}, an index counts from 1")
-        return index
-    if position < 0:
-        return index.make("add", index.make("call", text="len"), index.number(1), index)
-    if language(source) is None and "[0]" not in source:
-        raise index.two_readings(f"the subscript _{position}", f"_{position + 1}, as in code that counts from 0")
-    return index.number(position + 1)
 
 
 class _Run:
@@ -302,12 +191,3 @@ def _neighbour(factor: Tree, before: Tree, piece: Tree) -> Tree:
         return factor
     needless = piece.type == "group" and inside.type not in ("add", "cases") and inside.text != "fraction"
     return factor.make("called", factor, text="term" if needless else "")
-
-
-def unknown_function(name: Tree) -> Exception:
-    define = f"add: where {name.typed}(x) = ..."
-    hint = f"for a product, write {name.typed}*(...); else {define}"
-    letter = name.names()[0]
-    hint = hint if is_letter(letter) else did_you_mean(name.text, [*FUNCTIONS]) or define
-    usual = {"sigma": "sigmoid", "W": "LambertW", "Phi": "ndtr"}.get(letter)
-    return name.refusal(f"unknown function '{name.typed}'", f"did you mean '{usual}'? Or, {hint}" if usual else hint)

@@ -5,11 +5,9 @@ A name that is assigned again gets a new one, and an `if` statement gives cases.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import count, takewhile
 
-from sympy import Symbol
-
-from symfdiv.model.terms import fresh
+from symfdiv.model.limits import MAX_TERMS
 from symfdiv.syntax.parsing.parser import parse, single_value
 from symfdiv.syntax.statements.functions import rewritten
 from symfdiv.syntax.tree import Tree, outermost, span
@@ -52,11 +50,16 @@ class _Program:
         self.assigned = set(arguments)
         self.names = {token.text for token in tokens} | arguments
         self.assignments: list[Tree] = []
+        self.tokens_read = 0
+        """Along all paths: what follows an `if` is read once for each branch."""
 
     def value(self, statements: list[_Statement], scope: Mapping[str, Tree], last: Tree) -> Tree:
         """What the statements return. `scope` has the present name of each variable, and `last` comes before them."""
         for position, statement in enumerate(statements):
             tokens, rest = statement.tokens, statements[position + 1 :]
+            self.tokens_read += len(tokens)
+            if self.tokens_read > MAX_TERMS:
+                raise statement.whole.refusal(f"written out, the function is past the limit of {MAX_TERMS} terms")
             if statement.word in ("if", "elif"):
                 return self._branched(statement, rest, scope)
             if statement.word == "return" and tokens[1:]:
@@ -97,7 +100,8 @@ class _Program:
         if not value:
             raise sign.refusal("a formula must follow '='")
         if name.text in self.assigned:
-            name = name.make("NAME", text=fresh(name.text, map(Symbol, self.names)).name)
+            numbered = (f"{name.text}{number}" for number in count(len(self.assignments)))
+            name = name.make("NAME", text=next(text for text in numbered if text not in self.names))
         self.assigned.add(name.text)
         self.names.add(name.text)
         self.assignments.append(span(name, tokens[-1], "compare", name, _formula(value, scope), text="="))

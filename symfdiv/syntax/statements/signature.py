@@ -82,11 +82,8 @@ def read_signature(head: Head, clauses: Clauses, kind: Kind | None, k: int | Non
     mentioned = {name for tree in clauses.trees for name in tree.names()}
     if head.arguments and not mentioned & set(names):
         _refuse_another_variable(signature, clauses)
-    counted = "k" in mentioned - signature.parameters and (kind is not Kind.PLAIN or "k" not in clauses.body.names())
-    summed = any(tree.matches("over", "sum", "prod") for tree in walk(clauses.trees))
-    sized = kind in LABELLED or clauses.k is not None or counted or summed or (kind is not Kind.PLAIN and (k or 2) > 2)
-    if sized and kind is not Kind.MARGIN and not signature.vectors and names[0] not in mentioned:
-        signature.vectors.add(names[0])  # a constant, of several classes
+    if not signature.vectors and names[0] not in mentioned and _has_several_classes(signature, clauses, k):
+        signature.vectors.add(names[0])
     if kind in LABELLED:
         _take_label(signature, whole)
         if is_open and kind is Kind.LOSS and _is_of_probabilities(names[0], clauses):
@@ -100,6 +97,17 @@ def read_signature(head: Head, clauses: Clauses, kind: Kind | None, k: int | Non
         hint = f"for a loss of several scores, write L({names[0]}, y) = ..."
         raise whole.refusal(f"a margin loss takes one number, but '{names[0]}' is used as a vector", hint)
     return signature
+
+
+def _has_several_classes(signature: Signature, clauses: Clauses, k: int | None) -> bool:
+    """For a constant, whose formula does not show whether its argument is a vector."""
+    if signature.kind is Kind.MARGIN or signature.kind in LABELLED:
+        return signature.kind in LABELLED
+    is_plain = signature.kind is Kind.PLAIN
+    has_k = "k" not in signature.parameters and any("k" in tree.names() for tree in clauses.trees)
+    is_counted = has_k and not (is_plain and "k" in clauses.body.names())
+    is_summed = any(tree.matches("over", "sum", "prod") for tree in walk(clauses.trees))
+    return clauses.k is not None or is_counted or is_summed or (not is_plain and (k or 2) > 2)
 
 
 def _rename_random_variable(head: Head, clauses: Clauses, kind: Kind) -> None:

@@ -18,35 +18,38 @@ _SUBSCRIPTS = tuple("ijkny")
 
 def with_phrases_settled(tokens: list[Tree]) -> list[Tree]:
     """The tokens have their brackets paired."""
-    _check_pasted(tokens)
-    return _with_cases_in_words(list(_with_letters_apart(_with_capital_e(tokens))))
+    source, tokens = tokens[0].place.source, _with_capital_e(tokens)
+    if not is_code(source) and not is_latex(source):
+        _check_pasted(tokens)
+    return _with_cases_in_words(tokens if is_code(source) else list(_with_letters_apart(tokens)))
 
 
 def _with_letters_apart(tokens: list[Tree]) -> Iterator[Tree]:
-    """`yf` is a product if each of its letters also stands alone; in LaTeX, if one of two is an argument.
-
-    So is `ulog(u)`. A word that the head or `where` mentions is a name.
-    """
-    source, end = tokens[0].place.source, head_end(tokens)
-    if is_code(source):
-        yield from tokens
-        return
+    """`yf` and `ulog(u)` as products. A word that the head or `where` mentions is a name."""
+    end = head_end(tokens)
     names = [token.text if token.type == "NAME" else "" for token in tokens]
     clauses = next((at for at in outermost(tokens) if tokens[at].type == "SEPARATOR"), len(tokens))
-    texts, arguments = texts_of(tokens), set(names[1:end])
-    declared = {"", *_NO_PRODUCTS, *names[:end], *names[clauses:]}
-    for at, (token, name) in enumerate(zip(tokens, names, strict=True)):
-        is_tex = is_latex(source) and len(name) == 2 and bool(arguments & set(name))
-        is_product = set(name) <= set(names) and (is_latex(source) or not name.endswith(_SUBSCRIPTS))
-        if name != token.typed or name in declared or _is_label(token):
+    arguments, alone, declared = set(names[1:end]), set(names), {"", *_NO_PRODUCTS, *names[:end], *names[clauses:]}
+    for token, name, following in zip(tokens, names, texts_of(tokens)[1:], strict=True):
+        if name in declared or name != token.typed or _is_label(token):
             yield token
-        elif name[0] in arguments and name[1:] in ("log", "ln", "exp", "sqrt") and texts[at + 1] == "(":
+        elif name[0] in arguments and name[1:] in ("log", "ln", "exp", "sqrt") and following == "(":
             yield token.slice(0, 1).make("NAME", text=name[0])
             yield token.slice(1, len(name)).make("FUNCTION", text=FUNCTIONS[name[1:]])
-        elif name.isalpha() and len(set(name)) == len(name) <= 3 and (is_tex or is_product):
+        elif _is_product(token, arguments, alone):
             yield from (token.slice(n, n + 1).make("NAME", text=letter) for n, letter in enumerate(name))
         else:
             yield token
+
+
+def _is_product(word: Tree, arguments: set[str], alone: set[str]) -> bool:
+    """Each of its letters also stands alone; or, in LaTeX, one of its two letters is an argument."""
+    letters = set(word.text)
+    if not word.text.isalpha() or not len(letters) == len(word.text) <= 3:
+        return False
+    if is_latex(word.place.source):
+        return letters <= alone or (len(letters) == 2 and bool(letters & arguments))
+    return letters <= alone and not word.text.endswith(_SUBSCRIPTS)
 
 
 def _is_label(word: Tree) -> bool:
@@ -59,7 +62,7 @@ def _is_label(word: Tree) -> bool:
 def _with_capital_e(tokens: list[Tree]) -> list[Tree]:
     """E is SymPy's and Mathematica's constant if it is only ever raised to a power that is no plain number."""
     texts = [*texts_of(tokens), ""]
-    uses = [at for at, token in enumerate(tokens) if token.matches("NAME", "E")]
+    uses = {at for at, token in enumerate(tokens) if token.matches("NAME", "E")}
     if not uses or not all(texts[at + 1] == "^" and not texts[at + 2].isdigit() for at in uses):
         return tokens
     return [token.make("NAME", text="e") if at in uses else token for at, token in enumerate(tokens)]
@@ -87,16 +90,14 @@ def _with_cases_in_words(tokens: list[Tree]) -> list[Tree]:
 
 def _check_pasted(tokens: list[Tree]) -> None:
     source, end = tokens[0].place.source, head_end(tokens)
-    if is_code(source) or is_latex(source):
-        return
     arguments = {token.text for token in tokens[1:end]}
     for at, (base, token) in enumerate(pairwise(tokens)):
-        if at <= end > 0 or not base.touches(token) or (at and tokens[at - 1].type in ("SUB", "POWER")):
+        if at < end or not base.touches(token) or (at and tokens[at - 1].type in ("SUB", "POWER")):
             continue
         is_greek = token.type == "NAME" and token.text in GREEK - arguments and not token.typed.isascii()
         is_base = base.matches("CLOSE", ")", "|") or base.matches("NAME", *USUAL_VARIABLES & arguments)
         if is_greek and is_base and end:
             raise span(base, token).two_readings(f"{base.typed}^{token.typed}", f"{base.typed}*{token.typed}")
-        rest = re.match(r"[0-9]*[^\W\d]", source[token.place.end :])
+        rest = re.match(r"[0-9]*[^\W\d]", source[token.place.end : token.place.end + 9])
         if base.matches("NAME", "e") and token.text == "-" and rest and re.search("−| [-+] ", source):
             raise span(base, token).two_readings(f"e^(-{rest[0]})", f"e - {rest[0]}")
