@@ -85,10 +85,38 @@ def solve_for_point(program: Program, bits: int) -> list[Value]:
     return found
 
 
+@dataclass(frozen=True)
+class _Progress:
+    """Where the search ended: its bounds, its best point, and an ellipsoid that holds the best points of the ball."""
+
+    lower: arb
+    upper: arb
+    best: arb_mat
+    body: Ellipsoid
+    is_inside: bool
+    """Whether that ellipsoid is clear of the ball's edge, so that nothing outside is better."""
+
+
 def _search(program: Program, bits: int) -> Solution:
     n, radius = len(program.variables), arb(2) ** (1 if program.on_simplex else _REACH_BITS)
     # Uneven coordinates keep the centres off the kinks, and off the diagonal of a symmetric problem.
     start = arb_mat([[(arb(m + 2).log() / (n + 2) / arb(n + 2).log()).mid()] for m in range(n)])
+    found = _cut_down(program, start, radius, bits)
+    ends = (start[0, 0] - radius, start[0, 0] + radius)
+    is_inside = found.is_inside or (n == 1 and all(_is_worse(program, end, found.upper) for end in ends))
+    if not is_inside and found.upper.is_finite() and _escapes(program, found.best):
+        return Solution(-INF, None)
+    if not found.upper - found.lower < 1:
+        raise Undecided("the primal and the dual bound did not meet")
+    if not is_inside:
+        raise Undecided("the optimum is not attained in any bounded set that was found, so no dual bound is certain")
+    reach = (norm(arb_mat([row])) for row in found.body.axes.tolist())
+    box = [centre + arb(0, spread) for centre, spread in zip(found.body.centre.entries(), reach, strict=True)]
+    return Solution(found.lower.union(found.upper), program.coordinates(box))
+
+
+def _cut_down(program: Program, start: arb_mat, radius: arb, bits: int) -> _Progress:
+    n = start.nrows()
     body = Ellipsoid(start, arb_mat([[radius * (row == m) for m in range(n)] for row in range(n)]))
     upper, lower, step, best = arb("inf"), arb("-inf"), arb(2) ** (-2 * bits - 30), start
     for _ in range(3 * n * (n + 1) * (bits + _REACH_BITS)):
@@ -113,15 +141,14 @@ def _search(program: Program, bits: int) -> Solution:
         if not (depth > arb(-1) / (2 * n) and depth < 1):
             break
         body = body.cut(normal / width, depth)
-    if not is_inside and upper.is_finite() and _escapes(program, best):
-        return Solution(-INF, None)
-    if not upper - lower < 1:
-        raise Undecided("the primal and the dual bound did not meet")
-    if not is_inside:
-        raise Undecided("the optimum is not attained in any bounded set that was found, so no dual bound is certain")
-    reach = (norm(arb_mat([row])) for row in body.axes.tolist())
-    box = [centre + arb(0, spread) for centre, spread in zip(body.centre.entries(), reach, strict=True)]
-    return Solution(lower.union(upper), program.coordinates(box))
+    return _Progress(lower, upper, best, body, is_inside)
+
+
+def _is_worse(program: Program, point: arb, value: arb) -> bool:
+    """On a line, nothing beyond such a point is better. The search itself stops early on a flat stretch."""
+    if any(program.value(gap, [point]) > 0 for gap in program.constraints):
+        return True
+    return bool(program.value(program.objective, [point]) > value)
 
 
 def _escapes(program: Program, far: arb_mat) -> bool:

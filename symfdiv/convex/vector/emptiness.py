@@ -1,6 +1,8 @@
 """Proofs that no point meets a definition's conditions."""
 
-from sympy import Basic, Integer, S, Symbol, oo
+from functools import partial
+
+from sympy import Basic, Expr, Integer, S, Symbol, oo
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.vector.attempts import attempt
@@ -26,28 +28,31 @@ def is_empty(definition: Definition, cell: Cell) -> bool:
     """True is a proof, for every length and all parameters in the cell. Their exact values must be put in already."""
     stated = And(ambient_set(definition, Symbol("@each")), definition.domain, weak_form(definition.real))
     parts = [part for part in conjuncts(stated) if definition.label not in symbols_of(part)]
-    return any(
-        attempt(lambda test=test: test(definition, parts, cell), ()) for test in (_in_first_entries, _on_diagonal)
-    )  # type: ignore[misc]
+    return any(attempt(partial(test, definition, parts, cell), ()) for test in (_in_first_entries, _on_diagonal))
 
 
 def _in_first_entries(definition: Definition, parts: list[Condition], cell: Cell) -> bool:
     """Whether the piecewise-linear conditions on a few entries contradict each other."""
     size = definition.length
     if not size.is_Integer or size > _MAX_SEARCHED:
-        parts = [part for part in parts if not part.has(Reduction, Sorted)]
-        places = {entry.args[1] for entry in And(*parts).atoms(Entry)}
-        indices = {part.args[0] for part in And(*parts).atoms(ForAll)}
-        few = max((place for place in places if place.is_Integer), default=S.One)
-        if few > _MAX_SEARCHED or not all(place.is_Integer or place in indices for place in places):
-            return False
-        parts = [ForAll(*p.args[:2], few) if isinstance(p, ForAll) and p.args[2] == size else p for p in parts]
-        parts, size = [part for part in parts if all(f.args[2] == few for f in part.atoms(ForAll))], few
+        size, parts = _first_entries(parts, size)
     x = coordinates(definition.variable, int(size))
     written = conjuncts(write_out(And(*parts), {definition.variable: x}))
     linear = And(*(part for part in written if polyhedral.is_piecewise_linear([part], x)))
     found = polyhedral.conjugate(S.Zero, x, linear, Symbol("@dual"))
     return found is not None and found.body is -oo
+
+
+def _first_entries(parts: list[Condition], size: Expr) -> tuple[Expr, list[Condition]]:
+    """How many of a long vector's entries are named by number, and what the conditions say about those alone."""
+    numbered = (entry.args[1] for entry in And(*parts).atoms(Entry) if entry.args[1].is_Integer)
+    few, kept = min(max(numbered, default=S.One), Integer(_MAX_SEARCHED)), []
+    for part in parts:
+        index, inner = part.args[:2] if isinstance(part, ForAll) and part.args[2] == size else (None, part)
+        places = {entry.args[1] for entry in inner.atoms(Entry)} - {index}
+        if not inner.has(Reduction, Sorted, ForAll) and all(place.is_Integer and place <= few for place in places):
+            kept.append(inner if index is None else ForAll(index, inner, few))
+    return few, kept
 
 
 def _on_diagonal(definition: Definition, parts: list[Condition], cell: Cell) -> bool:

@@ -20,10 +20,10 @@ from symfdiv.exact.indexed.entries import by_index, with_sum
 from symfdiv.exact.indexed.jumps import is_continuous
 from symfdiv.exact.indexed.space import signed_powers
 from symfdiv.exact.region import Region, symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, AtMost, Comparison, Condition, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
-from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, SumOver
+from symfdiv.model.nodes import Cases, Entry, ForAll, Max, MaxOver, Min, MinOver, Sorted, SumOver
 from symfdiv.model.result import Step
 from symfdiv.model.terms import coordinates, fresh, substitute, unname, write_out
 
@@ -38,6 +38,16 @@ class Conjugate:
     """Whether there may be several maximisers."""
     assumptions: Condition = TRUE
     """What a symbolic length must satisfy for the function to be finite anywhere."""
+
+    def after(self, opening: Step) -> "Conjugate":
+        """With the step that led to this problem."""
+        return replace(self, steps=(opening, *self.steps))
+
+    def at(self, move: Callable[[Basic], Basic]) -> "Conjugate":
+        """The value and the maximiser after a change of y."""
+        return replace(
+            self, value=changed(self.value, move), maximiser=self.maximiser and changed(self.maximiser, move)
+        )
 
 
 @dataclass(frozen=True)
@@ -58,8 +68,8 @@ class Problem:
     """Whether the answer may speak of the sorted entries of y."""
     is_expanded: bool = False
     """Whether the body has been rewritten already, by multiplying out or by completing squares."""
-    is_lifted: bool = False
-    """Whether a variable has been added already."""
+    is_nested: bool = False
+    """Whether a rule has added a variable or taken cases already. Doing so again would multiply the work."""
     taken: frozenset[Symbol] = frozenset()
     given_up: set[str] = field(default_factory=set)
     """Costly rules that have failed once. All the problems that this one is reduced to share the set."""
@@ -133,6 +143,10 @@ class Problem:
         constant, moving = term.as_independent(self.j, as_Add=True)
         factor, moving = moving.as_independent(self.j, as_Add=False)
         return self.size * constant + (factor * SumOver(self.j, moving, TRUE, self.size) if factor else S.Zero)
+
+    def top_sum(self, m: Expr) -> Expr:
+        """The sum of the m largest entries of y."""
+        return SumOver(self.j, Sorted(self.y, self.j), AtMost(self.j, m), self.size)
 
     def by_index(self, entries: Sequence[Expr]) -> Expr:
         """The entry at `index`."""
@@ -209,6 +223,11 @@ def budget(problem: Problem, condition: Condition) -> tuple[Expr, int] | None:
     if problem.x in symbols_of(gap) or not rate.is_Rational or not rate or total in symbols_of(gap - rate * total):
         return None
     return total - gap / rate, (condition.holds_for(1) - condition.holds_for(-1)) * (1 if rate > 0 else -1)
+
+
+def fixed_sums(problem: Problem) -> dict[Condition, Expr]:
+    """Each condition that fixes the sum of the entries, with its level."""
+    return {c: limit[0] for c in problem.conditions if (limit := budget(problem, c)) and not limit[1]}
 
 
 def without_sum(problem: Problem, term: Basic, total: Expr) -> Basic:

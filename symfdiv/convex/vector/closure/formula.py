@@ -61,11 +61,8 @@ def closed(definition: Definition, cell: Cell) -> Written:
     body = total = definition.body
     if definition.label is None and any(map(setting.moves, tests(body))):
         body = total = interior(body, closure.setting)
-        if (
-            definition.arguments[0].probability
-            and domain == TRUE
-            and any(_is_joint(test, setting) for test in tests(body))
-        ):
+        has_joint_test = any(_is_joint(test, setting) for test in tests(body))
+        if definition.arguments[0].probability and domain == TRUE and has_joint_test:
             p, k, i = definition.variable, definition.length, fresh("i j l", definition.symbols)
             inward = nudged(body, p, k, lambda at: 1 / k - Entry(p, at))
             total = Cases(body, ForAll(i, Greater(Entry(p, i), 0), k), inward)

@@ -176,9 +176,9 @@ def _strict(condition: Condition) -> Condition:
 def _refute(definition: Definition, sense: int, cell: Cell) -> int:
     """How many chords passed."""
     symbolic = K in symbols_of(definition.length)
-    sizes = _SEARCHES if symbolic else ((0, 200 if definition.length <= 20 else 10),)
+    sizes = list(_SEARCHES) if symbolic else [(0, 200 if definition.length <= 20 else 10)]
     if _has_double_sum(definition.body):  # each value costs k^2
-        sizes = tuple((extra, count // max(1, extra)) for extra, count in sizes if extra <= _MAX_DOUBLE)
+        sizes = [(extra, count // max(1, extra)) for extra, count in sizes if extra <= _MAX_DOUBLE]
     if definition.body.has(Optimum) or len(definition.arguments) > 1:
         raise Undecided(say("cannot tell whether {} is convex", definition.name))
     tried, parameters = 0, cell.region.about(*definition.parameters)

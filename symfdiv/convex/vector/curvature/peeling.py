@@ -32,11 +32,8 @@ def without_ranks(expr: Expr, sense: int, setting: Setting) -> Peeled:
     for term in summands(expr, *setting.variables) if expr.has(Sorted) else ():
         weight, node = setting.apart(term, Mul)
         rank = node.args[1] if isinstance(node, Sorted) else None
-        if isinstance(node, MaxOver | MinOver) and node.args[1:] == (
-            Entry(vector.symbol, node.variable),
-            TRUE,
-            vector.size,
-        ):
+        is_extreme = isinstance(node, MaxOver | MinOver) and node.args[2:] == (TRUE, vector.size)
+        if is_extreme and node.body == Entry(vector.symbol, node.variable):
             rank = S.One if isinstance(node, MaxOver) else vector.size
         if rank is not None and rank.is_Integer:
             weights[int(rank)] = weights.get(int(rank), S.Zero) + weight

@@ -50,11 +50,11 @@ def _representative(direction: tuple[Expr, ...], forms: list[tuple[Expr, ...]]) 
 
 def _lifted(problem: Problem, forms: Matrix) -> Conjugate | None:
     [relation] = forms[:, :-1].T.nullspace()
-    if 0 in relation or problem.is_lifted:
+    if 0 in relation or problem.is_nested:
         return None
     forms, names = diag(*relation / relation[0]) * forms, coordinates(problem.x, forms.rows)
     tie = Equal(SumOver(problem.j, problem.entry, TRUE, forms.rows), Add(*forms[:, -1]))
-    return _in_forms(replace(problem, is_lifted=True), forms, names, tie)
+    return _in_forms(replace(problem, is_nested=True), forms, names, tie)
 
 
 def _in_forms(problem: Problem, forms: Matrix, names: tuple[Symbol, ...], tie: Condition) -> Conjugate | None:

@@ -9,7 +9,7 @@ from sympy import Basic
 
 from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.domains import holds_inside
-from symfdiv.convex.vector.problem import Conjugate, Problem, budget, changed, plus, without_sum
+from symfdiv.convex.vector.problem import Conjugate, Problem, fixed_sums, plus, without_sum
 from symfdiv.exact import indexed
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.identity import shift_rate
@@ -19,7 +19,7 @@ RANK = 72
 
 
 def rule(problem: Problem) -> Conjugate | None:
-    levels = {c: limit[0] for c in problem.conditions if (limit := budget(problem, c)) and not limit[1]}
+    levels = fixed_sums(problem)
     if len(levels) != 1:
         return None
     x, c, [level] = problem.x, problem.new("c t"), levels.values()
@@ -41,7 +41,6 @@ def rule(problem: Problem) -> Conjugate | None:
     opening = step(
         "centring", text + "at the end, and add {}.", c, rate * c, problem.score - t, problem.score, level * t
     )
-    # Without the condition the maximiser of least norm sums to 0.
-    best = found.maximiser and plus(changed(found.maximiser, move), level / problem.size)
-    value = plus(changed(found.value, move), level * t)
-    return replace(found, value=value, maximiser=best, steps=(opening, *found.steps))
+    found = found.at(move).after(opening)
+    best = found.maximiser and plus(found.maximiser, level / problem.size)  # without the condition, it sums to 0
+    return replace(found, value=plus(found.value, level * t), maximiser=best)

@@ -10,7 +10,7 @@ from sympy import Add, Expr, Matrix
 
 from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.linear import hessian_of
-from symfdiv.convex.vector.problem import Conjugate, Problem, budget
+from symfdiv.convex.vector.problem import Conjugate, Problem, fixed_sums
 from symfdiv.exact import signs
 from symfdiv.model.result import step
 from symfdiv.model.terms import gather
@@ -20,7 +20,7 @@ _MAX_SIZE = 12
 
 
 def rule(problem: Problem) -> Conjugate | None:
-    levels = [limit[0] for condition in problem.conditions if (limit := budget(problem, condition)) and not limit[1]]
+    levels = list(fixed_sums(problem).values())
     if not levels or not problem.is_short or not 2 < problem.size <= _MAX_SIZE:
         return None
     x, body = problem.variables, problem.written_out[0]
@@ -36,7 +36,7 @@ def rule(problem: Problem) -> Conjugate | None:
     body = gather(body.expand(), problem.x, len(x))
     found = solved(replace(problem, body=body))
     opening = step("cross terms", "Since the sum of the entries is fixed, the function is {}.", body)
-    return found and replace(found, steps=(opening, *found.steps))
+    return found and found.after(opening)
 
 
 def _shares(hessian: Matrix) -> list[Expr]:

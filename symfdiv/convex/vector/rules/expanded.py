@@ -27,7 +27,7 @@ def rule(problem: Problem) -> Conjugate | None:
     space = Space.over(Vector.simplex(x, size) if on_simplex else Vector(x, size), region=problem.region)
     body = normalised(_joined(problem.body, size), space)
     found = solved(replace(problem, body=body, is_expanded=True)) if body != problem.body else None
-    return found and replace(found, steps=(step("expansion", "The function is {}.", body), *found.steps))
+    return found and found.after(step("expansion", "The function is {}.", body))
 
 
 def _joined(term: Basic, size: Expr) -> Basic:

@@ -76,7 +76,7 @@ def rule(problem: Problem) -> Conjugate | None:
             continue
         text = "The function is positively homogeneous, so it is the perspective of its section at {}. "
         opening = step("perspective", text + "We take that section's conjugate.", Equal(Entry(x, place), 1))
-        found = replace(found, steps=(opening, *found.steps))
+        found = found.after(opening)
         if not on_simplex:
             return _free(problem, found, place, constant)
         if answer := _on_simplex(problem, found, place, constant, t):

@@ -29,7 +29,7 @@ RANK = 94
 
 
 def rule(problem: Problem) -> Conjugate | None:
-    if problem.index is not None or problem.is_lifted:
+    if problem.index is not None or problem.is_nested:
         return None
     parts = Tuple(*summands(problem.body, problem.x), *problem.conditions)
     sums = (node for node in parts.atoms(SumOver) if symbols_of(node) <= symbols_of(parts))
@@ -60,7 +60,7 @@ def _relaxed(problem: Problem, parts: Tuple, node: SumOver, way: int) -> Conjuga
     if not (rest.is_convex and replace(rest, body=way * node).is_convex):
         return None
     region = problem.region.within(t, lo, oo)
-    found = solved(replace(rest, body=body + t * way * node, cell=Cell(region), is_lifted=True))
+    found = solved(replace(rest, body=body + t * way * node, cell=Cell(region), is_nested=True))
     if found is None or found.value.domain != TRUE or found.value.total.has(Optimum) or found.value.body is oo:
         return None
     price = written(Support(graph(phi), t, phi.region).value, oo, (lo, oo))

@@ -19,7 +19,7 @@ _MAX_PARTS = 6
 
 
 def rule(problem: Problem) -> Conjugate | None:
-    if not problem.is_short or problem.size > _MAX_PARTS or problem.is_lifted:
+    if not problem.is_short or problem.size > _MAX_PARTS or problem.is_nested:
         return None
     variables, (body, conditions) = problem.variables, problem.written_out
     terms = list(summands(body, *variables))
@@ -29,7 +29,7 @@ def rule(problem: Problem) -> Conjugate | None:
     rest, parts = Add(*terms) - term, []
     for option in _options(term, problem):
         part = part_of(problem, rest + option, conditions, variables)
-        found = solved(replace(part, sortable=problem.sortable, is_lifted=True))
+        found = solved(replace(part, sortable=problem.sortable, is_nested=True))
         if found is None or found.value.total.has(Optimum):
             return None
         parts.append(found)

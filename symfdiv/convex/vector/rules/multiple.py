@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from sympy import Add, Basic
+from sympy import Add
 
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.problem import Conjugate, Problem, changed
+from symfdiv.convex.vector.problem import Conjugate, Problem
 from symfdiv.convex.vector.scaling import times
 from symfdiv.convex.writing import Written
 from symfdiv.exact import signs
@@ -25,17 +25,12 @@ def rule(problem: Problem) -> Conjugate | None:
     if not all((factor / c).is_Rational for factor, _ in terms):
         return None
     c *= signs.sign(c, problem.region)
-    found = solved(replace(problem, body=Add(*(factor / c * core for factor, core in terms)))) if c else None
-    if found is None:
+    inner = solved(replace(problem, body=Add(*(factor / c * core for factor, core in terms)))) if c else None
+    if inner is None:
         return None
-
-    def move(term: Basic) -> Basic:
-        return with_entries(term, problem.y, lambda entry: entry / c)
-
-    part = changed(found.value, move)
-    body = times(c, part.body) if c.is_Symbol and not found.value.body.has(c) else c * part.body
+    found = inner.at(lambda term: with_entries(term, problem.y, lambda entry: entry / c))
+    part = found.value
+    body = times(c, part.body) if c.is_Symbol and not inner.value.body.has(c) else c * part.body
     text = "We leave out the constant {} and the factor {}. At the end we put {} for {}, and restore them."
     opening = step("multiple", text, constant, c, problem.score / c, problem.score)
-    value = Written(body - constant, part.domain, c * part.total - constant)
-    best = found.maximiser and changed(found.maximiser, move)
-    return replace(found, value=value, maximiser=best, steps=(opening, *found.steps))
+    return replace(found, value=Written(body - constant, part.domain, c * part.total - constant)).after(opening)

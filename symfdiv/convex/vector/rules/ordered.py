@@ -41,7 +41,7 @@ def rule(problem: Problem) -> Conjugate | None:
             weights.append(factor * weight)
     if not problem.body.has(Sorted, MaxOver, MinOver, Max, Min, Abs) or not weights:
         return None
-    mass, top = Add(*weights), SumOver(j, Sorted(problem.y, j), AtMost(j, m), size)
+    mass, top = Add(*weights), problem.top_sum(m)
     text = (
         "The function is linear in the sorted entries. At {} ones and then zeros it is {}, and the inner product is {}."
     )

@@ -32,7 +32,7 @@ _EFFORT, _CALL_COST = 30_000, 25
 
 
 def rule(problem: Problem) -> Conjugate | None:
-    if problem.index is not None or problem.is_lifted or problem.size not in _MAX_COST or __name__ in problem.given_up:
+    if problem.index is not None or problem.is_nested or problem.size not in _MAX_COST or __name__ in problem.given_up:
         return None
     body, conditions = problem.written_out
     if cost(body) + 4 * len(conditions) * bool(problem.size > 2) > _MAX_COST[problem.size]:

@@ -217,7 +217,7 @@ def _by_multiplier(g: Separable, level: Expr, side: int, t: Symbol, slack: Condi
     steps += (step("first-order condition", "It is least where the maximisers sum to {}.", level), solving)
     if isinstance(root, Root) and not any(map(is_infinite, root.bracket)):
         value = None if side else _between_walls(g, level, root)
-        return value and Conjugate(value, _entry_at(g, root), steps)
+        return None if value is None else Conjugate(value, _entry_at(g, root), steps)
     at = Cases(0, slack, (Max if side < 0 else Min)(0, root)) if side else root
     if not isinstance(root, Root):
         at = Named(t, at)

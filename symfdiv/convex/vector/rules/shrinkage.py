@@ -14,7 +14,7 @@ from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.entrywise.family import Family
 from symfdiv.convex.vector.entrywise.threshold import hinge
 from symfdiv.convex.vector.linear import summands
-from symfdiv.convex.vector.problem import Conjugate, Problem, changed, per_entry
+from symfdiv.convex.vector.problem import Conjugate, Problem, per_entry
 from symfdiv.convex.vector.symmetry import is_even, is_symmetric
 from symfdiv.exact import signs
 from symfdiv.exact.indexed.entries import with_entries
@@ -55,13 +55,12 @@ def _shrunk(rest: Problem, node: Reduction, c: Expr) -> Conjugate | None:
         """In sizes, the new entries are never negative."""
         return with_entries(_without_signs(term, rest.y) if in_sizes else term, rest.y, clip)
 
-    best = found.maximiser and changed(found.maximiser, move)
-    if best and in_sizes:
+    found = found.at(move)
+    if (best := found.maximiser) and in_sizes:
         sign = Sign(Entry(rest.y, rest.index))
-        best = replace(best, body=sign * best.body, total=sign * best.total)
+        found = replace(found, maximiser=replace(best, body=sign * best.body, total=sign * best.total))
     text = "The rest is convex and has the symmetries of {}. We leave that term out, and at the end put {} for {}."
-    opening = step("shrinkage", text, node, clip(rest.score), rest.score)
-    return replace(found, value=changed(found.value, move), maximiser=best, steps=(opening, *found.steps))
+    return found.after(step("shrinkage", text, node, clip(rest.score), rest.score))
 
 
 def _clipping(problem: Problem, node: Reduction, c: Expr, t: Symbol) -> Callable[[Expr], Expr]:

@@ -39,4 +39,4 @@ def rule(problem: Problem) -> Conjugate | None:
     found = solved(
         replace(part_of(problem, after[0], after[1:], variables), is_expanded=True, sortable=problem.sortable)
     )
-    return found and replace(found, steps=(step("squares", "We complete the squares in {}.", after[0]), *found.steps))
+    return found and found.after(step("squares", "We complete the squares in {}.", after[0]))

@@ -6,7 +6,7 @@ from sympy import Add, Basic, Expr, Integer, S, Tuple
 
 from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.linear import summands
-from symfdiv.convex.vector.problem import Conjugate, Problem, budget, changed, per_entry, plus
+from symfdiv.convex.vector.problem import Conjugate, Problem, fixed_sums, per_entry, plus
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, Equal
@@ -22,12 +22,11 @@ def rule(problem: Problem) -> Conjugate | None:
     x, y, j = problem.x, problem.y, problem.j
     if slope == 0:
         return None
-    levels = [limit[0] for condition in problem.conditions if (limit := budget(problem, condition)) and not limit[1]]
+    levels = list(fixed_sums(problem).values())
     if j not in symbols_of(slope) and levels:
         return solved(replace(problem, body=rest + slope * levels[0]))
-    if j not in symbols_of(slope) and all(
-        isinstance(t.as_independent(x)[1], SumOver) for t in summands(rest, x) if t.has(x)
-    ):
+    is_separable = all(isinstance(term.as_independent(x)[1], SumOver) for term in summands(rest, x) if term.has(x))
+    if j not in symbols_of(slope) and is_separable:
         return None  # each term's own conjugate reads better
     constant, rest = rest.as_independent(x, as_Add=True)
     found = solved(replace(problem, body=rest, sortable=problem.sortable and (problem.is_short or not slope.has(j))))
@@ -46,12 +45,8 @@ def rule(problem: Problem) -> Conjugate | None:
         return with_entries(term, y, moved)
 
     text = "A linear term only moves the conjugate's argument. We leave it out, and at the end put {} for {}."
-    return replace(
-        found,
-        value=plus(changed(found.value, move), -constant),
-        maximiser=found.maximiser and changed(found.maximiser, move),
-        steps=(step("tilt", text, problem.score - slope, problem.score), *found.steps),
-    )
+    found = found.at(move).after(step("tilt", text, problem.score - slope, problem.score))
+    return replace(found, value=plus(found.value, -constant))
 
 
 def _linear_part(problem: Problem) -> tuple[Expr, Expr]:

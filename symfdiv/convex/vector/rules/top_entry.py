@@ -44,7 +44,9 @@ def rule(problem: Problem) -> Conjugate | None:
     listed = is_straight and problem.is_short and problem.size <= _MAX_LISTED and not problem.region.spans
     if listed or g.term != g.v or not problem.sortable or oo in phi.pieces[1:]:
         return None
-    return _capped(problem.reserving(s), phi, is_straight)
+    found = (_capped_straight if is_straight else _capped_curved)(problem.reserving(s), phi)
+    text = "The function is {} at the cap {}; it is convex and never falls."
+    return found.after(step("maximum of entries", text, written(phi, oo, HALF_LINE).body, s))
 
 
 def _linear(g: Outer, slope: Expr, constant: Expr) -> Conjugate:
@@ -61,38 +63,39 @@ def _linear(g: Outer, slope: Expr, constant: Expr) -> Conjugate:
     return Conjugate(exactly(level - constant), best, tuple(steps), ties=True)
 
 
-def _capped(problem: Problem, phi: Profile, is_straight: bool) -> Conjugate:
-    m, j, size, s = problem.new("m n"), problem.j, problem.size, phi.x
-    top, height = SumOver(j, Sorted(problem.y, j), AtMost(j, m), size), written(phi).total
-    shown = written(phi, oo, HALF_LINE).body
-    opening = step("maximum of entries", "The function is {} at the cap {}; it is convex and never falls.", shown, s)
-    if is_straight:
-        gain = written(-phi, -oo, HALF_LINE).body
-        at_kink = top / m + substitute(gain, {s: 1 / m})
-        kinks = (knot for knot in phi.knots[1:] if signs.compare(knot, S.One, phi.region) < 0)
-        others = {cap: _under_cap(problem, cap, -phi.at(cap)) for cap in kinks if not (1 / cap).is_Integer}
-        value = Max(MaxOver(m, at_kink, TRUE, size), *others.values())
-        named = Named(problem.new("G M"), value)
-        lowest = Min(
-            MinOver(m, Cases(1 / m, Equal(at_kink, named), 1), TRUE, size),
-            *(Cases(cap, Equal(option, named), 1) for cap, option in others.items()),
-        )
-        text = "Under a cap, the best p fills the entries in order. The objective is then piecewise linear in the cap, "
-        closing = step("sorted entries", text + "so it is largest at some {}, or at a kink of the function.", 1 / m)
-        return Conjugate(exactly(value), _filled(problem, Named(s, lowest)), (opening, closing), ties=True)
-    z = problem.new("z w")
-    lead, free = (
-        top - m * Sorted(problem.y, m),
-        written(Support(graph(phi), z, phi.region).optimiser(), None, HALF_LINE),
+def _capped_straight(problem: Problem, phi: Profile) -> Conjugate:
+    """For a piecewise-linear Phi."""
+    m, size, s = problem.new("m n"), problem.size, phi.x
+    at_kink = problem.top_sum(m) / m + substitute(written(-phi, -oo, HALF_LINE).body, {s: 1 / m})
+    kinks = (knot for knot in phi.knots[1:] if signs.compare(knot, S.One, phi.region) < 0)
+    others = {cap: _under_cap(problem, cap, -phi.at(cap)) for cap in kinks if not (1 / cap).is_Integer}
+    value = Max(MaxOver(m, at_kink, TRUE, size), *others.values())
+    named = Named(problem.new("G M"), value)
+    lowest = Min(
+        MinOver(m, Cases(1 / m, Equal(at_kink, named), 1), TRUE, size),
+        *(Cases(cap, Equal(option, named), 1) for cap, option in others.items()),
     )
-    cap, exact = (Max(1 / m, Min(1 / Max(1, m - 1), substitute(part, {z: lead}))) for part in (free.body, free.total))
-    body, total = (
-        Sorted(problem.y, m) + at * lead - substitute(part, {s: at}) for part, at in ((shown, cap), (height, exact))
-    )
+    text = "Under a cap, the best p fills the entries in order. The objective is then piecewise linear in the cap, "
+    closing = step("sorted entries", text + "so it is largest at some {}, or at a kink of the function.", 1 / m)
+    return Conjugate(exactly(value), _filled(problem, Named(s, lowest)), (closing,), ties=True)
+
+
+def _capped_curved(problem: Problem, phi: Profile) -> Conjugate:
+    m, z, s = problem.new("m n"), problem.new("z w"), phi.x
+    last = Sorted(problem.y, m)
+    lead = problem.top_sum(m) - m * last
+    free = written(Support(graph(phi), z, phi.region).optimiser(), None, HALF_LINE)
+
+    def cap(best: Expr) -> Expr:
+        return Max(1 / m, Min(1 / Max(1, m - 1), substitute(best, {z: lead})))
+
+    def value(height: Expr, best: Expr) -> Expr:
+        return MaxOver(m, last + cap(best) * lead - substitute(height, {s: cap(best)}), TRUE, problem.size)
+
     text = "If the cap lets m - 1 entries be full, the inner product is {}. The best such cap is {}."
-    closing = step("sorted entries", text, Sorted(problem.y, m) + s * lead, cap)
-    value = Written(MaxOver(m, body, TRUE, size), TRUE, MaxOver(m, total, TRUE, size))
-    return Conjugate(value, None, (opening, closing), ties=True)
+    closing = step("sorted entries", text, last + s * lead, cap(free.body))
+    body, total = value(written(phi, oo, HALF_LINE).body, free.body), value(written(phi).total, free.total)
+    return Conjugate(Written(body, TRUE, total), None, (closing,), ties=True)
 
 
 def _filled(problem: Problem, cap: Expr) -> Written | None:

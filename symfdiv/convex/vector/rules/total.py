@@ -14,7 +14,16 @@ from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.support import Support
 from symfdiv.convex.trees import as_cases
 from symfdiv.convex.vector.conjugate import solved
-from symfdiv.convex.vector.problem import Conjugate, Problem, changed, has_ties, plus, scalar_profile, without_sum
+from symfdiv.convex.vector.problem import (
+    Conjugate,
+    Problem,
+    changed,
+    exactly,
+    has_ties,
+    plus,
+    scalar_profile,
+    without_sum,
+)
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, Leaf, by_cases, leaves
@@ -31,6 +40,8 @@ from symfdiv.model.terms import rebuild, substitute, unname, write_out
 
 RANK = 87
 _MAX_GROUPED = 12
+_MISSED = Conjugate(exactly(-oo), None, ())
+"""The supremum over a plane that the domain misses."""
 
 
 def rule(problem: Problem) -> Conjugate | None:
@@ -39,7 +50,7 @@ def rule(problem: Problem) -> Conjugate | None:
         return None
     (total, parts), problem = found, problem.reserving(s, z)
     tree = by_cases(lambda cell: _at_total(problem, parts, Equal(total, s), cell), [s], problem.cell)
-    stretches = [leaf for leaf in leaves(tree) if leaf.outcome and s not in leaf.cell.values]
+    stretches = [leaf for leaf in leaves(tree) if leaf.outcome is not _MISSED and s not in leaf.cell.values]
     if len(stretches) != 1:
         return None
     inner = stretches[0].outcome
@@ -47,7 +58,7 @@ def rule(problem: Problem) -> Conjugate | None:
     heights = as_cases(tree, lambda leaf: _height(problem, leaf, offset + s * slope))
     psi = scalar_profile(heights, TRUE, s, problem.region).tidied()
     support = Support(graph(psi), z, psi.region)
-    ties = has_ties(support) or any(leaf.outcome and leaf.outcome.ties for leaf in leaves(tree))
+    ties = has_ties(support) or any(leaf.outcome.ties for leaf in leaves(tree))
     best = None
     if inner.maximiser and not ties and not total.is_Add:  # for a group, the gradient of the value reads better
         best = _maximiser(problem, stretches[0], support, s, slope)
@@ -91,20 +102,20 @@ def _space(problem: Problem, cell: Cell) -> Space:
     return Space.over(Vector(problem.y, problem.size), region=cell.region)
 
 
-def _at_total(problem: Problem, parts: Tuple, plane: Comparison, cell: Cell) -> Conjugate | bool:
-    """The conjugate on the plane. False if the domain misses that plane."""
+def _at_total(problem: Problem, parts: Tuple, plane: Comparison, cell: Cell) -> Conjugate:
+    """The conjugate on the plane."""
     body, domain = substitute(Tuple(parts[0], And(*parts[1:], plane)), cell.values)
     conditions = [part for part in conjuncts(domain) if problem.x in symbols_of(part)]
     try:
         if not cell.holds(And(*(part for part in conjuncts(domain) if part not in conditions))) or body.has(*NOT_REAL):
-            return False
-        inner = replace(problem, body=body, conditions=tuple(conditions), cell=Cell(cell.region))
+            return _MISSED
+        inner = replace(problem, body=body, conditions=tuple(conditions), cell=Cell(cell.region), is_nested=True)
         if (found := solved(inner)) is None:
             solved(replace(inner, body=S.Zero, index=None))  # the rules for a support function may find it empty
     except (EmptyDomain, NotReal):
-        return False
+        return _MISSED
     if found is None and cell.values and problem.is_convex:  # then one plane adds nothing to those beside it
-        return False
+        return _MISSED
     if found is None or (found.value.domain, found.assumptions) != (TRUE, TRUE) or found.value.total.has(oo):
         raise Undecided("the conjugate at a fixed sum has no formula")
     return found
@@ -124,9 +135,9 @@ def _linear_part(problem: Problem, leaf: Leaf[Conjugate], s: Symbol) -> tuple[Ex
     return slope, offset
 
 
-def _height(problem: Problem, leaf: Leaf[Conjugate | bool], linear: Expr) -> Expr:
+def _height(problem: Problem, leaf: Leaf[Conjugate], linear: Expr) -> Expr:
     """Psi, on the leaf."""
-    if not isinstance(leaf.outcome, Conjugate):
+    if leaf.outcome is _MISSED:
         return oo
     rest = substitute(linear, leaf.cell.values) - unname(leaf.outcome.value.total)
     if problem.y in symbols_of(rest := tidy(rest, _space(problem, leaf.cell))):
