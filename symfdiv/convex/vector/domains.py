@@ -183,8 +183,9 @@ def has_inner_point(setting: Setting) -> bool:
     if (vector.lo, vector.hi) == LINE and not space.entries:
         return True
     inside = ForAll(i, interval(Entry(vector.symbol, i), vector.lo, vector.hi), vector.size)
-    facts = (fact for fact in setting.facts if setting.moves(fact))
-    stated = And(inside, *(interval(entry, *bounds) for entry, bounds in space.entries), *facts)
+    stated = And(inside, *(interval(x, *bounds) for x, bounds in space.entries), *filter(setting.moves, setting.facts))
+    for label in symbols_of(stated) - {K, *setting.variables, *(span[0] for span in space.region.spans)}:
+        stated = ForAll(label, stated, vector.size)
     with suppress(Undecided):
         return any(_is_met(condition, space) for condition in _at_points(stated, setting))
     return False
