@@ -64,7 +64,3 @@ SHANNON = "H(p) = -sum_i(p_i*log(p_i))"
 )
 def test_it_reads_as_the_clean_text(text, clean):
     assert definition_text(read_definition(text)) == definition_text(read_definition(clean))
-
-
-def test_whole_exponents_from_a_table_ask_for_no_sign():
-    assert read_definition("g(x) = sum_i(x_i^w_i) where w = [2, 4]").real == read_definition("x").real

@@ -2,10 +2,23 @@
 
 from collections.abc import Container, Sequence
 
-from sympy import Add, Expr, Mul, Rational, Tuple, cos, cosh, exp, log
+from sympy import Add, Expr, Mul, Rational, Tuple, cos, cosh, exp, flatten, log
 
-from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Comparison, Condition, Greater, Less, Or, Unequal
+from symfdiv.model.conditions import (
+    TRUE,
+    And,
+    AtLeast,
+    AtMost,
+    Comparison,
+    Condition,
+    Equal,
+    Greater,
+    Less,
+    Or,
+    Unequal,
+)
 from symfdiv.model.nodes import Abs, Cases, Given, K, Max, MaxOver, Min, Reduction
+from symfdiv.model.terms import substitute
 
 
 def unless(exempt: Condition, guard: Condition) -> Condition:
@@ -20,6 +33,17 @@ class Guards:
         """The symbols that are whole numbers from 1: indices, the label and `K`."""
 
     def of_power(self, base: Expr, exponent: Expr) -> Condition:
+        """An exponent from a given vector asks for nothing where its entry is a natural number."""
+        tables = exponent.atoms(Given)
+        guard = self._of_power(base, exponent)
+        if guard == TRUE or len(tables) != 1:
+            return guard
+        (entry,) = tables
+        numbers = sorted(value for value in flatten(entry.args[1]) if value.is_Rational)
+        natural = (value for value in numbers if self._of_power(base, substitute(exponent, {entry: value})) == TRUE)
+        return Or(*(Equal(entry, value) for value in natural), guard)
+
+    def _of_power(self, base: Expr, exponent: Expr) -> Condition:
         negative = exponent.is_number and bool(exponent.evalf(15) < 0)
         if self._positive(base):
             return TRUE

@@ -55,7 +55,6 @@ _OF_ONE = {
     "xlogx": "x*log(x)",
     "log_ndtr": "log(ndtr(x))",
     "elu": "x if x > 0 else exp(x) - 1",
-    "leaky_relu": "max(x, x/100)",
     "one_hot": "e_x",
 }
 _OF_TWO = {
@@ -180,7 +179,7 @@ def _positional(call: Tree) -> list[Tree]:
     if bounds:
         arguments += [bounds.get(key, call.make("NAME", text="None")) for key in ("min", "max")[len(arguments) - 1 :]]
     if len(arguments) == 2 and name in _ALONG_AN_AXIS - {"norm"} and _is_axis(arguments[1]):
-        if name not in ("max", "min"):
+        if name not in ("max", "min") or re.match(r"[\w.]*reduce_", call.typed):
             return arguments[:1]
         opening = call.place.source[call.place.start : arguments[1].place.start]
         if re.search(r"^[\w.]+\.a?(max|min)\(|\.a?(max|min)\(\s*$", opening):
