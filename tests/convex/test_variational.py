@@ -30,7 +30,8 @@ def evaluated(formula, point):
         ("sup_{p in simplex}(sum_i(p_i*y_i - p_i*log(p_i))) where k = 30", "0," * 29 + "log(11)", log(40)),
         ("sup_{p in simplex}(sum_i(p_i*y_i - p_i^2)) where k = 8", "1,1,0,0,-1,-1,-1,-9", 0.5),
         ("inf_{a in R^2}(y_1*[a_1 <= a_2] + y_2*[a_2 <= a_1])", "3,2", 2),
-        ("sup_t(y_1 - max(0, abs(t) - y_2)^2)", "1,3", 1),
+        ("sup_t(y_1*t^2 - 3*t^4 - y_2*t^3)", "12,4", 32),
+        ("sup_t(y_1*t^2 - 3*t^4 + y_2*t^3)", "12,4", 32),
         ("inf_t(y_1*t^4 - y_2*t^2)", "1,3", -2.25),
     ],
 )

@@ -156,6 +156,8 @@ def test_an_indefinite_form_has_an_infinite_conjugate():
         ("sum_i(x_i^2) + [sum_i(x_i) != 0]", "1,0", 1 / 8),
         ("sum_i(x_i*log(x_i)) - 5*[sum_i(x_i) < 1]", "0,0", 5 + 2 / np.e),
         ("sum_i(x_i^2)/2 where sum_i(abs(x_i)) <= 1", "2,1/2", 1.5),
+        ("max_i(x_i) where sum_i(x_i^2) <= 1, x_i >= 0, sum_i(x_i) = 1", "1,0,3", 2),
+        ("2*(x_1 + x_2)^2 + max(0, x_1 - 1/2) + max(0, x_2 - 1/2)", "3,1", np.inf),
     ],
 )
 def test_values_that_are_known_by_hand(body, point, expected):
@@ -193,6 +195,15 @@ ENTROPIES = [
     ("min_i(p_i) - sum_i(p_i^2)", lambda p: p.min() - p @ p),
     ("sqrt(-sum_i(p_i*log(p_i)))", lambda p: sqrt(shannon(p))),
     ("-sum_i(p_i*log(p_i)) - (sum_i(i*p_i))^2/9", lambda p: shannon(p) - (p @ [1, 2, 3, 4]) ** 2 / 9),
+    ("1 - p_1^2 - 2*p_2^2 - p_3^2 - 3*p_4^2", lambda p: 1 - p**2 @ [1, 2, 1, 3]),
+    (
+        "p_1*p_2 + p_1*p_3 + p_1*p_4 + p_2*p_3 + p_2*p_4 + p_3*p_4",
+        lambda p: (p.sum() ** 2 - p @ p) / 2,
+    ),
+    (
+        "sqrt(p_1*p_2) + sqrt(p_1*p_3) + sqrt(p_1*p_4) + sqrt(p_2*p_3) + sqrt(p_2*p_4) + sqrt(p_3*p_4)",
+        lambda p: (sqrt(p).sum() ** 2 - p.sum()) / 2,
+    ),
     ("-exp(sum_i(p_i*log(p_i)))", lambda p: -exp(-shannon(p))),
     (
         "-sum_i(p_i*log(p_i)) - (p_1 + p_2)*log(p_1 + p_2) - (p_3 + p_4)*log(p_3 + p_4) where k = 4",
@@ -209,6 +220,11 @@ def test_fenchels_equality_on_the_simplex(body, entropy):
     assert "sup" not in text(conjugate)
     assert value(conjugate, *map(float, a)) == pytest.approx(p @ a + entropy(p), abs=1e-6)
     assert value(run("predict", f"H(p) = {body}"), *map(float, a)) == pytest.approx(p, abs=1e-5)
+
+
+@pytest.mark.parametrize("body", ["1 - p_1^2 - p_2^2 - p_3^2", "2*p_1*p_2 + 2*p_2*p_3 + 2*p_1*p_3"])
+def test_classes_that_are_written_out_read_like_a_sum(body):
+    assert text(run("loss", f"H(p) = {body}")) == text(run("loss", "H(p) = 1 - sum_i(p_i^2)", k=3))
 
 
 def test_a_ball_of_relative_entropy_leaves_one_multiplier():

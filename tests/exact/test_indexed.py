@@ -114,3 +114,21 @@ def test_a_filter_that_keeps_a_term_real_stays():
     definition = resolve("L(a, y) = sum_{j != y}(log(a_j)) + log(2 - a_y)")
     rewritten = normalised(definition.body, Space.ambient(definition))
     assert at(rewritten, definition, (Integer(-1), Integer(1)), y=1) == pytest.approx(1.0986122886681)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("H(p) = sum_{i >= 2}(p_(i)) + max_i(p_i) - 1", True),
+        ("H(p) = sum_i((i - 1)*p_(i)) - sum_i(i*p_(i)) + 1", True),
+        ("g(x) = sum_i(x_i*sum_{j <= i}(2)) - 2*sum_i(i*x_i)", True),
+        ("g(x) = sum_i(x_i*sum_j([j > i])) - sum_i((k - i)*x_i)", True),
+        ("g(x) = sum_i(x_i*sum_{j < i}(1)) - sum_i(i*x_i)", False),
+        ("g(x) = sum_i((-1)^i*x_i) - sum_i(x_i)", False),
+        ("g(x) = sum_i(x_i^k) - sum_i(abs(x_i)^k)", False),
+        ("g(x) = max_{j: x_j != x_1}(x_1) - x_1", False),
+    ],
+)
+def test_ranks_counts_and_signs(text, expected):
+    definition = resolve(text)
+    assert is_zero(definition.body, Space.of(definition)) is expected

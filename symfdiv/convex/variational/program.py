@@ -8,6 +8,7 @@ from sympy import Add, Basic, Expr, Matrix, Rational, S, Symbol, Tuple, log, oo
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.vector.convexity import is_proved_convex, may_jump
 from symfdiv.convex.vector.linear import affine_form, dot, summands
+from symfdiv.convex.vector.optimiser import MULTIPLIER
 from symfdiv.convex.vector.problem import flattened, scalar_profile
 from symfdiv.exact import identity
 from symfdiv.exact.arithmetic import Imprecise, NotReal, Value
@@ -89,7 +90,7 @@ def _require_convex(node: Basic, objective: Expr) -> None:
     x, body, condition, size = node.args
     if size and may_jump(Definition(Kind.PLAIN, "g", (Argument(x, size),), body, domain=condition), Cell()):
         raise Undecided("the objective may jump, so no dual bound is certain")
-    if not size and not isinstance(node, Infimum):
+    if x == MULTIPLIER:
         return
     spellings = (body if isinstance(node, Infimum) else -body, gather(objective, x, int(size)))
     if not any(_is_convex(spelling, condition, x, size) for spelling in spellings):

@@ -13,7 +13,7 @@ from symfdiv.convex.support import Support
 from symfdiv.convex.variational.ellipsoid import solve, solve_for_point
 from symfdiv.convex.variational.mirror import least_on_simplex, point_on_simplex
 from symfdiv.convex.variational.program import Program, minimand, program_of, strong_convexity
-from symfdiv.convex.vector.optimiser import optimised
+from symfdiv.convex.vector.optimiser import MULTIPLIER, optimised
 from symfdiv.convex.vector.problem import scalar_profile
 from symfdiv.exact.arithmetic import Value
 from symfdiv.exact.digits import ExactScope, Place
@@ -111,12 +111,12 @@ def _least_risk(node: Optimum, p: Symbol) -> Expr:
 
 
 def _exactly(node: Basic) -> Expr | None:
-    """The least value of a piecewise-linear problem, or of an infimum over a scalar. Neither need be convex."""
+    """The least value of a piecewise-linear problem, or of one over a scalar. Neither need be convex."""
     variables, objective, domain = minimand(node)
     with suppress(Undecided):
         if len(variables) <= _MAX_LINEAR and (found := polyhedral.bayes_risk([objective], variables, domain, (S.One,))):
             return found.body
-    if not isinstance(node, Infimum) or node.args[3] != 0:
+    if node.args[3] != 0 or node.args[0] == MULTIPLIER:
         return None
     profile = scalar_profile(objective, domain, variables[0], EVERYWHERE)
     return -Support(graph(profile), Symbol("@"), EVERYWHERE).best_at(S.Zero)[0]

@@ -1,4 +1,4 @@
-"""The optimiser of least norm of a problem that no rule solves, written as an optimisation problem itself."""
+"""Problems that no rule solves, and their optimisers of least norm, which are written as such problems too."""
 
 from collections.abc import Iterable
 
@@ -7,9 +7,15 @@ from sympy import Basic, Expr, Symbol
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, conjuncts
 from symfdiv.model.nodes import Entry, Infimum, Named, Optimum, SumOver, Supremum
 from symfdiv.model.result import step
-from symfdiv.model.terms import fresh
+from symfdiv.model.terms import fresh, substitute
 
+MULTIPLIER = Symbol("@multiplier")
 LEAST_NORM = step("least norm", "Of the points that attain it, just one has the least norm. We take that one.")
+
+
+def least_over(t: Symbol, convex: Expr, domain: Condition) -> Expr:
+    """The infimum of a function that is proved convex in t. Its variable, which no user can type, says so."""
+    return Infimum(MULTIPLIER, *(substitute(part, {t: MULTIPLIER}) for part in (convex, domain)), 0)
 
 
 def at_optimiser(problem: Optimum, term: Expr, taken: Iterable[Symbol]) -> Expr:

@@ -8,12 +8,15 @@ from symfdiv.convex.curve import Spot
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.entrywise.family import Family, each
+from symfdiv.convex.vector.entrywise.threshold import wall
+from symfdiv.convex.vector.optimiser import least_over
 from symfdiv.convex.vector.problem import exactly
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.entries import with_entries
+from symfdiv.exact.region import is_infinite
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Less
-from symfdiv.model.nodes import Cases, Infimum, Max, MaxOver, Min, MinOver, Named, Root, Sorted, Supremum
+from symfdiv.model.nodes import Cases, Infimum, Max, MaxOver, Min, MinOver, Named, Root, Sorted
 from symfdiv.model.terms import substitute
 
 
@@ -24,17 +27,16 @@ def least_at_kinks(family: Family, supports: Sequence[Support], level: Expr, t: 
     def dual(at: Expr) -> Expr:
         return level * at + family.sum([part.body for part in parts], at)
 
+    lo, hi = (wall(family, [support.value for support in supports], side) for side in (1, -1))
+    domain = TRUE if is_infinite(lo) or is_infinite(hi) else AtMost(lo, hi)
     if not all(isinstance(c.source, Spot) for support in supports for _, c in support.stretches):
-        domain = with_entries(family.every([part.domain for part in parts]), problem.y, lambda entry: entry - t)
-        return Written(Infimum(t, dual(t), domain, 0), TRUE, -Supremum(t, -dual(t), domain, 0))
+        inside = with_entries(family.every([part.domain for part in parts]), problem.y, lambda entry: entry - t)
+        return Written(Infimum(t, dual(t), inside, 0), TRUE, Cases(least_over(t, dual(t), inside), domain, oo))
     if not family.is_shared:
         return None
     value, z, m = supports[0].value, family.z, problem.new("m n")
-    lo = family.extreme([z - value.knots[-1]], 1) if value.pieces[-1] is oo else -oo
-    hi = family.extreme([z - value.knots[0]], -1) if value.pieces[0] is oo else oo
     ends = [dual(end) for end in (lo, hi) if end not in (oo, -oo)]
     kinks = [n for n in range(len(value.knots)) if oo not in value.pieces[n : n + 2]]
-    domain = AtMost(lo, hi) if len(ends) == 2 else TRUE
 
     def over(kink: Expr, condition: Condition) -> Expr:
         return MinOver(m, dual(Max(lo, Min(hi, kink))), condition, problem.size)

@@ -68,7 +68,7 @@ def threshold(family: Family, slopes: Sequence[Profile], level: Expr, t: Symbol)
         value = shape.temperature * log(family.sum(shape.terms(z)))
         value += tidy(shape.temperature * log(shape.factor / level), family.problem.region)
         return value, step("exponential threshold", "A factor comes out of {}, so {}.", equation, Equal(t, value))
-    walls = [_wall(family, slopes, side) for side in (1, -1)]
+    walls = [wall(family, slopes, side) for side in (1, -1)]
     text = "The left side of {} is continuous, is monotone in {}, and passes the level. So there is a solution."
     return Root(t, *equation.args, *walls), step("threshold", text, equation, t)
 
@@ -77,8 +77,8 @@ def _is_constant(expr: Expr, u: Profile) -> bool:
     return not is_infinite(u.pieces[-1]) and identity.is_zero(derivative(expr, u.x), u.gaps[-1])
 
 
-def _wall(family: Family, slopes: Sequence[Profile], side: int) -> Expr:
-    """The t past which some u_j is oo (side 1), or -oo (side -1)."""
+def wall(family: Family, slopes: Sequence[Profile], side: int) -> Expr:
+    """The t past which some y_j - t leaves the range on which u_j is finite: at its top (side 1), or at its bottom."""
     end = -(side > 0)
     ends = [family.z - u.knots[end] if is_infinite(u.pieces[end]) else -side * oo for u in slopes]
     return -side * oo if set(ends) == {-side * oo} else family.extreme(ends, side)

@@ -13,6 +13,7 @@ from symfdiv.convex.profile import Profile, interval
 from symfdiv.convex.support import Support
 from symfdiv.convex.vector.conjugate import solved
 from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.optimiser import least_over
 from symfdiv.convex.vector.problem import Conjugate, Problem, scalar_profile
 from symfdiv.convex.writing import Written, written
 from symfdiv.exact import limits, signs
@@ -21,7 +22,7 @@ from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.normal import sealed
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, And, Condition, Equal, Greater, Less, Unequal, conjuncts
-from symfdiv.model.nodes import Entry, Infimum, Optimum, SumOver, Supremum
+from symfdiv.model.nodes import Entry, Infimum, Optimum, Root, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import rebuild
 
@@ -63,12 +64,14 @@ def _relaxed(problem: Problem, parts: Tuple, node: SumOver, way: int) -> Conjuga
     found = solved(replace(rest, body=body + t * way * node, cell=Cell(region), is_nested=True))
     if found is None or found.value.domain != TRUE or found.value.total.has(Optimum) or found.value.body is oo:
         return None
+    if len(found.value.total.atoms(Root)) > 1:  # three nested searches are no simpler than the supremum itself
+        return None
     price = written(Support(graph(phi), t, phi.region).value, oo, (lo, oo))
     feasible = And(interval(t, lo, oo), price.domain)
     dual = Infimum(t, found.value.body + price.body, feasible, 0)
     text = "The function is convex in {}. With a multiplier {} for it, the conjugate is {}."
     opening = step("Lagrange duality", text, Equal(a, way * node), t, dual)
-    value = Written(dual, TRUE, -Supremum(t, -found.value.total - price.body, feasible, 0))
+    value = Written(dual, TRUE, least_over(t, found.value.total + price.body, feasible))
     return replace(found, value=value, steps=(opening, *found.steps))
 
 
