@@ -7,8 +7,8 @@ from sympy import Basic, Expr, Integer, Symbol
 from symfdiv.model.conditions import And
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
-from symfdiv.model.nodes import Entry, K
-from symfdiv.model.terms import substitute, write_out
+from symfdiv.model.nodes import Entry, Given, K
+from symfdiv.model.terms import coordinates, substitute, write_out
 from symfdiv.syntax.building.assembly import Sizes, assemble
 from symfdiv.syntax.building.sizes import whole_number
 from symfdiv.syntax.definitions import read_text
@@ -16,6 +16,7 @@ from symfdiv.syntax.statements.clauses import Clauses
 from symfdiv.syntax.statements.head import Head
 from symfdiv.syntax.statements.one_hot import read_one_hot
 from symfdiv.syntax.statements.signature import Signature, free_letters, head_names, listed_length, used_as_vectors
+from symfdiv.syntax.statements.weights import list_weights
 from symfdiv.syntax.tree import within_nesting
 
 
@@ -28,7 +29,9 @@ def read_claim(text: str, like: Definition, classes: Expr | None = None) -> Defi
         head, clauses = read_text(text, frozenset(_variables(like)))
         signature = _signature(head, clauses, like)
         sizes = _sizes(signature, clauses, like, classes)
-        claim = assemble(signature, clauses, sizes)
+        if sizes.length is not None and sizes.length.is_Integer:
+            list_weights(clauses, signature.variables, int(sizes.length))
+        claim = assemble(signature, clauses, sizes).given(_weights(like))
     own = {Symbol(name) for name in signature.variables}
     for parameter in claim.parameters:
         if parameter not in {*like.parameters, *own, *(like.size.free_symbols if like.size else ())}:
@@ -56,6 +59,14 @@ def read_claim(text: str, like: Definition, classes: Expr | None = None) -> Defi
         limit=claim.limit,
         least_size=max(like.least_size, claim.least_size),
     )
+
+
+def _weights(like: Definition) -> dict[Basic, Basic]:
+    """The entries w_1, w_2, ... of the result's given vectors, which a claim need not list again."""
+    values: dict[Basic, Basic] = {}
+    for name, data in (entry.args[:2] for entry in like.body.atoms(Given) if len(entry.args) == 3):
+        values.update(zip(coordinates(name, len(data)), data, strict=True))
+    return {symbol: value for symbol, value in values.items() if symbol not in like.parameters}
 
 
 def _variables(like: Definition) -> list[str]:

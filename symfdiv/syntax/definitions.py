@@ -7,12 +7,14 @@ from symfdiv.model.errors import BadInput
 from symfdiv.model.terms import fresh
 from symfdiv.syntax.building.assembly import assemble
 from symfdiv.syntax.building.binary import read_binary
+from symfdiv.syntax.building.sizes import whole_number
 from symfdiv.syntax.parsing.parser import tokenize
 from symfdiv.syntax.parsing.scripts import subscripts
 from symfdiv.syntax.parsing.sets import below_zero
 from symfdiv.syntax.statements.clauses import Clauses, read_clauses
 from symfdiv.syntax.statements.head import Head, split_head
-from symfdiv.syntax.statements.signature import free_letters, head_names, read_signature
+from symfdiv.syntax.statements.signature import Signature, free_letters, head_names, read_signature
+from symfdiv.syntax.statements.weights import list_weights
 from symfdiv.syntax.tree import Tree, within_nesting
 from symfdiv.syntax.vocabulary import GREEK, PREDICTIONS
 
@@ -38,6 +40,8 @@ def read_definition(text: str, *, k: int | None = None, kind: Kind | None = None
                 message = f"a generator is defined for {name} >= 0, but this domain reaches below 0"
                 raise wide.refusal(message, f"for a plain function, write f(x) or use --as plain; else {name} >= 0")
             signature.kind = Kind.PLAIN
+        if signature.vectors:
+            list_weights(clauses, signature.variables, _known_length(signature, clauses, k))
         return assemble(signature, clauses, k)
 
 
@@ -52,6 +56,12 @@ def read_text(text: str, variables: frozenset[str] = frozenset()) -> tuple[Head,
         head.arguments.append(head.arguments[0].make("NAME", text=head.parameters.pop(0)))
     items = _with_label_apart(head, _without_gloss(head, items))
     return head, read_clauses(items, head.assignments, set(head_names(head) or variables))
+
+
+def _known_length(signature: Signature, clauses: Clauses, k: int | None) -> int | None:
+    """Of the vector argument, if the head, `-k` or `where k = ...` fixes it."""
+    classes = k or (whole_number(clauses.k) if clauses.k else None)
+    return signature.length or (classes and classes - (signature.kind is Kind.GENERATOR))
 
 
 def _stated_length(head: Head, formula: Tree) -> list[Tree]:

@@ -69,3 +69,8 @@ def test_refusals(like, claim, said):
 def test_k_counts_the_classes_in_a_claim_about_a_generator(k):
     claim = "f'(u, i) = -(1 + sum_{j=1}^{k-1}(sqrt(u_j)))/sqrt(u_i)"
     assert run("derivative", "f(u) = -(1 + sum_i(sqrt(u_i)))^2", k=k, check=claim).status == "proved"
+
+
+def test_a_claim_may_use_the_weights_of_the_result():
+    like = read_definition("L(a, y) = -w_y*a_y where w = [1, c, 3]")
+    assert read_claim("L(z, j) = -w_j*z_j", like).body == like.body

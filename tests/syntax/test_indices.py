@@ -83,3 +83,17 @@ def test_a_whole_exponent_from_a_given_vector_asks_for_no_sign():
     assert value(read_definition("g(x) = sum_i(x_i^w_i) where w = [2, 4]"), (-1, -2)) == 17
     mixed = read_definition("g(x) = sum_i(x_i^w_i) where w = [2, 3/2]")
     assert [value(mixed, point) for point in ((-1, 4), (1, -4))] == [9, None]
+
+
+@pytest.mark.parametrize(
+    ("clauses", "k", "listed"),
+    [
+        ("w_i > 0", 3, "w = [w_1, w_2, w_3], w_1 > 0, w_2 > 0, w_3 > 0"),
+        ("w_y > 0", 2, "w = [w_1, w_2], w_1 > 0, w_2 > 0"),
+        ("k = 2, w_2 = 1 - w_1", None, "w = [w_1, 1 - w_1]"),
+        ("w_1 = 1, w_2 = 5", None, "w = [1, 5]"),
+    ],
+)
+def test_weights_are_listed_once_their_number_is_known(clauses, k, listed):
+    text = "L(a, y) = -w_y*a_y where"
+    assert read_definition(f"{text} {clauses}", k=k) == read_definition(f"{text} {listed}")

@@ -10,7 +10,7 @@ from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Condition, Great
 from symfdiv.model.definition import Argument, Definition, Kind, Limit
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_CLASSES
-from symfdiv.model.nodes import PARAMETER_K, ForAll, Given, K
+from symfdiv.model.nodes import PARAMETER_K, ForAll, Given, K, Reduction
 from symfdiv.model.terms import substitute, write_out
 from symfdiv.syntax.building.builder import Builder, Names
 from symfdiv.syntax.building.indexing import Indexer, is_bound
@@ -69,7 +69,7 @@ class _Assembly:
             if member.size is not None and element.text in self.signature.vectors:
                 length = self.indexer.upper_limit(member.size, {})
                 self.lengths += [length] * (not member.simplex or length.type in ("NUMBER", "NAME"))
-            if member.simplex and self.signature.kind in _PROBABILITIES:
+            if member.simplex and self.signature.kind in _PROBABILITIES and element.type != "data":
                 return []
         return self.indexer.conditions(condition, {})
 
@@ -211,7 +211,7 @@ class _Assembly:
                 elif sizes.length is not None and condition.free_symbols == {K}:
                     assumptions.append(self._on_classes(tree, condition, builder.ranges))
                 else:
-                    assumptions.append(self._on_parameters(tree, condition))
+                    assumptions.append(self._on_parameters(tree, condition, sizes.length))
         return And(*domain), And(*assumptions)
 
     def _on_classes(self, tree: Tree, condition: Condition, ranges: Ranges) -> Condition:
@@ -227,12 +227,15 @@ class _Assembly:
         ranges.least = max(ranges.least, least_whole(bound))
         return TRUE
 
-    def _on_parameters(self, tree: Tree, condition: Condition) -> Condition:
-        """`w > 0`, for a given vector, is a condition on each parameter in it."""
-        if self.signature.label in {symbol.name for symbol in condition.free_symbols}:
-            raise tree.refusal("the label runs over the classes 1, ..., k, and takes no condition")
-        is_listed = isinstance(condition, ForAll) and condition.args[2].is_Integer and condition.has(Given)
-        return write_out(condition, {}) if is_listed else condition
+    def _on_parameters(self, tree: Tree, condition: Condition, length: Expr | None) -> Condition:
+        """`w > 0` and `w_y > 0`, for a given vector, are conditions on each parameter in it."""
+        label = Symbol(self.signature.label or "")
+        if label in condition.free_symbols:
+            if length is None or not any(label in entry.args for entry in condition.atoms(Given)):
+                raise tree.refusal("the label runs over the classes 1, ..., k, and takes no condition")
+            condition = ForAll(label, condition, length)
+        is_listed = all(part.args[-1].is_Integer for part in condition.atoms(ForAll, Reduction))
+        return write_out(condition, {}) if is_listed and condition.has(Given) else condition
 
     def _limit(self, builder: Builder, body: Expr) -> Limit | None:
         tree = self.clauses.limit

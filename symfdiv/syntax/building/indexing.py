@@ -189,7 +189,7 @@ class Indexer:
             raise tree.refusal(f"'{base}' is no vector, and takes no index")
         letters = [letter for part in tree.parts[1:] for letter in (part.text if len(part.text) == 2 else [part.text])]
         if any(letter in scope or letter in INDEX_LETTERS for letter in letters):
-            value = "[[0, 1], [1, 0]]" if len(letters) > 1 else "[1, 2, 3]"
+            value = "[[0, 1], [1, 0]]" if len(letters) > 1 else "[1, 2, 3]; or, to keep them symbolic, -k 3"
             raise tree.refusal(f"the entries of '{base}' are not given", f"add: where {base} = {value}")
         return tree.make("NAME", text=name)
 

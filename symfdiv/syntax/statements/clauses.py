@@ -1,5 +1,6 @@
 """What follows `where`: conditions, values, equations that a name solves, and a limit."""
 
+import re
 from dataclasses import dataclass, field
 
 from symfdiv.syntax.statements.functions import rewritten
@@ -7,6 +8,8 @@ from symfdiv.syntax.statements.inlining import with_functions_put_in
 from symfdiv.syntax.tokens.dialects import language
 from symfdiv.syntax.tree import CLAUSES, CONDITIONS, Tree, conjuncts, span
 from symfdiv.syntax.vocabulary import INDEX_LETTERS
+
+_NUMBERED = re.compile(r"[A-Za-z]+_[0-9]+")
 
 
 @dataclass
@@ -18,6 +21,8 @@ class Clauses:
     limit: Tree | None = None
     k: Tree | None = None
     """What `where k = ...` says."""
+    values: dict[str, Tree] = field(default_factory=dict)
+    """Those that `where` gives to numbered names, such as w_1."""
 
     @property
     def trees(self) -> list[Tree]:
@@ -65,6 +70,7 @@ def read_clauses(items: list[Tree], assignments: list[Tree], variables: set[str]
     if "k" in values.known and not values.known["k"].matches("call", "len"):
         clauses.k = values.known.pop("k")
     clauses.body = values.expanded(clauses.body)
+    clauses.values = {name: values.expanded(value) for name, value in values.known.items() if _NUMBERED.fullmatch(name)}
     clauses.conditions = [values.expanded(condition) for condition in clauses.conditions]
     if clauses.limit is not None:
         name, point = clauses.limit.parts
