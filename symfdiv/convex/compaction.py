@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple, cos, cosh, factor_terms, oo
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, cos, cosh, factor_terms, oo
 
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.segments import Segment, chain
@@ -31,11 +31,10 @@ def compact(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
 
 
 def _with_two_as_one(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
-    """Among more cases, the two sides of a power of an absolute value."""
+    """Among more cases, two neighbours that an absolute value or a sign may join."""
     for n, (left, right) in enumerate(pairwise(parts) if len(parts) > 2 else ()):
-        for power in _vanishing_powers(profile, right.value, right.lo):
-            if left.lo != left.hi and profile.x in symbols_of(left.value):
-                value = substitute(right.value, {power: _size(power.base, profile) ** power.exp})
+        if all(profile.x in symbols_of(part.value) and not part.value.has(Root) for part in (left, right)):
+            for value in _through_abs(profile, right.value, right.lo):
                 both = Segment(value, left.lo, right.hi, (left.closed[0], right.closed[1]))
                 yield chain(profile.x, [*parts[:n], both, *parts[n + 2 :]])
 
@@ -50,7 +49,7 @@ def _by_symmetry(profile: Profile, parts: list[Segment]) -> Iterator[Expr]:
     if not 0 < sum(part.lo != part.hi for part in half) < sum(part.lo != part.hi for part in parts):
         return
     yield from (evens := list(_mirrored(profile, half, centre)))
-    turn = Sign(x if centre == 0 else 2 * x - 1)
+    turn = _turn(x, centre)
     for even in _mirrored(profile, half[1:], centre) if half[0].hi == centre else evens:
         yield from () if even.has(oo, -oo) else (turn * even, _signed(even, turn))
 
@@ -114,20 +113,15 @@ def _extremum(extremum: type[Extremum], values: list[Expr], x: Symbol) -> Expr:
 def _clipped(profile: Profile, first: Expr, second: Expr, knot: Expr) -> Iterator[Expr]:
     """Two pieces as one: by clipping a base that vanishes at the knot, by abs, or by clipping an affine gap."""
     x, line = profile.x, profile.region.within(profile.x)
-    turn = Sign(knot.q * x - knot.p if knot.is_Rational else x - knot)
-    for power in _vanishing_powers(profile, Tuple(first, second), knot):
-        for side in (1, -1) if power.exp.is_even else (1,):
-            clipped = {power: Max(0, side * power.base) ** power.exp}
-            yield from (substitute(value, clipped) for value in (first, second))
-        yield (even := substitute(second, {power: _size(power.base, profile) ** power.exp}))
-        yield turn * even
-        if power.exp.is_even:
-            rising = power.base * _size(power.base, profile) ** (power.exp - 1)
-            yield from (substitute(value, {power: rising}) for value in (first, second))
+    for value in (first, second):
+        for power in _vanishing_powers(profile, value, knot):
+            for side in (1, -1) if power.exp.is_even else (1,):
+                yield substitute(value, {power: Max(0, side * power.base) ** power.exp})
+    for value in (second, first):
+        yield from _through_abs(profile, value, knot)
     if identity.is_zero(first + second, line) if first.is_rational_function(x) else first + second == 0:
-        yield turn * second
         size = _size(-first if first.could_extract_minus_sign() else first, profile)
-        yield from (size, -size)
+        yield from (size, -size, _turn(x, knot) * second)
     if first.is_polynomial(x) and second.is_polynomial(x) and not is_affine(second, x):
         difference = tidy(second - first, line)
         if is_affine(difference, x):
@@ -135,11 +129,25 @@ def _clipped(profile: Profile, first: Expr, second: Expr, knot: Expr) -> Iterato
             yield from (second + extremum(0, -difference) for extremum in (Max, Min))
 
 
-def _vanishing_powers(profile: Profile, term: Basic, knot: Expr) -> Iterator[Expr]:
-    """The powers whose base is affine, and is 0 at the knot."""
+def _through_abs(profile: Profile, value: Expr, knot: Expr) -> Iterator[Expr]:
+    """With a power that vanishes at the knot continued across it, as an even or an odd function."""
+    turn = _turn(profile.x, knot)
+    for power in _vanishing_powers(profile, value, knot):
+        size, n = _size(power.base, profile), power.exp
+        even = substitute(value, {power: size**n})
+        odd = power.base * size ** (n - 1) if n.is_even else turn * size**n
+        yield from (even, turn * even, substitute(value, {power: odd}))
+
+
+def _turn(x: Symbol, knot: Expr) -> Sign:
+    return Sign(knot.q * x - knot.p if knot.is_Rational else x - knot)
+
+
+def _vanishing_powers(profile: Profile, term: Expr, knot: Expr) -> Iterator[Expr]:
+    """The powers whose base is 0 at the knot."""
     x = profile.x
     for power in sorted((power for power in term.atoms(Pow) if x in symbols_of(power.base)), key=str):
-        if is_affine(power.base, x) and identity.is_zero(substitute(power.base, {x: knot}), profile.region):
+        if identity.is_zero(substitute(power.base, {x: knot}), profile.region):
             yield power
 
 

@@ -93,9 +93,10 @@ class Support:
             value = oo if endless else tidy(self.y * spot.a - spot.b, self.region.within(self.y, *span))
             yield Contender(span, spot, value)
 
-    def _junctions(self) -> Iterator[tuple[Spot | None, list[tuple[Arc, int, bool]]]]:
+    @cached_property
+    def _junctions(self) -> list[tuple[Spot | None, list[tuple[Arc, int, bool]]]]:
         """Each place between arcs: its spot, and each arc beside it, with its end there and if that is the spot."""
-        padded = [None, *self.curve, None]
+        padded, found = [None, *self.curve, None], []
         for n in range(0, len(padded), 2):
             spot = part if isinstance(part := padded[n], Spot) else None
             arcs = [
@@ -103,10 +104,12 @@ class Support:
                 for place in (n - 1, n + 1)
                 if 0 <= place < len(padded) and isinstance(arc := padded[place], Arc)
             ]
-            yield spot, [(arc, side, bool(spot and spot.coincides(arc.end(side), self.region))) for arc, side in arcs]
+            ends = [(arc, side, bool(spot and spot.coincides(arc.end(side), self.region))) for arc, side in arcs]
+            found.append((spot, ends))
+        return found
 
     def _contenders(self) -> Iterator[Contender]:
-        for spot, arcs in self._junctions():
+        for spot, arcs in self._junctions:
             for arc, side, joined in arcs:
                 if not joined and self._meet(self.window, span := arc.climbs_towards(side)):
                     yield from self._corner(arc.end(side), span)
@@ -278,7 +281,7 @@ class Support:
 
     def _local_maxima(self, y: Expr, centre: Expr) -> Iterator[tuple[Expr, int, Expr]]:
         """Values, each with a rank (0 if attained, 1 if merely approached) and its argument."""
-        for spot, arcs in self._junctions():
+        for spot, arcs in self._junctions:
             climbs = [self._is_within(y, arc.climbs_towards(side)) for arc, side, _ in arcs]
             if spot and all(up for up, (_, _, joined) in zip(climbs, arcs, strict=True) if joined):
                 yield y * spot.a - spot.b, 0, spot.argument

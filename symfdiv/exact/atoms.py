@@ -37,11 +37,6 @@ REWRITES: dict[type, Callable[[Expr], Expr]] = {
 }
 
 
-def without_cot(value: Expr) -> Expr:
-    """SymPy writes tan(u - pi/2) with a cotangent, which is no function of ours."""
-    return substitute(value, {call: cos(*call.args) / sin(*call.args) for call in value.atoms(sympy.cot)})
-
-
 def tree(expr: Expr, region: Region) -> Tree:
     if expr.is_Rational:
         return ("number", expr)

@@ -14,7 +14,7 @@ import sympy
 from flint import fmpq
 from sympy import Basic, E, Expr, S, Symbol, oo
 
-from symfdiv.exact import arithmetic, atoms, charts, identity, limits, lines, normal, signs, solving
+from symfdiv.exact import arithmetic, charts, identity, limits, lines, normal, signs, solving
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import Region, Split, is_infinite
@@ -77,9 +77,8 @@ class Smoother:
             return self._power(*args)
         if isinstance(expr, sympy.Function):
             args[0] = self._argument(expr, args[0])
-        if all(new is old for new, old in zip(args, expr.args, strict=True)):
-            return expr
-        return atoms.without_cot(expr.func(*args)) if isinstance(expr, sympy.tan) else expr.func(*args)
+        changed = iter(args)
+        return rebuild(expr, lambda _: next(changed))
 
     def _sign(self, expr: Expr) -> int:
         return signs.sign(expr, self.region)
@@ -184,7 +183,8 @@ def _has_equation(root: nodes.Root, gap: Expr, t: Symbol, bracket: Region) -> bo
 
 def _zeros(gap: Expr, t: Symbol, bracket: Region) -> list[Expr]:
     if _is_monotone(gap, t, bracket):
-        if limits.sign_near(gap, t, bracket, -1) == limits.sign_near(gap, t, bracket, 1):
+        starts_at_zero = any(limits.by_substitution(gap, t, bracket, side) == 0 for side in (-1, 1))
+        if starts_at_zero or limits.sign_near(gap, t, bracket, -1) == limits.sign_near(gap, t, bracket, 1):
             return []
         return [nodes.Root(t, gap, 0, *bracket.span(t)) if gap.free_symbols - {t} else solving.root(gap, t, bracket)]
     chart, outer = charts.chart(gap, t, bracket), bracket.without(t)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, count
 
-from sympy import Add, Basic, Expr, Integer, Mul, Symbol, log
+from sympy import Add, Basic, Expr, Integer, Mul, Symbol, cos, cot, log, sin, tan
 
 from symfdiv.model.conditions import FALSE, TRUE, And
 from symfdiv.model.nodes import (
@@ -43,6 +43,8 @@ def rebuild(node: Basic, change: Callable[[Basic], Basic]) -> Basic:
         return node
     if type(node) is log and args[0].args and args[0].free_symbols:  # SymPy would ask slow questions, to no effect
         return log(args[0], evaluate=False)
+    if type(node) is tan:  # SymPy writes tan(u - pi/2) with a cotangent, which is no function of ours
+        return tan(*args).replace(cot, lambda u: cos(u) / sin(u))
     return node.func(*args)
 
 

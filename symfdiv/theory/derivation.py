@@ -13,7 +13,8 @@ from symfdiv.convex.trees import Tree, as_cases, as_condition, describe
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell, Leaf, by_cases, leaves
 from symfdiv.exact.region import Region, symbols_of
-from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
+from symfdiv.model.bounds import as_bound, least_whole
+from symfdiv.model.conditions import FALSE, TRUE, And, AtMost, Condition, Less, Or, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases, Given, K
@@ -80,10 +81,11 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
     """Values at which an input is nowhere finite are left out, and the assumptions say so."""
     typed = And(*(definition.assumptions for definition in inputs))
     parameters = sorted({symbol for definition in inputs for symbol in definition.parameters}, key=str)
+    on_parameters, start = _with_size(typed, inputs[0]) if K not in parameters else (typed, Region())
     traces: dict[int, Trace | None] = {}
 
     def attempt(cell: Cell) -> T | None:
-        if not cell.holds(typed):
+        if not cell.holds(on_parameters):
             return None
         try:
             outcome = work(cell, trace := Trace())
@@ -93,8 +95,6 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
         traces[id(cell)] = trace
         return outcome
 
-    sized = K in symbols_of(typed) - set(parameters)  # as in `where c > 1/k`
-    start = Region(((K, Integer(inputs[0].least_size - 1), oo),) if sized else ())
     tree = by_cases(attempt, parameters, Cell(start))
     done = [(leaf.cell, trace) for leaf in leaves(tree) if (trace := traces.get(id(leaf.cell)))]
     if not done:
@@ -106,6 +106,16 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
     )
     echoed = tuple(_echo(definition, [trace for _, trace in done]) for definition in inputs)
     return Analysis(tree, echoed, And(typed, implied or TRUE), tuple(_steps(done)), tuple(_notes(tree, done)))
+
+
+def _with_size(assumptions: Condition, definition: Definition) -> tuple[Condition, Region]:
+    """The assumptions that are not about k alone, and the span of k if they mention it, as `c > 1/k` does."""
+    on_size = [part for part in conjuncts(assumptions) if symbols_of(part) == {K}]
+    rest = And(*(part for part in conjuncts(assumptions) if part not in on_size))
+    if K not in symbols_of(rest):
+        return rest, Region()
+    beyond = [least_whole(bound.negated()) for bound in map(as_bound, on_size) if isinstance(bound, Less | AtMost)]
+    return rest, Region(((K, Integer(definition.least_size - 1), Integer(min(beyond)) if beyond else oo),))
 
 
 def _echo(definition: Definition, traces: list[Trace]) -> Definition:

@@ -5,7 +5,7 @@ from fractions import Fraction
 import brute_force
 import numpy as np
 import pytest
-from derived import notes, run, text, value
+from derived import digits, notes, run, text, value
 
 from symfdiv.model.errors import BadInput
 
@@ -320,3 +320,9 @@ def test_of_two_best_predictions_the_link_is_the_one_of_least_norm():
     result = run("link", "S(q, y) = (2*(q_1 - 2/5)^2 - [y = 1])^2", k=2)
     assert value(result, Fraction(2, 25)) == pytest.approx([0.6, 0.4])  # q_1 = 0.2 is as good
     assert "least norm" in notes(result)
+
+
+@pytest.mark.parametrize("assumptions", ["c > 0, k <= 5", "c > 1/k, k <= 5"])
+def test_an_upper_bound_on_k_only_narrows_the_result(assumptions):
+    result = run("entropy", f"S(q, y) = -c*log(q_y) where {assumptions}")
+    assert float(digits(result, "1/2,1/4,1/4,c=2")) == pytest.approx(3 * math.log(2))

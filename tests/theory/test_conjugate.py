@@ -22,6 +22,10 @@ from symfdiv.model.errors import BadInput
         ("g(x) = 0 where -3 <= x <= 1", "g*(y) = max(-3*y, y)"),
         ("g(x) = log(1 + x^2)", "g*(y) = 0 where y = 0"),
         ("g(x) = x^3", "g*(y) = oo"),
+        (
+            "g(x) = abs(x)^p + exp(x) where p > 1",
+            "g*(y) = x*y - exp(x) - abs(x)^p where x solves exp(x) + p*abs(x)^(p - 1)*sign(x) = y, p > 1",
+        ),
         ("g(x) = -log(sin(x)) where 0 < x < pi", "g*(y) = y*(atan(y) + pi/2) - log(y^2 + 1)/2"),
         ("g(x) = x*atan(x) - log(1 + x^2)/2 + pi*x/2", "g*(y) = -log(sin(y)) where 0 < y < pi"),
         (
