@@ -9,7 +9,7 @@ from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.model.conditions import conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import K
+from symfdiv.model.nodes import PARAMETER_K, K
 from symfdiv.model.result import Form, Formula, Point, Setting
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute
@@ -24,6 +24,10 @@ def values_at(formula: Formula, point: Point, setting: Setting, digits: int) -> 
         if is_infinite(value) or symbols_of(value):
             raise BadInput(say("a point is made of finite numbers, and {} is not one", value))
     place = _arguments(shown, point) | _parameters(formula, setting)
+    if PARAMETER_K in place and PARAMETER_K not in shown.symbols:
+        k = place.get(K, shown.classes or shown.length)
+        if place[PARAMETER_K] != k:
+            raise BadInput(say("the point is for {} = {}, and not {}", shown.size_name, k, place[PARAMETER_K]))
     for assumption in conjuncts(shown.assumptions):
         if symbols_of(assumption) <= set(place) and not holds_at(assumption, place):
             raise BadInput(say("the result assumes {}, which these values break", shown.assumptions))

@@ -14,6 +14,12 @@ SHANNON, GINI = "H(p) = -sum_i(p_i*log(p_i))", "H(p) = 1 - sum_i(p_i^2)"
         ("loss", SHANNON, None, "L(a, y) = -log(exp(a_y)/sum_j(exp(a_j)))"),
         ("loss", SHANNON, 3, "L(a, y) = log(exp(a_1) + exp(a_2) + exp(a_3)) - a_y"),
         ("predict", SHANNON, None, "q(a, i) = 1/sum_j(exp(a_j - a_i))"),
+        (
+            "loss",
+            GINI,
+            None,
+            "L(a, y) = 1 - a_y + t + sum_j(max(0, a_j - t)^2)/4 where t solves sum_j(max(0, a_j - t)) = 2",
+        ),
         ("score", GINI, None, "S(q, y) = (1 - q_y)^2 + sum_{j != y}(q_j^2)"),
         ("score", "H(p) = 1 - max_i(p_i)", 3, "S(q, y) = 1 - [q_y = max_i(q_i)]/sum_j([q_j = max_i(q_i)])"),
         ("entropy", GINI, None, "H(p) = sum_i(sum_{j != i}(p_i*p_j))"),

@@ -105,6 +105,7 @@ WITH_LINK = [
     "S(q, y) = -sum_j(T_{y,j}*log(q_j)) where T = [[4/5, 1/5, 0], [1/10, 4/5, 1/10], [0, 1/5, 4/5]]",
 ]
 WITHOUT_LINK = [
+    "L(a, y) = -log(exp(a_y)*sigmoid(a_y)/sum_j(exp(a_j)*sigmoid(a_j)))",
     "S(q, y) = 1 - [q_y = max_j(q_j)]/sum_j([q_j = max_i(q_i)])",
     "L(a, y) = sum_{j != y}(min(1, max(0, 1 - 4*(a_y - a_j))))",
     "L(a, y) = sum_j(1 - tanh(a_y - a_j))",

@@ -102,6 +102,13 @@ def test_a_result_for_every_k_has_no_value_at_one_coordinate():
         digits(run("conjugate", "g(x) = (max_i(x_i))^2"), "-1")
 
 
+def test_a_point_may_name_its_own_number_of_classes_only():
+    result = run("loss", "shannon")
+    assert value(result, "1,2,k=2") == value(result, "1,2")
+    with pytest.raises(BadInput, match="k = 2"):
+        value(result, "1,2,k=3")
+
+
 def test_a_negative_sum_needs_enough_entries():
     with pytest.raises(BadInput, match="at least 3"):
         digits(run("conjugate", "g(x) = sum_i(x_i^2) where sum_i(x_i) = -3, x_i >= -1"), "0,0")

@@ -14,7 +14,7 @@ from symfdiv.convex.vector.setting import Setting, on_cell
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_zero
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.exact.indexed.identity import guards
+from symfdiv.exact.indexed.identity import guards, sorted_thresholds
 from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.indexed.normal import canonical, sealed
 from symfdiv.exact.region import symbols_of
@@ -56,6 +56,8 @@ def is_proved(formula: Formula, claim: Definition, least: int, cell: Cell) -> bo
     space, theirs = inside.space, replace(theirs, body=without_limits(theirs.body, inside))
     if sealed(ours.body) == sealed(theirs.body):
         return True
+    if theirs.body.has(Root):
+        ours = replace(ours, body=substitute(ours.body, sorted_thresholds(ours.body, space)))
     if not canonical(theirs.body, space).atoms(Root) <= canonical(ours.body, space).atoms(Root):
         return False  # nobody has shown that the claim's equation has one solution
     if not any(_may_jump(body, setting) for body in (ours.body, theirs.body)):

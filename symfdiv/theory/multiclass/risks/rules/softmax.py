@@ -97,8 +97,8 @@ def _at(h: Expr, t: Symbol, entry: Expr) -> Expr:
 
 def _with_shares(term: Basic, a: Symbol, h: Callable[[Expr], Expr], q: Symbol) -> Basic:
     for entry in term.atoms(Entry):
-        if entry.args[0] == a and term == h(entry):
-            return _SCALE * Entry(q, entry.args[1])
+        if entry.args[0] == a and set(Mul.make_args(h(entry))) <= set(Mul.make_args(term)):
+            return _SCALE * Entry(q, entry.args[1]) * _with_shares(term / h(entry), a, h, q)
     if isinstance(term, Cases | Sign) and a in symbols_of(term):
         raise Undecided("a jump may make a vanishing share better than a small one")
     return rebuild(term, lambda arg: _with_shares(arg, a, h, q))
