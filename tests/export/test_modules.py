@@ -13,6 +13,7 @@ import pytest
 from export.harness import loaded, planned
 
 import symfdiv
+from symfdiv.api import worker
 from symfdiv.api.exporting.checks import Exact, checked
 from symfdiv.catalog import resolve
 from symfdiv.catalog.entries import entries
@@ -74,6 +75,23 @@ def test_the_python_function_takes_a_result_and_writes_a_file(tmp_path):
     np.testing.assert_allclose(found.load().predict([1.0, 0.0, -5.0]), [0.75, 0.25, 0])
     with pytest.raises(symfdiv.BadInput, match="numpy, torch, jax"):
         symfdiv.export("gini", "tensorflow")
+
+
+def test_finished_functions_outlast_the_time_limit(monkeypatch):
+    run = worker.run
+
+    def until_the_entropy(job, *arguments, timeout, watcher):
+        def watch(activity, seconds):
+            watcher(activity, seconds)
+            if "`entropy`" in activity:
+                raise symfdiv.Undecided("the time limit ran out")
+
+        return run(job, *arguments, timeout=120, watcher=watch)
+
+    monkeypatch.setattr(worker, "run", until_the_entropy)
+    found = symfdiv.export("brier", "numpy", timeout=1e-9)
+    assert found.left_out == ("`entropy` is left out: the time limit ran out.",)
+    assert found.functions == ("loss", "loss_of_logits") and found.load().loss([0.5, 0.5], 0) == 0.5
 
 
 def test_the_command_prints_a_module_and_says_what_is_left_out():

@@ -1,6 +1,7 @@
 """A definition as a module of NumPy, PyTorch or JAX code."""
 
 import sys
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from types import ModuleType
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from symfdiv.api import worker
 from symfdiv.api.files import FileName, write_file
 from symfdiv.api.request import DEFAULT_TIMEOUT, Operand, Request
-from symfdiv.model.errors import BadInput
+from symfdiv.model.errors import BadInput, Undecided
 
 if TYPE_CHECKING:
     from symfdiv.api.verbs import Input
@@ -43,6 +44,36 @@ class Export:
         return module
 
 
+class Draft(str):
+    """An activity of the worker that carries the module as it stands, in case time runs out before the next."""
+
+    export: Export
+
+    @classmethod
+    def of(cls, export: Export) -> "Draft":
+        draft = cls("writing the module")
+        draft.export = export
+        return draft
+
+
+def _within_time(request: Request, library: str, timeout: float, watcher: worker.Watcher | None) -> Export:
+    """The module; or if a later function takes too long, the module without it."""
+    latest, deadline = None, time.monotonic() + timeout
+
+    def watch(activity: str, seconds: float) -> None:
+        nonlocal latest
+        latest = activity.export if isinstance(activity, Draft) else latest
+        if watcher:
+            watcher(activity, seconds)
+
+    try:
+        return worker.run("exporting.jobs.exported", request, library, timeout=timeout, watcher=watch)
+    except Undecided:
+        if latest is None or time.monotonic() < deadline:
+            raise
+        return latest
+
+
 def exported(
     operand: Operand,
     to: str,
@@ -56,8 +87,7 @@ def exported(
     library = _ALIASES.get(str(to).lower(), str(to).lower())
     if library not in TARGETS:
         raise BadInput(f"cannot export to '{to}'", hint=f"the libraries are {', '.join(TARGETS)}")
-    request = Request("export", [operand], k=k, kind=kind)
-    found: Export = worker.run("exporting.jobs.exported", request, library, timeout=timeout, watcher=watcher)
+    found = _within_time(Request("export", [operand], k=k, kind=kind), library, timeout, watcher)
     if output is not None:
         write_file(output, found.source, inputs)
     return found

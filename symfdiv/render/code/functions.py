@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from sympy import Basic, Symbol
 
-from symfdiv.model.conditions import TRUE, And, AtMost, Condition, Less, Or
+from symfdiv.model.conditions import TRUE, And, AtMost, Condition, Less, Or, conjuncts
 from symfdiv.model.definition import Definition
 from symfdiv.model.nodes import Cases, K
 from symfdiv.render.code.libraries import Library
@@ -64,7 +64,7 @@ def keywords(functions: Sequence[Function]) -> dict[Symbol, str]:
 
 def _is_chain(condition: Condition) -> bool:
     """Whether it is like a < x and x < b."""
-    parts = condition.args if isinstance(condition, And) else ()
+    parts = list(conjuncts(condition))
     return len(parts) == 2 and all(isinstance(part, Less | AtMost) for part in parts) and parts[0].rhs == parts[1].lhs
 
 

@@ -77,7 +77,7 @@ def _graph(term: Expr, ambient: Range) -> Graph:
 
 
 def _is_near(x: Array | float, knot: float) -> Any:
-    return abs(x - knot) <= 1e-14 * abs(knot)
+    return np.abs(x - knot) <= 1e-14 * abs(knot)
 
 
 def _at_rounded_knots(term: Expr, switches: Iterable[Expr]) -> Iterator[tuple[float, float]]:

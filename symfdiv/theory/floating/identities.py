@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import permutations
 
 import sympy
@@ -39,6 +40,7 @@ _BY_DISTANCE_FROM_ONE: dict[type, Callable[[Expr], Expr]] = {
 def sign_on(region: Region, leaf: Sign = lambda _: 0) -> Sign:
     """Signs by shape, and then by the kernel. `leaf` answers for what the kernel does not know."""
 
+    @cache  # the kernel forgets a question that it gave up
     def sign(expr: Expr) -> int:
         if isinstance(expr, _POSITIVE):
             return 1

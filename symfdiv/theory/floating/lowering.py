@@ -112,13 +112,19 @@ class Lowering:
                 continue
             if _is_safe_as_it_is(function, x, carrier):
                 return None
-            try:
-                point = nodes.held(Lowering(self.setting, nested=True).lowered(carrier, floor))
-                return self.function(function, x, self._use(carrier, floor), at=point)
-            except Undecided as blocked:
-                if isinstance(blocked, Split) and blocked.symbol != K:
-                    raise
-                return None
+            return self._of_carrier(function, x, carrier, floor)
+        return None
+
+    def _of_carrier(self, function: Expr, x: Symbol, carrier: Expr, floor: float) -> Expr | None:
+        """None if that is not possible, or needs cases of k or at a root. Its parts are then rewritten one by one."""
+        try:
+            point = nodes.held(Lowering(self.setting, nested=True).lowered(carrier, floor))
+            return self.function(function, x, self._use(carrier, floor), at=point)
+        except Split as split:
+            if split.symbol != K and not any(place.has(Root) for place in split.points):
+                raise
+        except Undecided:
+            pass
         return None
 
     def _is_of(self, function: Expr, x: Symbol) -> bool:
@@ -224,9 +230,8 @@ class Lowering:
         """Whether a partial derivative of it can be infinite."""
         if not self.setting.moves(value) or isinstance(value, _AS_GOOD_AS_ENTRIES):
             return False
-        if value.is_Mul and sum(bool(arg.has(Entry)) for arg in value.args) < 2:
-            return any(map(self._is_risky, value.args))
-        return not isinstance(value, _BOUNDED_SLOPE) or any(map(self._is_risky, value.args))
+        is_multiple = value.is_Mul and sum(bool(arg.has(Entry)) for arg in value.args) < 2
+        return any(map(self._is_risky, value.args)) or not (is_multiple or isinstance(value, _BOUNDED_SLOPE))
 
     def _solved(self, root: Root) -> Expr:
         setting, t = self.setting, root.variable

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, Integer, S, Symbol, Tuple, cancel, exp, oo
+from sympy import Basic, Expr, Integer, S, Symbol, Tuple, cancel, exp, oo
 
 from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.trees import as_condition
@@ -29,15 +29,13 @@ from symfdiv.model.conditions import (
 )
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Entry, ForAll, Given, K, Max, Optimum, Reduction, Root, Sorted, SumOver
-from symfdiv.model.result import Formula
-from symfdiv.model.terms import rebuild, substitute, write_out
+from symfdiv.model.nodes import Cases, Entry, ForAll, Given, K, Optimum, Reduction, Sorted, SumOver
+from symfdiv.model.terms import rebuild, substitute
 from symfdiv.theory.floating import nodes, odds, shifts, sums, thresholds
-from symfdiv.theory.floating.identities import distributed
 from symfdiv.theory.floating.lowering import Lowering
-from symfdiv.theory.floating.nodes import holds, subterms
+from symfdiv.theory.floating.nodes import subterms
 from symfdiv.theory.floating.scalar import Use
-from symfdiv.theory.floating.setting import LABEL, Setting, index, indexed, is_threshold
+from symfdiv.theory.floating.setting import LABEL, Setting, index, indexed
 
 ARGUMENT = Symbol("<argument>")
 _LINE, _UNIT = (-oo, oo), (S.Zero, S.One)
@@ -97,17 +95,17 @@ def _ignores_zeros(conjugate: Expr, maximiser: Expr) -> bool:
     return is_plain and all(body.xreplace(zeros) == 0 for body in (maximiser, *(total.body for total in totals)))
 
 
-class _Outcome(NamedTuple):
+class Outcome(NamedTuple):
     values: tuple[Expr, ...]
     delicate: bool
 
 
-def _cases(head: Definition, work: Callable[[Cell], _Outcome]) -> tuple[Case, ...]:
+def cases_of(head: Definition, work: Callable[[Cell], Outcome]) -> tuple[Case, ...]:
     """The work on every cell of the parameters. Cells that get the same formulas are one case."""
     # A bound on k alone is left to the code's own check: the work is done for every k.
     assumptions = And(*(part for part in conjuncts(head.assumptions) if symbols_of(part) != {K}))
 
-    def attempt(cell: Cell) -> _Outcome | None:
+    def attempt(cell: Cell) -> Outcome | None:
         try:
             return work(cell) if cell.holds(assumptions) else None
         except EmptyDomain:
@@ -125,16 +123,16 @@ def _cases(head: Definition, work: Callable[[Cell], _Outcome]) -> tuple[Case, ..
     return tuple(map(case, dict.fromkeys(outcome.values for outcome, _ in found)))
 
 
-def _require_formula(*terms: Basic) -> None:
+def require_formula(*terms: Basic) -> None:
     if any(term.has(Optimum) for term in terms):
         raise Undecided("it has only a variational form")
 
 
 def pointwise(head: Definition, total: Expr | None, of_log: bool = False) -> Routine:
     """A function of one number. Without a total formula, the head is a definition as it was typed."""
-    _require_formula(head.body, total or S.Zero)
+    require_formula(head.body, total or S.Zero)
 
-    def work(cell: Cell) -> _Outcome:
+    def work(cell: Cell) -> Outcome:
         setting = Setting(cell, ARGUMENT, None)
         whole = total_of(profile_of(head, cell)) if total is None else total
         if head.arguments[0].probability:
@@ -142,25 +140,25 @@ def pointwise(head: Definition, total: Expr | None, of_log: bool = False) -> Rou
         put = {head.variable: exp(ARGUMENT) if of_log else ARGUMENT}
         value, spelling = (setting.resolved(substitute(part, put)) for part in (whole, head.body))
         value = indexed(Lowering(setting).function(value, ARGUMENT, _WHOLE_LINE, spelling))
-        return _Outcome((value,), setting.delicate)
+        return Outcome((value,), setting.delicate)
 
-    return Routine(Role.POINTWISE, _cases(head, work))
+    return Routine(Role.POINTWISE, cases_of(head, work))
 
 
 def of_rows(head: Definition, total: Callable[[Cell], Expr], of_log: bool = False) -> Routine:
     """A function of a vector. `total` gives its formula on a cell of the parameters."""
     bounds = _UNIT if head.arguments[0].probability else _LINE
 
-    def work(cell: Cell) -> _Outcome:
-        _require_formula(whole := total(cell))
+    def work(cell: Cell) -> Outcome:
+        require_formula(whole := total(cell))
         setting = Setting(cell, ARGUMENT, head.size, *bounds)
         value = setting.resolved(substitute(whole, {head.variable: ARGUMENT}))
         value = _finished(_with_entries(value, exp) if of_log else value, setting)
         # A sum must meet its equation to the argument's own precision, which a wider dtype would hide.
         tests_a_sum = any(isinstance(node, Equal) and node.has(SumOver) for node in subterms(value))
-        return _Outcome((value,), setting.delicate and not tests_a_sum)
+        return Outcome((value,), setting.delicate and not tests_a_sum)
 
-    return Routine(Role.ROW, _cases(head, work), head.size)
+    return Routine(Role.ROW, cases_of(head, work), head.size)
 
 
 def _with_entries(term: Basic, change: Callable[[Expr], Expr]) -> Basic:
@@ -175,22 +173,22 @@ def _finished(value: Expr, setting: Setting, scores: Expr = ARGUMENT) -> Expr:
     value = odds.in_log_odds(value, setting, scores)
     value = indexed(shifts.shifted(indexed(sums.with_label_apart(value, setting)), setting, scores))
     value = thresholds.conditioned(value, setting, nodes.Vector(nodes.SHIFTED, scores))
-    return _lowered(shifts.with_own_shifts(value, setting, scores), setting)
+    return lowered(shifts.with_own_shifts(value, setting, scores), setting)
 
 
-def _lowered(value: Expr, setting: Setting) -> Expr:
+def lowered(value: Expr, setting: Setting) -> Expr:
     value = sums.without_zero_times_infinity(indexed(sums.rescaled(indexed(value), setting)), setting)
     return indexed(Lowering(setting).lowered(value))
 
 
 def typed_loss(loss: Definition, of_logits: bool = False) -> Routine:
     """L(a, y) or S(q, y) as its author typed it; or the latter at q = softmax(a)."""
-    _require_formula(loss.body)
+    require_formula(loss.body)
     takes_scores = loss.kind is Kind.LOSS or of_logits
     names = {loss.variable: ARGUMENT, loss.label: LABEL}
     centred = False
 
-    def work(cell: Cell) -> _Outcome:
+    def work(cell: Cell) -> Outcome:
         nonlocal centred
         setting = Setting(cell, ARGUMENT, loss.size, *(_LINE if takes_scores else _UNIT), takes_scores)
         body, domain, real = (setting.resolved(substitute(part, names)) for part in (loss.body, loss.domain, loss.real))
@@ -207,9 +205,9 @@ def typed_loss(loss: Definition, of_logits: bool = False) -> Routine:
             j = index(1, loss.size)
             total = nodes.LogSumExp(j, Entry(ARGUMENT, j), TRUE, loss.size)
             value = indexed(_with_entries(value, lambda entry: exp(entry - total)))
-        return _Outcome((_finished(value, setting, scores),), setting.delicate)
+        return Outcome((_finished(value, setting, scores),), setting.delicate)
 
-    cases = _cases(loss, work)
+    cases = cases_of(loss, work)
     return Routine(Role.LOSS if takes_scores else Role.SCORE, cases, loss.size, centred)
 
 
@@ -244,92 +242,3 @@ def _is_evident(test: Condition, setting: Setting) -> bool:
     if isinstance(test, And | Or):
         return (all if isinstance(test, And) else any)(_is_evident(part, setting) for part in test.args)
     return isinstance(test, Comparison) and setting.decides(test)
-
-
-def optimum(entropy: Definition, loss: Formula, prediction: Formula) -> Routine:
-    """Both formulas are unchanged when a constant is added to the scores, so they are taken at the shifted scores."""
-    head, z = loss.shown, nodes.Vector(nodes.SHIFTED, ARGUMENT)
-    j = index(1, head.size)
-    _require_formula(loss.total)
-
-    def work(cell: Cell) -> _Outcome:
-        setting = Setting(cell, ARGUMENT, head.size, masks=True)
-        own = Entry(head.variable, head.label)
-        value = substitute(substitute(loss.total, {own: S.Zero}), {head.variable: z})
-        best = substitute(prediction.total, {prediction.shown.variable: z, prediction.shown.label: j})
-        both = indexed(shifts.with_thresholds(setting.resolved(Tuple(value, best)), setting))
-        if head.label in symbols_of(both):
-            raise Undecided("the loss is not a conjugate minus the label's score")
-        is_closed = not any(map(is_threshold, subterms(both)))
-        if head.size == 2 and is_closed:
-            both = _by_margin(both, z, j)
-        scores = thresholds.anchored(both, setting, z)
-        if is_closed and (caps := _stated_caps(entropy, head.size, setting)):
-            top = Max(Entry(z, 1), Entry(z, 2)) if head.size == 2 else S.Zero  # `_by_margin` takes it for 0
-            scores = nodes.Vector(nodes.ANCHORED, ARGUMENT, *caps)
-            both = shifts.with_ties_apart(Tuple(both[0] + top, both[1]), setting)
-        both = sums.in_log_space(thresholds.conditioned(both.xreplace({z: scores}), setting, scores), setting)
-        if not holds(both, nodes.PowerSum) and _is_softmax(both, z):
-            calls = {call: nodes.Decay(*call.args) for call in both.atoms(exp) if call.has(z)}
-            value, shares = both.xreplace(calls)
-            return _Outcome((value, nodes.Shares(*shares.as_numer_denom())), delicate=False)
-        values = Tuple(*(_lowered(value, setting) for value in both))
-        if any(map(is_threshold, subterms(both))):
-            values = values.xreplace({z: nodes.Vector(nodes.PINNED, z, nodes.ArgMax(j, Entry(z, j), TRUE, head.size))})
-        return _Outcome(tuple(values), not _is_well_conditioned(both, setting))
-
-    return Routine(Role.OPTIMUM, _cases(head, work), head.size)
-
-
-def _stated_caps(entropy: Definition, size: Expr, setting: Setting) -> list[Expr]:
-    """Each c_i, or one for all, if the domain is p_i <= c_i."""
-    domain = entropy.domain
-    if not isinstance(domain, ForAll) or not isinstance(test := domain.args[1], AtMost | AtLeast):
-        return []
-    entry, cap = test.args[:: 1 if isinstance(test, AtMost) else -1]
-    if entry != Entry(entropy.variable, j := domain.args[0]):
-        return []
-    is_weighted = j in symbols_of(cap) and size.is_Integer
-    caps = [setting.resolved(substitute(cap, {j: Integer(n + 1)})) for n in range(size if is_weighted else 1)]
-    if (j in symbols_of(cap) and not is_weighted) or any(map(setting.moves, caps)):
-        return []
-    return [] if all(setting.side(cap - 1) > 0 for cap in caps) else caps
-
-
-def _is_well_conditioned(both: Tuple, setting: Setting) -> bool:
-    """Whether it is a sum of powers whose prediction has a bounded slope at the threshold."""
-    solved = [node for node in subterms(both) if isinstance(node, nodes.PowerSum)]
-    whole = {node for node in subterms(both) if isinstance(node, nodes.Held) and node.has(nodes.PowerRate)}
-    has_rate = both.xreplace(dict.fromkeys(whole, S.One)).has(nodes.PowerRate)
-    return bool(solved) and not (has_rate and setting.side(solved[0].args[2] - 2) <= 0)
-
-
-def _by_margin(both: Tuple, z: Expr, j: Symbol) -> Tuple:
-    """With two classes, everything is a function of z_1 - z_2."""
-    margin = nodes.Difference(Entry(z, 1), Entry(z, 2))
-
-    def written(term: Expr, larger: Expr = S.Zero) -> Expr:
-        """The term minus `larger` where the margin is positive."""
-        value = write_out(term, {z: (margin, S.Zero)})
-        roots = {root: _from_above(root) for root in value.atoms(Root) if root.bracket[1] == 1}
-        if not roots:
-            return value - Max(larger, 0)
-        mirrored = Add(*distributed(substitute(value, roots) - larger, lambda node: bool(node.has(Root))))
-        return Cases(mirrored, Greater(margin, 0), value)
-
-    first, second = (written(substitute(both[1], {j: Integer(n)})) for n in (1, 2))
-    return Tuple(written(both[0], margin), Cases(first, Equal(j, 1), second))
-
-
-def _from_above(root: Root) -> Expr:
-    """A probability as 1 minus its complement, which has all its digits where the probability is near 1."""
-    t, lo = root.variable, root.bracket[0]
-    return 1 - Root(t, *(substitute(side, {t: 1 - t}) for side in root.args[1:3]), 0, 1 - lo)
-
-
-def _is_softmax(both: Tuple, z: Expr) -> bool:
-    """Whether the scores enter only as exponentials, one of which is 1 and none larger."""
-    calls = [call for call in both.atoms(exp) if call.has(z)]
-    if len(calls) != 1 or holds(both, Root, Cases, nodes.LogSumExp):
-        return False
-    return not both.xreplace({calls[0]: S.One}).has(Entry, Sorted)

@@ -266,14 +266,17 @@ class _Builder:
             plain = not holds(form, Root) and self._is_finite(form, knot)
             if plain and not holds(form, nodes.Power):
                 return -side, None
-            rate = None
-            with suppress(Split):
-                rate = _limit(derivative(piece, x), x, self.profile.gaps[m], side)
-            if rate is not None and not is_infinite(rate):
-                slope = rate
+            slope = rate if (rate := self._end_slope(m, side)) is not None else slope
             if plain and (slope is None or self._has_slope(form, knot, slope)):
                 return -side, None
         return 0, value if slope is None else value + slope * nodes.held(x - knot)
+
+    def _end_slope(self, n: int, side: int) -> Expr | None:
+        """That of piece n at one end, if it is found and finite."""
+        rate = None
+        with suppress(Split):
+            rate = _limit(derivative(self.profile.pieces[n], self.x), self.x, self.profile.gaps[n], side)
+        return None if rate is None or is_infinite(rate) else rate
 
     def _has_slope(self, form: Expr, point: Expr, slope: Expr) -> bool:
         probe = rounding.at(self.x, point, self.region)
