@@ -141,9 +141,10 @@ def _of_rule(rule: Definition, p: Symbol, cell: Cell, trace: Trace) -> _Proper |
     k, instance = int(problem.size), rule.given(cell.sample(0))
     if beaten := _beaten(instance, _pairs(k, _SIMPLE)):
         return _Doubt(beaten)
-    exact = partial(_of_steps, problem.loss, p, trace)
-    if k == 2:
-        exact = partial(_of_two_classes, problem.loss, p, problem.cell, trace)
+
+    def exact() -> _Proper | _Doubt | None:
+        return _of_two_classes(problem.loss, p, problem.cell, trace) if k == 2 else _of_steps(problem.loss, p, trace)
+
     return attempt(problem, exact) or _Doubt(_beaten(instance, _pairs(k, _RARE)))
 
 

@@ -19,6 +19,7 @@ from symfdiv.model.errors import BadInput
 from symfdiv.model.status import Status
 from symfdiv.syntax import read_matrix
 from symfdiv.theory.calibration import calibrated, exchange
+from symfdiv.theory.calibration.order import favours_top
 from symfdiv.theory.multiclass.risks.problem import Problem
 from symfdiv.theory.multiclass.risks.search import attempt
 
@@ -272,6 +273,16 @@ def test_three_classes(holds, text, loss, scores, costs):
         assert min(least_extra_risk(losses, scores, p, costs) for p in clear) > 1e-4
     else:
         assert least_extra_risk(losses, scores, result.witness.p, costs) < 1e-6
+
+
+def test_the_zero_one_loss_of_probabilities_is_calibrated_for_every_k():
+    assert ask("S(q, y) = [q_y <= max_{j != y}(q_j)]").status is Status.PROVED
+
+
+def test_a_jump_on_the_boundary_can_favour_the_lowest_score():
+    """At (1/2, 1/2, 0) the third class has the least loss."""
+    loss = resolve("S(q, y) = 1 - q_y - 2*[q_y = 0]", k=3)
+    assert not favours_top(Problem.of(loss, Symbol("p"), Cell()))
 
 
 def test_a_kink_may_hold_two_scores_together_only_among_many_classes():

@@ -30,6 +30,7 @@ from symfdiv.theory.multiclass.risks.shapes import moves, restricted
 Test = Callable[[int, Cell], Sentence | None]
 """Given a decision and a cell of p: why that class can be on top at no extra risk, or None if it cannot."""
 _SIDES = (1, -1)
+"""For each class, the sign of the first score less the second when that class is on top."""
 
 
 def decide(definition: Definition, p: Symbol, costs: Costs, cell: Cell, trace: Trace) -> Proof | Failure | None:
@@ -67,6 +68,8 @@ def _tie(definition: Definition, risk: Risk) -> tuple[Expr, int]:
 
 
 def _losses(risk: Risk) -> tuple[Profile, Profile]:
+    """The loss of each class along the path of decisions. The risk is b - p a."""
+
     def first(part: Cell) -> Expr:
         second = risk.b.along(risk.b.x, part)
         return second if is_infinite(second) else second - risk.a.along(risk.b.x, part)
@@ -76,15 +79,13 @@ def _losses(risk: Risk) -> tuple[Profile, Profile]:
 
 def _one_sided(losses: tuple[Profile, Profile], at: Expr, p: Symbol) -> dict[int, Expr] | None:
     """The slope of the risk just below (-1) and just above (1) the point, if both are finite."""
-    found = [
-        slopes(restricted(loss, at, oo) if side > 0 else restricted(loss, -oo, at)).least.at(at)
-        for side in _SIDES
-        for loss in losses
-    ]
-    if any(map(is_infinite, found)):
-        return None
-    region = losses[0].region
-    return {side: tidy(p * found[n] + (1 - p) * found[n + 1], region) for side, n in zip(_SIDES, (0, 2), strict=True)}
+    found = {}
+    for side, half in ((1, (at, oo)), (-1, (-oo, at))):
+        first, second = (slopes(restricted(loss, *half)).least.at(at) for loss in losses)
+        if is_infinite(first) or is_infinite(second):
+            return None
+        found[side] = tidy(p * first + (1 - p) * second, losses[0].region)
+    return found
 
 
 def _by_slopes(definition: Definition, risk: Risk, p: Symbol, trace: Trace) -> Test | None:
@@ -98,9 +99,8 @@ def _by_slopes(definition: Definition, risk: Risk, p: Symbol, trace: Trace) -> T
         return None
     if slope is None:
         return None
-    sides = (
-        say("{}", slope[1]) if slope[1] == slope[-1] else say("{} on the left and {} on the right", slope[-1], slope[1])
-    )
+    left, right = slope[-1], slope[1]
+    sides = say("{}", left) if left == right else say("{} on the left and {} on the right", left, right)
     path = say("") if definition.size is None else say("It is enough to try the decisions {}. ", risk.path)
     template = "{}The risk is convex in {}. The classes tie at {}, where its slope is {}; here {} is the "
     template += "probability of class 1. "
@@ -111,10 +111,8 @@ def _by_slopes(definition: Definition, risk: Risk, p: Symbol, trace: Trace) -> T
         away = -up * _SIDES[j]
         if part.holds(Greater(0, away * slope[away])):
             return None
-        template = (
-            "the risk is convex, and does not fall as the other class takes the lead at {}: its slope there is {}"
-        )
-        return say(template, Equal(t, tie), part.smooth(slope[away]))
+        reason = "the risk is convex, and does not fall as the other class takes the lead at {}: its slope there is {}"
+        return say(reason, Equal(t, tie), part.smooth(slope[away]))
 
     return test
 
@@ -187,22 +185,21 @@ def _by_risks(definition: Definition, risk: Risk, p: Symbol, cell: Cell, trace: 
 def _by_entropy(entropy: Profile, trace: Trace) -> Test:
     """With class 1 on top, the least risk of the convex loss at p is the largest value of H on [p, 1]."""
     p, falling = entropy.x, slopes(-entropy)
-    inside = next(
-        (between(*gap.span(p)) for gap, h in zip(entropy.gaps, entropy.pieces, strict=True) if h is not -oo), None
-    )
-    if inside is None:
+    finite = [gap for gap, piece in zip(entropy.gaps, entropy.pieces, strict=True) if piece is not -oo]
+    if not finite:
         raise Undecided("the entropy is finite on no interval")
-    template = (
-        "With a class on top, the least risk of the convex loss is the largest value of H between {} and that class's "
-    )
-    trace.step("entropy to loss", template + "vertex. So a wrong class costs extra exactly when H rises towards it.", p)
+    inside = between(*finite[0].span(p))
+    template = "With a class on top, the least risk of the convex loss is the largest value of H between {} and that "
+    template += "class's vertex. So a wrong class costs extra exactly when H rises towards it."
+    trace.step("entropy to loss", template, p)
 
     def test(j: int, part: Cell) -> Sentence | None:
         side, height = _SIDES[j], entropy.along(p, part)
-        slope = (falling.upper if side > 0 else falling.lower).along(p, part)
-        rises = (
-            part.holds(Greater(side * (inside - p), 0)) if height is -oo else signs.sign(side * slope, part.region) < 0
-        )
+        if height is -oo:
+            rises = part.holds(Greater(side * (inside - p), 0))
+        else:
+            slope = (falling.upper if side > 0 else falling.lower).along(p, part)
+            rises = signs.sign(side * slope, part.region) < 0
         return None if rises else reaches(tidy(height, part.region))
 
     return test

@@ -13,7 +13,7 @@ from symfdiv.convex.profile import Profile, interval
 from symfdiv.exact import indexed, signs
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.derivative import derivative
-from symfdiv.exact.indexed import Atoms, Space
+from symfdiv.exact.indexed import Atoms, Space, Vector
 from symfdiv.exact.indexed.space import KINKS, LINE, stand_in
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, Unequal
@@ -32,11 +32,9 @@ def averaging(shape: Shape) -> Step | None:
         return None
     template = (
         "The class with the top score has the least loss. So if a wrong class is on top, the risk at {} is at least "
-    )
-    template += (
         "the risk, and so the entropy, at the point where that class and the likeliest ones share their mass equally. "
+        "The entropy, {}, is strictly higher there than at {}."
     )
-    template += "The entropy, {}, is strictly higher there than at {}."
     return step("averaging", template, shape.problem.p, shape.body, shape.problem.p)
 
 
@@ -44,9 +42,9 @@ def favours_top(problem: Problem) -> bool:
     """True is a proof that no label has a smaller loss than one whose score is the largest."""
     loss = problem.loss
     space, own = Space.of(loss, problem.cell), Entry(loss.variable, loss.label)
-    jumps = has_jumps(loss)
-    if jumps and (space.vectors[0].lo, space.vectors[0].hi) != LINE:  # they may lie on the boundary, which is not seen
-        return False
+    if has_jumps(loss) and (space.vectors[0].lo, space.vectors[0].hi) != LINE:
+        # A space is open, and a jump may lie on its boundary. So ask it of all real scores.
+        space = Space((Vector(loss.variable, problem.size),), space.region)
     return any(
         is_symmetric(body, problem.size, frozenset({loss.label}))
         and attempt(problem, partial(_falls, body, {own: 1}, problem, space))

@@ -22,10 +22,13 @@ from symfdiv.theory.multiclass.risks.problem import Problem
 
 
 def tilted(problem: Problem) -> Proof | None:
-    """G(a) + <v_y, a>, where G is symmetric, convex, differentiable, and grows faster than any linear function."""
+    """G(a) + <v_y, a>, where G is symmetric, convex, differentiable, and grows faster than any linear function.
+
+    A given sum of the scores adds the same multiplier to every slope.
+    """
     loss, i = problem.loss, problem.i
     a, y, space = loss.variable, loss.label, Space.of(loss, problem.cell)
-    if problem.is_score or loss.domain != TRUE or loss.real != TRUE or not _is_differentiable(loss.body, space):
+    if problem.free_total is None or loss.real != TRUE or not _is_differentiable(loss.body, space):
         return None
     terms = [term for term in Add.make_args(indexed.normalised(loss.body, space)) if a in symbols_of(term)]
     common = Add(*(term for term in terms if y not in symbols_of(term)))

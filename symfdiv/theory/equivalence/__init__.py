@@ -34,7 +34,7 @@ Definitions = tuple[Definition, ...]
 _FEW_SIZES, _SIZES = (0, 1, 2), (0, 1, 2, 3, 10, 38)
 """The values of k that are tried, counted from the least."""
 _WRITTEN = 4
-"""With more classes than this, a proof for every k is likely to be quicker than one that writes them out."""
+"""From this many classes on, a proof for every k is likely to be quicker than one that writes them out."""
 _INSTANCES = 4
 _EFFORT = 100_000
 
@@ -120,7 +120,7 @@ def _is_better_unwritten(sides: Sides) -> bool:
     shown = [formula.shown for formula in sides.formulas]
     if S.Zero in (sides.prior or ()) or any(definition.size is None for definition in shown):
         return False
-    is_long = length(shown[0]) > _WRITTEN and all(definition.body.has(Reduction) for definition in shown)
+    is_long = length(shown[0]) >= _WRITTEN and all(definition.body.has(Reduction) for definition in shown)
     unsolved = [definition.body.has(Optimum) for definition in shown]
     return bool(is_long) or all(unsolved) or (any(unsolved) and _are_related(sides.inputs))
 

@@ -52,6 +52,8 @@ def compare(pair: Pair, cell: Cell, prove: bool = True) -> Agreement | Failure:
             return failure
         if not prove:
             raise Undecided("no proof was asked for")
+        if pair.is_variational and not fit.measures:
+            raise Undecided("an entropy is known only as an optimisation problem, and its values could not be enclosed")
         if pair.is_variational:
             words = "the relation holds at the {} points tried, but an entropy is known only as an optimisation problem"
             raise Undecided(say(words, str(len(fit.points))))

@@ -49,8 +49,7 @@ def aligned(definitions: tuple[Definition, ...], prior: Point | None) -> tuple[t
     for definition in () if plain else definitions:
         require_kind(definition, "equiv")
     if (size := next((n for n in map(length, definitions) if n.is_Integer), None)) is not None:
-        fits = [length(d) == K and size >= (1 if plain and d.least_size == 2 else d.least_size) for d in definitions]
-        definitions = tuple(d.with_size(int(size)) if fit else d for d, fit in zip(definitions, fits, strict=True))
+        definitions = tuple(_with_length(definition, int(size)) for definition in definitions)
     if len(set(map(length, definitions))) > 1:
         counts = [say("at least {}", d.least_size) if length(d) == K else length(d) for d in definitions]
         noun = "variables" if plain else "classes"
@@ -59,6 +58,13 @@ def aligned(definitions: tuple[Definition, ...], prior: Point | None) -> tuple[t
         return definitions, None
     checked = [with_prior(definition, prior) for definition in definitions]
     return tuple(definition for definition, _ in checked), checked[0][1]
+
+
+def _with_length(definition: Definition, size: int) -> Definition:
+    """At that length, if its own is symbolic and may be that. A plain function may have a single variable."""
+    is_free = definition.kind is Kind.PLAIN and definition.least_size == 2
+    fits = length(definition) == K and (is_free or size >= definition.least_size)
+    return definition.with_size(size) if fits else definition
 
 
 @lru_cache(maxsize=256)
@@ -231,11 +237,6 @@ def _is_unbounded(formula: Formula) -> bool:
     fixed = {} if shown.size is None else {K: Integer(size)}
     tree = by_cases(lambda cell: cell.holds(substitute(shown.assumptions, fixed)), shown.parameters)
     vertices = [tuple(S(int(y == n)) for y in range(size)) for n in range(size)]
-    return any(
-        holds_at(
-            Equal(formula.total, -oo), {**leaf.cell.sample(1), **fixed, shown.variable: at if shown.size else at[0]}
-        )
-        for leaf in leaves(tree)
-        if leaf.outcome
-        for at in vertices
-    )
+    settings = [{**leaf.cell.sample(1), **fixed} for leaf in leaves(tree) if leaf.outcome]
+    places = (setting | {shown.variable: at if shown.size else at[0]} for setting in settings for at in vertices)
+    return any(holds_at(Equal(formula.total, -oo), place) for place in places)

@@ -19,7 +19,7 @@ from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import FALSE, TRUE, Comparison, Equal, Unequal, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Abs, Cases, Entry, Extremum, ForAll, Max, Min, SumOver
+from symfdiv.model.nodes import Abs, Cases, Entry, Extremum, ForAll, Max, Min, Optimum, SumOver
 from symfdiv.model.result import Form, Relation, Result, step
 from symfdiv.model.terms import fresh, rebuild, substitute
 from symfdiv.theory.derivation import Trace
@@ -134,6 +134,8 @@ def _guesses(first: Definition, second: Definition, space: Space) -> Iterator[tu
 def _affine(rest: Expr, like: Definition, space: Space) -> tuple[Expr, Expr] | None:
     """b and a_i. On the simplex the last entry of a is 0."""
     x = like.variable
+    if rest.has(Optimum):
+        return None
     a = indexed.tidy(indexed.gradient(rest, x, INDEX, space), space)
     if x in symbols_of(a):
         return None
