@@ -70,6 +70,7 @@ def test_statements_give_what_python_computes(source):
             "L(a, y) = (log(sum_i(exp(a_i))) - a_y)^2",
         ),
         ("H = lambda p: tf.reduce_sum(p*tf.reduce_max(p, -1))", "H(p) = sum_i(p_i*max_j(p_j))"),
+        ("phi <- function(t) ifelse(t<-1, 1, 0)", "phi(t) = [t < -1]"),
         ("phi = @(t) max(0, 1 - t).^2; % squared hinge", HINGE),
         ("function z = phi(t)\n  z = max(0, 1 - t);\n  z = z.^2;\nend", HINGE),
         ("L = @(a, y) a'*a - a(y) - a(1)", "L(a, y) = sum_i(a_i^2) - a_y - a_1"),

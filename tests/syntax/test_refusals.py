@@ -72,6 +72,8 @@ def test_the_whole_message():
         ("g(x) = sum_{i=1}^m(x_(i))", "sum_{i=1}^m(x_(i))", "m largest"),
         ("L(p, y) = -(1 - py)^2*log(py)", "py", "unknown name"),
         ("g(x) = |x|_{(1)} + x_2", "|x|_{(1)}", "sorted"),
+        ("L = lambda a, y: -a[y] if y == 1 else 0", "y == 1", "count from 1"),
+        ("g <- function(x) if (x < 0) {\n z <- x\n 2*z } else 0", "2", "one formula"),
         ("lambda x: np.sum(x[1:]*x)", "[1:]", "slice"),
         ("lambda x: np.mean(x[x > 0])", "np.mean(x[x > 0])", "mask"),
         ("g(x) = np.sum(x*np.max(C, axis=1)) where C = [[1, 2], [3, 4]]", "np.max(C, axis=1)", "axis"),

@@ -16,7 +16,7 @@ from symfdiv.syntax.building import arithmetic
 from symfdiv.syntax.building.guards import Guards, unless
 from symfdiv.syntax.building.indexing import indices_of, is_bound
 from symfdiv.syntax.building.ranges import Ranges, dimensions
-from symfdiv.syntax.tokens.dialects import is_code
+from symfdiv.syntax.tokens.dialects import Language, is_code, language
 from symfdiv.syntax.tree import CONDITIONS, Tree
 from symfdiv.syntax.vocabulary import FUNCTIONS, GREEK, did_you_mean, is_letter, words
 
@@ -260,7 +260,9 @@ class Builder:
 def _counts_from_zero(comparison: Tree, number: Expr) -> bool:
     """Is the index compared with this number as code would, with a first class of 0?"""
     source = comparison.place.source
-    return (number == 0 and comparison.text in ("=", "!=")) or (is_code(source) and bool(re.search(r"\w\[0\]", source)))
+    has_first = is_code(source) and re.search(r"\w\[0\]", source)
+    picks_entry = language(source) is Language.PYTHON and f"[{comparison.parts[0].typed}]" in source
+    return bool(has_first or picks_entry or (number == 0 and comparison.text in ("=", "!=")))
 
 
 def _hint_for(name: str) -> str:

@@ -168,12 +168,16 @@ class Indexer:
             if not classes or (base.text, len(written)) not in (("delta", 2), ("e", 1)):
                 return _scalar(self._parameter(tree, scope))
             array = Array(2, lambda *pair: tree.make("compare", *pair, text="="))  # Kronecker's delta; a basis vector
-        indices = [self.formula(index, scope) for index in written]
+        return self._entry(tree, array, [self.formula(index, scope) for index in written])
+
+    def _entry(self, tree: Tree, array: Array, indices: list[Tree]) -> Array:
+        """An entry; or a row, as code writes it with `C[y]`."""
+        base = tree.parts[0]
         if len(indices) > array.rank:
             raise tree.refusal(f"'{tree.typed}' has too many indices")
         if len(indices) < array.rank:
             if not tree.typed.endswith("]") and not base.matches("NAME", "e"):
-                name, index = base.text, written[0].typed
+                name, index = base.text, tree.parts[1].typed
                 raise tree.two_readings(f"the row {name}_{{{index},i}}", f"the column {name}_{{i,{index}}}")
             return Array(1, lambda index: array.at(*indices, index))
         entry = array.at(*indices)

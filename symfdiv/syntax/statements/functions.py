@@ -92,6 +92,7 @@ _OF_THREE = {
     "cross_entropy": "log(sum(exp(x))) - (1 - z)*x_y - z*mean(x)",
 }
 _TEMPLATES = {1: _OF_ONE, 2: _OF_TWO, 3: _OF_THREE}
+_NORMS = {"0": "sum([x != 0])", "1": "sum(abs(x))", "2": "sqrt(sum(x^2))", "oo": "max(abs(x))"}
 
 _ALONG_AN_AXIS = words("sum prod max min mean logsumexp softmax log_softmax norm")
 _AXIS_OPTIONS = words("axis dim keepdims keepdim")
@@ -198,38 +199,45 @@ def _listed_cases(call: Tree, pairs: Tree, otherwise: Tree | None = None) -> Tre
 
 def _call(call: Tree, name: str, arguments: list[Tree]) -> Tree:
     count = len(arguments)
-    if name in ("maximum", "minimum") and count == 1:
-        return _call(call, name[:3], arguments)
-    if name == "cross_entropy" and count == 3 and "label_smoothing" not in call.place.source:
-        raise call.refusal("'cross_entropy' takes the scores, the label and perhaps label_smoothing=...")
-    if name == "Piecewise" and count in (1, 2) and language(call.place.source) is Language.MATHEMATICA:
-        return _listed_cases(call, *arguments)
-    if name in ("max", "min") and count == 1 and arguments[0].type == "list" and len(arguments[0].parts) > 1:
-        return _call(call, name, list(arguments[0].parts))
-    if name in ("max", "min", "maximum", "minimum") and count > 1:
-        return call.make("call", *arguments, text=f"{name[:3]}imum")
-    if name in ("And", "Or") and count:
-        return call.make(name.lower(), *arguments)
-    if name == "indicator" and count == 1 and arguments[0].type in CONDITIONS:
-        return call.make("list", *arguments, text="[]")
-    if name == "Piecewise" and count and all(pair.type == "list" and len(pair.parts) == 2 for pair in arguments):
-        return call.make("cases", *(part for pair in arguments for part in pair.parts))
-    if name == "acot":
-        raise call.two_readings("atan(1/x)", "pi/2 - atan(x)")
-    if name == "kl_div" and call.typed.startswith(("F.", "torch.", "nn.")):
-        raise call.refusal("PyTorch's kl_div is not supported", "write its formula out")
-    if name == "clip" and count == 3:
-        ends = (call.make("neg", call.make("NAME", text="oo")), call.make("NAME", text="oo"))
-        arguments[1:] = (end if typed.text == "None" else typed for typed, end in zip(arguments[1:], ends, strict=True))
-    if name == "norm" and count == 2:
-        special = {"1": "sum(abs(x))", "2": "sqrt(sum(x^2))", "0": "sum([x != 0])", "oo": "max(abs(x))"}
-        if arguments[1].type in ("NUMBER", "NAME") and arguments[1].text in special:
-            return _filled(call, special[arguments[1].text], arguments)
+    _check_meaning(call, name, count)
+    match name:
+        case "max" | "min" | "maximum" | "minimum" if count:
+            return _extremum(call, name[:3], arguments)
+        case "And" | "Or" if count:
+            return call.make(name.lower(), *arguments)
+        case "indicator" if count == 1 and arguments[0].type in CONDITIONS:
+            return call.make("list", *arguments, text="[]")
+        case "Piecewise" if count in (1, 2) and language(call.place.source) is Language.MATHEMATICA:
+            return _listed_cases(call, *arguments)
+        case "Piecewise" if count and all(pair.type == "list" and len(pair.parts) == 2 for pair in arguments):
+            return call.make("cases", *(part for pair in arguments for part in pair.parts))
+        case "indicator" | "Piecewise":
+            raise call.refusal(f"'{name}' needs a condition", "write [x > 0], or Piecewise((x, x > 0), (0, True))")
+        case "clip" if count == 3:
+            ends = (call.make("neg", call.make("NAME", text="oo")), call.make("NAME", text="oo"))
+            arguments[1:] = (end if own.text == "None" else own for own, end in zip(arguments[1:], ends, strict=True))
+        case "norm" if count == 2 and not arguments[1].parts and arguments[1].text in _NORMS:
+            return _filled(call, _NORMS[arguments[1].text], arguments)
     if name in _TEMPLATES.get(count, ()):
         return _filled(call, _TEMPLATES[count][name], arguments)
     fits = {"LambertW": count in (1, 2), "largest": count > 1, "len": count <= 1}
     if fits.get(name, count == 1 and (name in PRIMITIVE or name in REDUCTIONS)):
         return call.make("call", *arguments, text=name)
-    if name in ("indicator", "Piecewise"):
-        raise call.refusal(f"'{name}' needs a condition", "write [x > 0], or Piecewise((x, x > 0), (0, True))")
     raise call.refusal(f"'{name}' does not take {count} argument{'s' * (count != 1)}")
+
+
+def _check_meaning(call: Tree, name: str, count: int) -> None:
+    """Some names mean different things to different authors or libraries."""
+    if name == "acot":
+        raise call.two_readings("atan(1/x)", "pi/2 - atan(x)")
+    if name == "kl_div" and call.typed.startswith(("F.", "torch.", "nn.")):
+        raise call.refusal("PyTorch's kl_div is not supported", "write its formula out")
+    if name == "cross_entropy" and count == 3 and "label_smoothing" not in call.place.source:
+        raise call.refusal("'cross_entropy' takes the scores, the label and perhaps label_smoothing=...")
+
+
+def _extremum(call: Tree, name: str, arguments: list[Tree]) -> Tree:
+    """Of several values, which may be in a list; or over the entries of one."""
+    if len(arguments) == 1 and arguments[0].type == "list" and len(arguments[0].parts) > 1:
+        arguments = list(arguments[0].parts)
+    return call.make("call", *arguments, text=name if len(arguments) == 1 else f"{name}imum")

@@ -226,6 +226,8 @@ class _Pairing:
                 return "AND" if self.after_operand and following.type in _STARTS_OPERAND else ""
             case "where" if following.text == "(" and not self.after_operand and self.previous.type != "SEPARATOR":
                 return "FUNCTION"
+            case "\n" if self.inside == "{" and self.after_operand and following.type in _STARTS_OPERAND:
+                raise following.refusal("a block in braces may hold only one formula")
             case "\n":
                 return "" if self.open or not self.done else "SEPARATOR"
             case "\\\\" if not self.open:

@@ -86,7 +86,7 @@ _RULES: dict[Language, Rules] = {
     ),
     Language.R: (
         (r"<-\s*\\\(", "= function("),
-        (r"<-", "="),
+        (r"((?:\A|[\n;{])[ \t]*\w+[ \t]*)<-", "$1="),
         (rf"\A\s*(\w+)\s*=\s*function\s*({_ROUND})", "def $1$2:"),
         (rf"\A\s*function\s*({_ROUND})", "def g$1:"),
         (r"(?<=\):)\s*\{(.*)\}\s*\Z", "$1"),
