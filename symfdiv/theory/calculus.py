@@ -1,11 +1,17 @@
 """Convex calculus: the conjugate, the derivative or its clipped inverse, and the closed perspective."""
 
+from dataclasses import replace
+
+from sympy import oo
+
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import BadInput
 from symfdiv.model.result import Result
 from symfdiv.model.sentence import say
 from symfdiv.theory.binary import calculus as scalar
 from symfdiv.theory.inputs import verb
+
+_NO_MINORANT = "No affine function lies below {} on all of its domain. If you meant a smaller domain, state it."
 
 
 def _is_scalar(definition: Definition) -> bool:
@@ -20,10 +26,14 @@ def _is_scalar(definition: Definition) -> bool:
 @verb
 def conjugate(definition: Definition) -> Result:
     if _is_scalar(definition):
-        return scalar.conjugate(definition)
-    from symfdiv.theory.multiclass import calculus
+        result = scalar.conjugate(definition)
+    else:
+        from symfdiv.theory.multiclass import calculus
 
-    return calculus.conjugate(definition)
+        result = calculus.conjugate(definition)
+    if result.formula is None or result.formula.total is not oo:
+        return result
+    return replace(result, notes=(*result.notes, say(_NO_MINORANT, definition.name)))
 
 
 @verb

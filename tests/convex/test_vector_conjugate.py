@@ -44,6 +44,10 @@ CURVED = [
         lambda x: x @ log(x) + (1 - x.sum()) * log(1 - x.sum()),
         POSITIVE,
     ),
+    ("-sum_i(log(x_i)) - log(1 - sum_i(x_i))", lambda x: -log(x).sum() - log(1 - x.sum()), POSITIVE),
+    ("sum_i(1/x_i) + (sum_i(x_i))^2 where x_i > 0", lambda x: (1 / x).sum() + x.sum() ** 2, POSITIVE),
+    ("sum_i(x_i^4) + exp(sum_i(x_i))", lambda x: (x**4).sum() + exp(x.sum()), LONG),
+    ("sum_i(exp(x_i)) + (sum_i(x_i))^2 where sum_i(x_i) <= 1", lambda x: exp(x).sum() + x.sum() ** 2, LONG),
     ("sum_i(exp(x_i)) + 2*max_i(x_i)", lambda x: exp(x).sum() + 2 * x.max(), LONG),
     ("sum_i(cosh(x_i)) - min_i(x_i)", lambda x: np.cosh(x).sum() - x.min(), LONG),
     ("sum_i(x_i^2) + max_i(abs(x_i))", lambda x: x @ x + abs(x).max(), LONG),
@@ -137,6 +141,7 @@ def test_constraints(body, function, bounds, constraint):
         ("log(sum_i(exp(x_i)) - 1)", "oo where y in R^k"),
         ("sum_i((x_i - sum_j(x_j)/k)^2)/k", "k*sum_i(y_i^2)/4 where sum_i(y_i) = 0"),
         ("sum_i(x_i*log(x_i/sum_j(x_j))) where x_i > 0", "0 where sum_i(exp(y_i)) <= 1"),
+        ("exp(x_1 + x_2^2)", "y_2^2/(4*y_1) - y_1 + y_1*log(y_1) where y_1 > 0"),
         ("0 where x_1^2 + 4*x_2^2 <= 1", "sqrt(y_1^2 + y_2^2/4)"),
     ],
 )
@@ -244,3 +249,8 @@ def test_a_variational_prediction_has_values_for_many_classes():
 def test_the_gradient_is_not_called_shortest_on_the_boundary():
     """At y = 0 every x_1 = x_2 <= 1 is best, and the gradient from inside is (1, 1)."""
     assert run("derivative", "g(x) = max(0, x_1 - 1)^2 + (x_2 - x_1)^2", inverse=True).formula.form == "variational"
+
+
+def test_an_infinite_conjugate_points_to_the_domain():
+    whole, positive = (run("conjugate", f"g(x) = x_1*log(x_1/x_2){domain}") for domain in ("", " where x_2 > 0"))
+    assert ["smaller domain" in str(result.notes) for result in (whole, positive)] == [True, False]

@@ -1,5 +1,6 @@
 """One variable at a time: sup over x_1 of x_1 y_1 + (sup over x_2 of x_2 y_2 - g), with the rest as parameters."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -71,11 +72,12 @@ def _in_order(problem: Problem, order: list[tuple[Symbol, Symbol]]) -> Conjugate
         return tidy(value, cell.region)
 
     duals = [y for _, y in order]
-    tree = _joined(by_cases(lambda cell: best(cell, order), duals, problem.cell))
+    tree = _joined(by_cases(lambda cell: best(cell, order), duals, problem.cell), _by_substitution)
     if any(leaf.outcome is -oo for leaf in leaves(tree)):
         raise EmptyDomain
-    finite = as_cases(tree, lambda leaf: None if leaf.outcome is oo else leaf.outcome)
-    domain = as_condition(tree, lambda leaf: FALSE if leaf.outcome is oo else TRUE)
+    shown = _joined(tree, _by_closure)
+    finite = as_cases(shown, lambda leaf: None if leaf.outcome is oo else leaf.outcome)
+    domain = as_condition(shown, lambda leaf: FALSE if leaf.outcome is oo else TRUE)
     total = as_cases(tree, lambda leaf: leaf.outcome)
     value = Written(oo, TRUE, oo) if finite is None else Written(finite, TRUE if domain is None else domain, total)
     entries = dict(zip(coordinates(problem.y, len(order)), problem.duals, strict=True))
@@ -98,14 +100,24 @@ def _conjugate(profile: Profile, z: Symbol) -> Profile:
     return Support(graph(profile), z, profile.region).value
 
 
-def _joined(tree: Tree) -> Tree:
-    """The same function, where each value at a single point is written like a neighbour's if that gives it."""
+def _joined(tree: Tree, stand_in: Callable[[Tree, Tree, Tree], Tree]) -> Tree:
+    """The tree with a stand-in for each branch at a single point, which is chosen from it and its two neighbours."""
     if isinstance(tree, Leaf):
         return tree
-    branches = [_joined(branch) for branch in tree.branches]
+    branches = [_joined(branch, stand_in) for branch in tree.branches]
     for n in range(1, len(branches), 2):
-        branches[n] = next((side for side in branches[n - 1 : n + 2 : 2] if _serves(side, branches[n])), branches[n])
+        branches[n] = stand_in(*branches[n - 1 : n + 2])
     return replace(tree, branches=tuple(branches))
+
+
+def _by_closure(below: Tree, edge: Tree, above: Tree) -> Tree:
+    """A conjugate is closed and convex, so a formula that holds on both sides of a plane gives the values on it."""
+    first, second = (as_cases(side, lambda leaf: leaf.outcome) for side in (below, above))
+    return below if first == second and first is not oo else edge
+
+
+def _by_substitution(below: Tree, edge: Tree, above: Tree) -> Tree:
+    return next((side for side in (below, above) if _serves(side, edge)), edge)
 
 
 def _serves(side: Tree, edge: Tree) -> bool:

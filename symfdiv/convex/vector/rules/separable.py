@@ -4,27 +4,24 @@ Alone, g*(y) = sum_j h_j*(y_j) - c. Where the sum must be b and each h_j is conv
 b t + sum_j h_j*(y_j - t) - c, which is reached where the maximisers (h_j*)'(y_j - t) sum to b.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
-from sympy import Add, Expr, S, Symbol, Tuple, log, oo
+from sympy import Expr, S, Symbol, Tuple, log, oo
 
-from symfdiv.convex.convexity import graph, is_convex_profile
+from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.profile import Profile
 from symfdiv.convex.reading import EmptyDomain
 from symfdiv.convex.support import Support
-from symfdiv.convex.vector.entrywise.family import Family, each, shared
+from symfdiv.convex.vector.entrywise.family import each
 from symfdiv.convex.vector.entrywise.kinks import least_at_kinks, shortest_at_kinks
-from symfdiv.convex.vector.entrywise.threshold import Growth, growth, is_continuous, spelling, threshold, without_cases
-from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.entrywise.separable import Separable, by_first_reading, end_of
+from symfdiv.convex.vector.entrywise.threshold import Growth, growth, is_continuous, spelling, threshold
 from symfdiv.convex.vector.problem import (
     Conjugate,
     Problem,
     budget,
     exactly,
     has_ties,
-    per_entry,
     plus,
     scalar_profile,
     sorted_conditions,
@@ -38,59 +35,12 @@ from symfdiv.exact.region import Split, is_infinite, symbols_of
 from symfdiv.exact.tidying import cost, tidy
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Less
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, K, Max, Min, Named, Node, Root, SumOver
+from symfdiv.model.nodes import Cases, Max, Min, Named, Node, Root
 from symfdiv.model.result import Step, step
-from symfdiv.model.terms import substitute, write_out
+from symfdiv.model.terms import substitute
 
 RANK = 30
 _REACHES = {(1, True): AtLeast, (1, False): Greater, (-1, True): AtMost, (-1, False): Less}
-
-
-@dataclass(frozen=True)
-class Separable:
-    family: Family
-    v: Symbol
-    constant: Expr
-    profiles: list[Profile]
-    terms: list[Tuple]
-    """Each member's formula and domain, as typed."""
-    is_strict: bool
-    """Whether the condition on the sum is."""
-
-    @cached_property
-    def supports(self) -> list[Support]:
-        return each(lambda h: Support(graph(h), self.family.z, h.region), self.profiles)
-
-    @cached_property
-    def slopes(self) -> list[Profile]:
-        """Each member's maximiser, which is the slope of its conjugate."""
-        return each(Support.optimiser, self.supports)
-
-    @cached_property
-    def _conjugates(self) -> list[Written]:
-        return each(lambda support: without_cases(support.value), self.supports)
-
-    def dual(self, level: Expr, t: Expr) -> Written:
-        """The dual function of the condition on the sum, at the multiplier t."""
-        body, total = ([getattr(part, name) for part in self._conjugates] for name in ("body", "total"))
-        rest = level * t - self.constant
-        return Written(rest + self.family.sum(body, t), TRUE, rest + self.family.sum(total, t))
-
-    def reach(self, way: int) -> Expr:
-        """The least (-1) or the largest (1) sum of the entries."""
-        return self.family.constant_sum([_end(h, way) for h in self.profiles])
-
-    def steps(self) -> Iterator[Step]:
-        family, problem = self.family, self.family.problem
-        for n, (h, support) in enumerate(zip(self.profiles, self.supports, strict=True)):
-            if h not in self.profiles[:n]:
-                shown, place = written(h), problem.j if family.is_shared else S(n + 1)
-                entry = Equal(self.v, substitute(problem.entry, {problem.j: place}))
-                text = "With {}, the term of that entry is {}{}. We take its conjugate at {}."
-                where = "" if shown.domain == TRUE else step("", " for {}", shown.domain).sentence
-                names = And(entry, *(Equal(*pair) for pair in family.data.items()))
-                yield step("separable sum", text, names, shown.body, where, family.z)
-                yield from support.steps(self.v)
 
 
 def rule(problem: Problem) -> Conjugate | None:
@@ -107,46 +57,12 @@ def rule(problem: Problem) -> Conjugate | None:
     if len(budgets) > 1:
         return None
     limit = next(iter(budgets.values()), None)
-    for family, constant, terms in _readings(problem, body, own, others, v, z):
-        try:
-            profiles = each(lambda term, region=family.region: scalar_profile(term[0], term[1], v, region), terms)
-            found = Separable(family, v, constant, profiles, terms, not all(bound.holds_for(0) for bound in budgets))
-            return _free(found) if limit is None else _coupled(found, *limit, t)
-        except Split as split:
-            if split.symbol not in family.data:
-                raise
-    return None
+    is_strict = not all(bound.holds_for(0) for bound in budgets)
 
+    def solve(g: Separable) -> Conjugate | None:
+        return _free(g) if limit is None else _coupled(replace(g, is_strict=is_strict), *limit, t)
 
-def _readings(
-    problem: Problem, body: Expr, own: Condition, others: list[Condition], v: Symbol, z: Symbol
-) -> Iterator[tuple[Family, Expr, list[Tuple]]]:
-    """The constant and each member's term and domain: one member for all, and then one for each coordinate."""
-    constant, common, rest = S.Zero, S.Zero, S.Zero
-    for term in summands(body, problem.x):
-        factor, node = term.as_independent(problem.x, as_Add=False)
-        if problem.x not in symbols_of(term):
-            constant += term
-        elif isinstance(node, SumOver) and (inner := per_entry(problem, node, v)) is not None:
-            common += factor * inner
-        else:
-            rest += term
-    if rest == 0 and not others:
-        family, plain = shared(problem, z, common, own)
-        yield family, constant, [plain]
-    if not problem.is_short:
-        return
-    variables, single = problem.variables, replace(problem, body=rest, conditions=tuple(others)).written_out
-    loose = [*summands(single[0], *variables), *single[1]]
-    if all(len(symbols_of(part).intersection(variables)) < 2 for part in loose):
-        terms = []
-        for n, variable in enumerate(variables, 1):
-            mine = [part for part in loose if variable in symbols_of(part)]
-            value = Add(common, *(part for part in mine if isinstance(part, Expr)))
-            domain = And(own, *(part for part in mine if isinstance(part, Condition)))
-            terms.append(write_out(substitute(Tuple(value, domain), {problem.j: S(n), variable: v}), {}))
-        constant += Add(*(part for part in loose if isinstance(part, Expr) and symbols_of(part).isdisjoint(variables)))
-        yield Family(problem, z, problem.region, {}, is_shared=False), constant, terms
+    return by_first_reading(solve, problem, body, own, others, v, z)
 
 
 def _free(g: Separable) -> Conjugate:
@@ -166,23 +82,22 @@ def _free(g: Separable) -> Conjugate:
 
 def _coupled(g: Separable, level: Expr, side: int, t: Symbol) -> Conjugate | None:
     """The entries sum to the level (side 0), to at most that (-1), or to at least that (1)."""
-    if not all(map(_is_convex, g.profiles)) and side <= 0 and all(_end(h, -1) == 0 for h in g.profiles):
+    if not all(map(_is_convex, g.profiles)) and side <= 0 and all(end_of(h, -1) == 0 for h in g.profiles):
         g = replace(g, profiles=each(lambda h: _changed(g, h, S.Zero, AtMost(g.v, level)), g.profiles))
     if not all(map(_is_convex, g.profiles)):
         return None
     g = g if side else _tilted(g, level)
     assumptions, slack = [], FALSE
     for way in (side,) if side else (-1, 1):  # the entries must be able to reach the level
-        reach = g.reach(way)
-        if (room := _room(g.family.problem, reach, level, way)) is None:
+        if (room := g.room(level, way)) is None:
             attained = all(g.family.z not in symbols_of(u.pieces[-(way > 0)]) for u in g.slopes)
-            assumptions.append(_REACHES[way, attained and _is_closed_at(g, way)](reach, level))
+            assumptions.append(_REACHES[way, attained and _is_closed_at(g, way)](g.reach(way), level))
         elif room < 0:
             raise EmptyDomain
         elif room == 0:
             return _single_point(g, way)
     if side:  # an inequality is idle if they cannot break it
-        if (room := _room(g.family.problem, g.reach(-side), level, -side)) is None:
+        if (room := g.room(level, -side)) is None:
             slack = _REACHES[side, True](g.reach(-side), level)
         elif room <= 0:
             return _free(g)
@@ -217,14 +132,14 @@ def _by_multiplier(g: Separable, level: Expr, side: int, t: Symbol, slack: Condi
     steps += (step("first-order condition", "It is least where the maximisers sum to {}.", level), solving)
     if isinstance(root, Root) and not any(map(is_infinite, root.bracket)):
         value = None if side else _between_walls(g, level, root)
-        return None if value is None else Conjugate(value, _entry_at(g, root), steps)
+        return None if value is None else Conjugate(value, g.maximiser(root), steps)
     at = Cases(0, slack, (Max if side < 0 else Min)(0, root)) if side else root
     if not isinstance(root, Root):
         at = Named(t, at)
     elif side:
         at = Named(problem.new("lambda mu"), at)
     dual, domain = g.dual(level, at), _walls(g, side)
-    return Conjugate(Written(dual.body, domain, Cases(dual.total, domain, oo)), _entry_at(g, at), steps)
+    return Conjugate(Written(dual.body, domain, Cases(dual.total, domain, oo)), g.maximiser(at), steps)
 
 
 def _between_walls(g: Separable, level: Expr, root: Root) -> Written | None:
@@ -234,13 +149,6 @@ def _between_walls(g: Separable, level: Expr, root: Root) -> Written | None:
         return None
     domain, at = (Less if is_open else AtMost)(*root.bracket), Cases(root.bracket[0], Equal(*root.bracket), root)
     return Written(g.dual(level, root).body, domain, Cases(g.dual(level, at).total, domain, oo))
-
-
-def _entry_at(g: Separable, multiplier: Expr) -> Written | None:
-    if g.family.problem.index is None:
-        return None
-    shown, exact = [u.body for u in each(spelling, g.slopes)], [u.total for u in each(without_cases, g.slopes)]
-    return Written(g.family.entry(shown, multiplier), TRUE, g.family.entry(exact, multiplier))
 
 
 def _walls(g: Separable, side: int) -> Condition:
@@ -271,47 +179,26 @@ def _changed(g: Separable, h: Profile, term: Expr, condition: Condition) -> Prof
     return scalar_profile(written(h).total + term, condition, g.v, h.region).tidied()
 
 
-def _end(h: Profile, side: int) -> Expr:
-    """The lower or upper end of the domain."""
-    for n in range(len(h.knots))[::-side]:
-        if not is_infinite(h.pieces[n + (side > 0)]):
-            break
-        if not (is_infinite(h.values[n]) and is_infinite(h.pieces[n + (side < 0)])):
-            return h.knots[n]
-    return side * oo
-
-
-def _room(problem: Problem, reach: Expr, level: Expr, way: int) -> int | None:
-    """1 if the entries can pass the level, 0 if they just reach it, and -1 if not. None if that depends on k."""
-    region, spare = problem.region, way * (reach - level)
-    if K not in symbols_of(spare) or is_infinite(reach):
-        return signs.compare(reach, level, region) * way
-    least = region.span(K)[0] + 1
-    parts = (spare, substitute(spare, {K: least}), substitute(spare, {K: K + 1}))
-    everywhere, first, later = (signs.known_sign(part, region) for part in parts)
-    return first if everywhere is None and first == later else everywhere
-
-
 def _corner(g: Separable, way: int) -> list[Expr]:
     """The terms as typed, with all entries at that end. A domain of one point has no inside to take limits from."""
     cell, values = Cell(g.family.region), []
     for term, h in zip(g.terms, g.profiles, strict=True):
-        value, domain = substitute(term, {g.v: _end(h, way)})
+        value, domain = substitute(term, {g.v: end_of(h, way)})
         try:
             value = cell.smooth(value)
             values.append(value if cell.holds(domain) and not g.is_strict else oo)
         except NotReal:
-            values.append(oo if g.is_strict else h.at(_end(h, way)))
+            values.append(oo if g.is_strict else h.at(end_of(h, way)))
     return values
 
 
 def _is_closed_at(g: Separable, way: int) -> bool:
     pairs = zip(_corner(g, way), g.profiles, strict=True)
-    return not any(signs.compare(value, h.at(_end(h, way)), g.family.region) for value, h in pairs)
+    return not any(signs.compare(value, h.at(end_of(h, way)), g.family.region) for value, h in pairs)
 
 
 def _single_point(g: Separable, way: int) -> Conjugate:
-    family, ends, values = g.family, [_end(h, way) for h in g.profiles], _corner(g, way)
+    family, ends, values = g.family, [end_of(h, way) for h in g.profiles], _corner(g, way)
     if oo in values:
         raise EmptyDomain
     value = family.sum([family.z * end for end in ends]) - family.constant_sum(values) - g.constant
