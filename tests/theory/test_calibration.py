@@ -238,6 +238,7 @@ ADJUSTED = [
     for holds, costs in ((True, OTHERS * 4 / W[:, None]), (False, None))
 ]
 STATIONARY = [
+    (False, "S(q, y) = -log(q_y) where q_j <= 2/5", lambda q: -log(q), SIMPLEX[SIMPLEX.max(1) <= 0.4], None),
     (False, "L(a, y) = (sum_{j != y}(max(0, 1 + a_j - a_y)))^2", lambda a: pairwise(hinge)(a) ** 2, FREE, None),
     (
         False,
@@ -425,6 +426,12 @@ def test_costs_inside_the_softmax_move_the_best_scores():
 def test_the_scores_may_be_called_p():
     texts = [f"L({a}, y) = log(sum_j(exp({a}_j + C_{{y,j}}))) - {a}_y where C = {C.tolist()}" for a in "ap"]
     assert ask(texts[1]).witness == ask(texts[0]).witness
+
+
+def test_two_scores_that_must_be_equal_tie_on_top():
+    p = ask(LOGISTIC + " where a_1 = a_2", k=3).witness.p
+    assert p[0] + p[1] >= 2 * p[2]
+    assert min(p[:2]) < max(p)
 
 
 def test_a_constraint_that_no_line_of_scores_meets():

@@ -21,7 +21,7 @@ from symfdiv.exact.digits import holds_at
 from symfdiv.exact.indexed import Space
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.tidying import tidy
-from symfdiv.model.conditions import TRUE, And, Condition, Equal
+from symfdiv.model.conditions import And, Comparison, Condition, Equal, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Abs, Extremum, Max, Node, Ranked
@@ -53,7 +53,7 @@ def by_stationary_scores(loss: Definition, costs: Costs) -> Failure | None:
             if not at.holds(table.allowed):
                 continue
             tangents = [_differential(one, at.values) for one in losses]
-            for p in _stationary(tangents, x, TRUE if total is None else Equal(Add(*x), 0)):
+            for p in _stationary(tangents, x, And(*_directions(table.allowed, at))):
                 wrong = [j for j in costs.wrong(p) if scores[j] == max(scores)]
                 if wrong and _is_least(Add(*(w * at.smooth(one) for w, one in zip(p, losses, strict=True))), loss, p):
                     return Failure(p, wrong[0], say("the risk is least at {}, where that class ties on top", scores))
@@ -93,6 +93,13 @@ def _differential(term: Expr, at: Mapping[Symbol, Expr]) -> Expr:
     inner = Cell(values={symbol: point.smooth(arg) for arg, symbol in stand_ins.items()})
     rates = {arg: tidy(inner.smooth(derivative(outer, symbol)), EVERYWHERE) for arg, symbol in stand_ins.items()}
     return Add(*(rate * _differential(arg, at) for arg, rate in rates.items() if rate != 0))
+
+
+def _directions(allowed: Condition, at: Cell) -> Iterator[Condition]:
+    """The constraints that are tight at the point, to first order. One that is left out only asks more of the point."""
+    for part in conjuncts(allowed):
+        if isinstance(part, Comparison) and not signs.sign(at.smooth(part.lhs - part.rhs), EVERYWHERE):
+            yield part.func(_differential(part.lhs - part.rhs, at.values), 0)
 
 
 def _stationary(tangents: list[Expr], x: tuple[Symbol, ...], directions: Condition) -> Iterator[Point]:
