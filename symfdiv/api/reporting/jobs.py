@@ -200,9 +200,11 @@ def _others(found: Result, definition: Definition) -> Result:
     kept = [m for m in found.matches if resolve(m.name, k=k, multiclass=k is None) != definition]
     if len(kept) == len(found.matches):
         return found
-    count = f"{len(kept) or 'no'} other catalog {'entries' if kept[1:] else 'entry'}"
-    status = found.status if kept else Status.NUMERICAL
-    return replace(found, matches=tuple(kept), status=status, verdict=say("It is equivalent to {}.", count))
+    if not kept:
+        verdict = say("No other equivalent catalog entry was found.")
+        return replace(found, matches=(), status=Status.NUMERICAL, verdict=verdict)
+    count = f"{len(kept)} other catalog {'entries' if kept[1:] else 'entry'}"
+    return replace(found, matches=tuple(kept), verdict=say("It is equivalent to {}.", count))
 
 
 def _inapplicable(title: str, refusal: BadInput) -> Part:

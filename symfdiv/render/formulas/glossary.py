@@ -39,7 +39,7 @@ class Glossary:
         self._free = set(free).union(*(term.free_symbols for term in terms))
         tables = {node.args[0] for term in terms for node in term.atoms(Given)}
         bound = {node.args[0] for term in terms for node in term.atoms(Reduction, Optimum, ForAll)}
-        entries = {symbol for symbol in self._free if Symbol(symbol.name.partition("_")[0]) in tables}  # w = [w_1, w_2]
+        entries = {one for one in self._free if Symbol(one.name.rpartition("_")[0]) in tables}  # w = [w_1, w_2]
         self._taken = (self._free - entries) | bound
         self._names: dict[Basic, Symbol] = {}
         self._entries: dict[Symbol, Solution | Value] = {}

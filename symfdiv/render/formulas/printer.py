@@ -197,7 +197,7 @@ class Printer(Notation):
             return self.chain([_mirrored(condition) if numeric else condition])
         if isinstance(condition, ForAll):
             index, inner, size = condition.args
-            if free_index and self._is_usual(size):
+            if free_index and self._is_usual(size) and _shows_its_index(condition):
                 return self.condition(inner)
             limit = None if self._is_usual(size) else size
             return self.operator("all", self.text(index), limit, Piece(self.condition(inner), Level.CASES)).text
@@ -254,7 +254,14 @@ def _ascending(condition: Condition | None) -> Comparison | None:
 
 
 def _is_alternative(condition: Condition, free_index: bool) -> bool:
-    return isinstance(condition.args[1] if free_index and isinstance(condition, ForAll) else condition, Or)
+    is_bare = free_index and isinstance(condition, ForAll) and _shows_its_index(condition)
+    return isinstance(condition.args[1] if is_bare else condition, Or)
+
+
+def _shows_its_index(every: ForAll) -> bool:
+    """The index is a subscript, so that a reader takes the condition to hold for all its values."""
+    index, inner, _ = every.args
+    return any(index in entry.free_symbols for entry in inner.atoms(Entry, Sorted, Given))
 
 
 def _bounds_simplex(condition: Condition, vector: Symbol, size: Expr) -> bool:

@@ -30,7 +30,7 @@ def group(opener: Tree, items: list[Tree], closer: Tree) -> Tree:
     for position, item in enumerate(items):
         if item.matches("SEPARATOR", ":") and whole.text == "[]":
             raise whole.refusal("a slice cannot be read", "use a sum with limits, such as sum_{i=2}^k(...)")
-        doubled = position == 0 or items[position - 1].type == "SEPARATOR"
+        doubled = position == 0 or (items[position - 1].type == "SEPARATOR" and item.text != "\\\\")
         if item.type == "SEPARATOR" and (doubled or item.text not in (",", ":", ";", "\\\\")):
             raise item.refusal(f"unexpected '{item.typed}' inside brackets")
     whole = whole.make("group", *_values(items), text=whole.text)

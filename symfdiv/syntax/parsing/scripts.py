@@ -127,7 +127,7 @@ def _name(tree: Tree) -> Tree:
 def _read_item(script: Script, item: Tree, taken: Callable[[str], bool]) -> None:
     if item.type == "NAME":
         return
-    if item.type not in CONDITIONS:
+    if item.type not in CONDITIONS and not item.matches("over", "all"):
         raise item.refusal(f"'{item.typed}' is neither an index nor a condition")
     left, right = item.parts[0], item.parts[-1]
     own = left.type == "NAME" and left.text in [name.text for name in script.indices]

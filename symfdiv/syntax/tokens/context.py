@@ -198,6 +198,7 @@ class _Pairing:
                 return _plus_after_bracket(token, following)
             case "FORALL":
                 is_index = following.matches("NAME", *INDEX_LETTERS[:-1]) or following.matches("NUMBER", "1")
+                is_index |= following.type == "NAME" and bool(self.open) and not self.in_table
                 return "FORALL" if is_index and self.after_operand else "SEPARATOR"
             case "GAP":
                 is_between = self.after_operand and following.type in _STARTS_OPERAND
