@@ -86,6 +86,7 @@ def test_fenchels_equality(body, function, points):
         ("0 where sqrt(x_1^2 + x_2^2) <= x_3", ["3,4,-5"], ["3,4,-4"]),
         ("sum_{i < k}(x_i^2)/x_k where x_k > 0", ["2,0,-1"], ["2,1,-1"]),
         ("sum_{i <= 2}(x_(i))", ["1,1/2,1/2"], ["3/2,1/2,0", "1,0,0"]),
+        ("sum_{i <= 2}(x_(i)) where x_i != 0", ["1,1/2,1/2"], ["1/2,1/2,1/2"]),
     ],
 )
 def test_a_homogeneous_function_has_an_indicator(body, inside, outside):

@@ -117,7 +117,7 @@ def _constraints(node: Basic, variables: tuple[Symbol, ...], domain: Condition) 
 def strong_convexity(node: Basic) -> Rational | None:
     """A c > 0 for which the objective stays convex when c |x|^2 is taken from one of its sums, if one is proved."""
     x, body, condition, size = node.args
-    terms = list(summands(body if isinstance(node, Infimum) else -body, x))
+    terms = summands(body if isinstance(node, Infimum) else -body, x)
     for term in terms:
         weight, total = term.as_independent(x, as_Add=False)
         if isinstance(total, SumOver) and total.args[2:] == (TRUE, size):

@@ -10,12 +10,16 @@ from symfdiv.model.conditions import AtLeast, AtMost, Condition, Equal
 from symfdiv.model.nodes import Node
 
 
-def summands(expr: Expr, *variables: Symbol) -> Iterator[Expr]:
-    """The terms of a sum, with constant factors carried into brackets."""
+def summands(expr: Expr, *variables: Symbol) -> list[Expr]:
+    """The terms of a sum, with constant factors carried into brackets. No two are equal."""
+    return list(Add.make_args(Add(*_opened(expr, variables))))
+
+
+def _opened(expr: Expr, variables: Sequence[Symbol]) -> Iterator[Expr]:
     for term in Add.make_args(expr):
         moving = Mul(*(factor for factor in Mul.make_args(term) if not symbols_of(factor).isdisjoint(variables)))
         if moving.is_Add:
-            yield from (term / moving * inner for inner in summands(moving, *variables))
+            yield from (term / moving * inner for inner in _opened(moving, variables))
         else:
             yield term
 

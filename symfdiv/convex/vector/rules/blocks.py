@@ -17,7 +17,7 @@ def rule(problem: Problem) -> Conjugate | None:
     if not problem.is_short:
         return None
     variables, (body, conditions) = problem.variables, problem.written_out
-    terms = list(summands(body, *variables))
+    terms = summands(body, *variables)
     blocks = _blocks(variables, [*terms, *conditions])
     if len(blocks) < 2:
         return None

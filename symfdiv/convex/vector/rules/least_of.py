@@ -22,7 +22,7 @@ def rule(problem: Problem) -> Conjugate | None:
     if not problem.is_short or problem.size > _MAX_PARTS or problem.is_nested:
         return None
     variables, (body, conditions) = problem.variables, problem.written_out
-    terms = list(summands(body, *variables))
+    terms = summands(body, *variables)
     term = next((term for term in terms if _options(term, problem)), None)
     if term is None:
         return None

@@ -50,9 +50,9 @@ def rule(problem: Problem) -> Conjugate | None:
         value = MaxOver(m, (top - mass) / m, TRUE, size)
         return Conjugate(exactly(value - constant), _uniform(problem, value), steps, ties=True)
     whole = indexed.tidy(substitute(mass, {m: size}), Space((), problem.region))
-    level = TRUE if problem.conditions else Equal(problem.summed(problem.score), whole)
+    level = TRUE if own != TRUE else Equal(problem.summed(problem.score), whole)
     bounds = AtMost(MaxOver(m, top - mass, TRUE, size), 0)
-    if not problem.conditions and (height := _box(problem)) is not None:
+    if own == TRUE and (height := _box(problem)) is not None:
         bounds = ForAll(j, And(AtMost(0, problem.score), AtMost(problem.score, height)), size)
     domain = And(bounds, level)
     return Conjugate(exactly(-constant, domain), problem.at_index(S.Zero), steps, ties=True)

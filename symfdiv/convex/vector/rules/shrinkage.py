@@ -29,7 +29,7 @@ _WAYS = {(MaxOver, _V): 1, (MinOver, _V): -1, (SumOver, Abs(_V)): 1, (MaxOver, A
 
 
 def rule(problem: Problem) -> Conjugate | None:
-    terms = list(summands(problem.body, problem.x))
+    terms = summands(problem.body, problem.x)
     for term in terms:
         weight, node = term.as_independent(problem.x, as_Add=False)
         way = _WAYS.get((type(node), per_entry(problem, node, _V))) if isinstance(node, Reduction) else None
