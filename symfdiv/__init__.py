@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from symfdiv.model.errors import BadInput, Undecided
     from symfdiv.model.status import Status
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "BadInput",
     "Entropy",
