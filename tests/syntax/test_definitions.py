@@ -2,6 +2,7 @@
 
 import pytest
 from sympy import Integer, Rational, Symbol, exp, log, oo, symbols
+from syntax.evaluation import value
 
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Greater, Less, Or, Unequal
 from symfdiv.model.definition import Kind, Limit
@@ -128,6 +129,19 @@ def test_where_a_formula_is_real(text, real):
 
 def test_a_case_that_never_applies_is_not_built():
     assert read_definition("g(x) = log(x) if a = 0 else (x^a - 1)/a where a = 0").body == log(x)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("0 if x >= 1 else (1 - x)^2/(2*d) if x >= 1 - d else 1 - x - d/2", [2, 1, 0, 0]),
+        ("x^2/(2*d) if abs(x) < d else abs(x) - d/2", [1, 0, 1, 2]),
+        ("x if x > 0 else log(d) if x > -1 else -x", [1, None, 1, 2]),
+    ],
+)
+def test_a_case_that_is_real_nowhere_leaves_the_others(text, values):
+    definition = read_definition(f"g(x) = {text} where d = 0")
+    assert [value(definition, x) for x in (-1, 0, 1, 2)] == values
 
 
 def test_infinity_times_an_indicator():

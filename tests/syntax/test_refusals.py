@@ -39,6 +39,7 @@ def test_the_whole_message():
         ("g(x) = exp(x, 2)", "exp(x, 2)", "2 arguments"),
         ("g(x) = log(-1) + x", "log(-1)", "not a real number"),
         ("g(x) = x*sqrt(-pi)", "sqrt(-pi)", "not a real number"),
+        ("g(x) = 1/0 if x > 0 else log(-1)", "log(-1)", "not a real number"),
         ("g(x) = x/(a - 1) where a = 1", "a - 1", "not a real number"),
         ("g(x) = x + oo", "x + oo", "no arithmetic with oo"),
         ("g(x) = x > 0", "x > 0", "condition"),

@@ -128,5 +128,9 @@ def _checked(at: Tree, value: Expr, operands: Sequence[Expr]) -> Expr:
     return value
 
 
-def not_real(at: Tree) -> BadInput:
-    return at.refusal(f"'{at.typed}' is not a real number, so the domain is empty")
+class NowhereReal(BadInput):
+    """A part of the formula has no value at any point."""
+
+
+def not_real(at: Tree) -> NowhereReal:
+    return NowhereReal(f"'{at.typed}' is not a real number, so the domain is empty", at.place)

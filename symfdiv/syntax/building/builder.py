@@ -174,9 +174,12 @@ class Builder:
         return self._guards(lambda guard: unless(condition, guard))
 
     def _cases(self, tree: Tree) -> Expr:
-        """Where no case applies, the formula has no value. A case that never applies is not built."""
+        """Where no case applies, the formula has no value. A case that never applies is not built.
+
+        A case that is real nowhere, as the middle of a smoothed hinge of width 0 is, has no value either.
+        """
         parts: list[Expr | Condition] = []
-        earlier = FALSE
+        earlier, refusal = FALSE, arithmetic.not_real(tree)
         for position in range(0, len(tree.parts), 2):
             value, *written = tree.parts[position : position + 2]
             with self._unless(earlier):
@@ -186,10 +189,16 @@ class Builder:
                     self._unless(Or(earlier, condition.negated())),
                     self.ranges.given(And(earlier.negated(), condition)),
                 ):
-                    parts += [self.value(value), condition]
+                    try:
+                        parts += [self.value(value), condition]
+                    except arithmetic.NowhereReal as error:
+                        self.guards.append(FALSE)
+                        refusal = error
             earlier = Or(earlier, condition)
             if earlier == TRUE:
                 break
+        if not parts:
+            raise refusal
         self._require(tree, earlier)
         return Cases(*parts[:-1])
 

@@ -85,6 +85,7 @@ class Ranges:
         for index in before.keys() - {K}:
             self.narrow(index, condition)
         yield
+        self.ends.clear()
         self.ends.update(before)
 
     def check(self, at: Tree, index: Expr, size: Expr) -> None:
