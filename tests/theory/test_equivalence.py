@@ -342,6 +342,26 @@ def test_closing_a_domain_adds_no_open_set(domain):
     assert run("conjugate", f"g(x) = {SQUARES}/4", check=part).status in ("refuted", "undecided")
 
 
+@pytest.mark.parametrize("k", [None, 2])
+@pytest.mark.parametrize(
+    ("first", "domain"),
+    [
+        ("sum_i(x_i^2 + [x_i > 0]) where x_i >= 0", "x_i >= 0"),
+        ("sum_i(x_i^2 - 0^x_i) where x_i >= 0", "x_i >= 0"),
+        (f"{SQUARES} - [x_1 = 1/7] where x_1 >= 1/7", "x_1 > 1/7"),
+        (f"{SQUARES} where x_1 >= 0 or x_1 = -1/7", "x_1 >= 0"),
+        (f"{SQUARES} where (x_1 + 1/9)^2*(x_1 - 1/7) >= 0", "x_1 >= 1/7"),
+    ],
+)
+def test_a_dip_on_the_boundary_or_a_stray_point_is_no_closure(first, domain, k):
+    assert run("equiv", f"g(x) = {first}", f"g(x) = {SQUARES} where {domain}", k=k).status in ("refuted", "undecided")
+
+
+def test_a_multiple_of_a_bound_is_the_same_bound():
+    result = run("equiv", "g(x) = sum_i(x_i*log(2*x_i))", "g(x) = sum_i(x_i*log(x_i))")
+    assert (result.status, result.relation.c, result.relation.a) == ("proved", 1, log(2))
+
+
 def test_an_entropy_on_half_of_the_simplex_is_another_entropy():
     assert run("equiv", "gini", "H(p) = 1 - sum_i(p_i^2) where max(0, p_1 - 1/2) > 0").status == "refuted"
 

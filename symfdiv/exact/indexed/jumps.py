@@ -1,6 +1,6 @@
 """The places at which a formula may jump: the tests of its cases, its signs and its filters."""
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, Pow, S
 
 from symfdiv.exact import identity
 from symfdiv.exact.arithmetic import NotReal
@@ -17,6 +17,11 @@ _MAX_ATOMS = 4
 def tests(body: Basic) -> set[Basic]:
     conditions = [test for cases in body.atoms(Cases) for test in cases.args[1::2]]
     return {*body.atoms(Sign), *conditions, *(part.condition for part in body.atoms(Reduction))} - {TRUE}
+
+
+def zero_powers(body: Basic) -> set[Basic]:
+    """0^x jumps at 0, though it has no test."""
+    return {power for power in body.atoms(Pow) if power.base == 0}
 
 
 def within(term: Basic, space: Space) -> Basic:

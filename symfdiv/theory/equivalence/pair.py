@@ -41,6 +41,8 @@ class Pair:
     """Both are proved convex, or concave; so they are fixed by their values on open cells."""
     closed: bool = True
     """The formulas are right on the boundaries of their domains too."""
+    regular: bool = True
+    """Each function is the closure of what it is on the open cells of its domain."""
 
     @property
     def free(self) -> tuple[Symbol, ...]:

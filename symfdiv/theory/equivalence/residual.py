@@ -85,7 +85,7 @@ def _patches(pair: Pair, cell: Cell) -> list[Patch]:
 
     found = live(walk(cell.within(pair.interior(cell.region)), True)) if pair.convex else []
     found = found or sorted(live(walk(cell, False)), key=lambda patch: len(patch.cell.values))
-    if pair.closed or not found:
+    if pair.closed or not pair.regular or not found:
         return found
     # A formula that has no value on the edge of its domain gets one by closure.
     full = len(found[0].cell.values)

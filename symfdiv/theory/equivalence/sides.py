@@ -195,7 +195,20 @@ class Sides:
             entries = self.spread(variables)
         functions = tuple(_at(formula, entries) for formula in self.formulas)
         convex = self.kind is not Kind.PLAIN and all(result.status is Status.PROVED for result in self.results)
-        return Pair(functions, variables, self.kind, convex, closed=self.kind is Kind.ENTROPY or size == 1)
+        is_closed = self.kind is Kind.ENTROPY or size == 1
+        return Pair(functions, variables, self.kind, convex, is_closed, is_closed or self.are_regular)
+
+    @cached_property
+    def are_regular(self) -> bool:
+        """Whether the values inside each domain settle the rest. A plain function may have a stray point or a dip."""
+        if self.kind is not Kind.PLAIN:
+            return True
+        from symfdiv.convex.vector.convexity import is_regular
+
+        with suppress(Undecided):
+            cases = self.analyse(lambda cell, _: all(is_regular(definition, cell) for definition in self.inputs)).cases
+            return all(leaf.outcome for leaf in cases)
+        return False
 
     @property
     def steps(self) -> list[Step]:

@@ -42,7 +42,7 @@ def prove(sides: Sides) -> Result:
 
     def work(cell: Cell, trace: Trace) -> Agreement:
         first, second = (definition.given(cell.values) for definition in shown)
-        found = _agreement(first, second, cell)
+        found = _agreement(first, second, cell, sides.are_regular)
         trace.steps += found.steps
         return found
 
@@ -51,9 +51,11 @@ def prove(sides: Sides) -> Result:
     return agreed(sides, Relation(between, c, listed(a, shown[0].size), b), analysis.steps)
 
 
-def _agreement(first: Definition, second: Definition, cell: Cell) -> Agreement:
+def _agreement(first: Definition, second: Definition, cell: Cell, are_regular: bool) -> Agreement:
     if (first.body, first.domain, first.real) == (second.body, second.domain, second.real):
         return Agreement((S.One, S.Zero, S.Zero), (SAME,))
+    if not are_regular:
+        raise Undecided("a function may jump, or its domain may not be convex")
     ambient, space = Space.ambient(first, cell), Space.of(first, cell)
     if first.body.has(oo, -oo) or second.body.has(oo, -oo) or _walls(first, ambient) != _walls(second, ambient):
         raise Undecided("the two domains were not shown to be equal")
@@ -90,7 +92,7 @@ def _walls(definition: Definition, space: Space) -> set[Basic | tuple[Basic, boo
             else:
                 gap = indexed.normalised(part.lhs - part.rhs if part.holds_for(1) else part.rhs - part.lhs, space)
                 if isinstance(part, Equal) or not indexed.is_nonnegative(gap, space):
-                    found.add((gap, isinstance(part, Equal)))
+                    found.add((gap.as_content_primitive()[1], isinstance(part, Equal)))
     return found
 
 

@@ -15,7 +15,7 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, is_zero
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.indexed.identity import guards, sorted_thresholds
-from symfdiv.exact.indexed.jumps import tests
+from symfdiv.exact.indexed.jumps import tests, zero_powers
 from symfdiv.exact.indexed.normal import canonical, sealed
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal, Greater, Or, Unequal, conjuncts
@@ -69,8 +69,7 @@ def is_proved(formula: Formula, claim: Definition, least: int, cell: Cell) -> bo
 
 
 def _may_jump(body: Expr, setting: Setting) -> bool:
-    zero_powers = (power for power in body.atoms(Pow) if power.base == 0)
-    return any(map(setting.moves, (*tests(body), *zero_powers)))
+    return any(map(setting.moves, (*tests(body), *zero_powers(body))))
 
 
 def _is_no_jump(cut: Condition, ours: Definition, setting: Setting) -> bool:

@@ -11,13 +11,13 @@ from symfdiv.convex.reading import EmptyDomain, profile_of
 from symfdiv.convex.vector.closure import without_indicator, without_limits
 from symfdiv.convex.vector.convexity.search import search
 from symfdiv.convex.vector.curvature import has_convex_hessian, shaped
-from symfdiv.convex.vector.domains import convex_domain, has_inner_point, weak_form
+from symfdiv.convex.vector.domains import convex_domain, has_inner_point, natural_domain, weak_form
 from symfdiv.convex.vector.setting import Setting, on_cell
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import decimals
 from symfdiv.exact.indexed import Space, normalised, tidy
-from symfdiv.exact.indexed.jumps import is_continuous, tests, within
+from symfdiv.exact.indexed.jumps import is_continuous, tests, within, zero_powers
 from symfdiv.exact.region import Region, Split, symbols_of
 from symfdiv.model.conditions import (
     And,
@@ -55,7 +55,15 @@ def may_jump(definition: Definition, cell: Cell) -> bool:
     """`shape_steps` speaks of the inside of the domain. On the boundary, a function that jumps may be lower."""
     setting = Setting.of(definition, cell)
     body = without_limits(definition.body, setting.given(definition.domain)) if tests(definition.body) else S.Zero
-    return not is_continuous(body, setting.space)
+    return any(map(setting.moves, zero_powers(definition.body))) or not is_continuous(body, setting.space)
+
+
+def is_regular(definition: Definition, cell: Cell) -> bool:
+    """True is a proof that it is continuous on a convex domain, so that its values inside settle those on the edge."""
+    function = without_indicator(on_cell(definition, cell))
+    setting = Setting.of(function, cell)
+    is_solid = convex_domain(natural_domain(function, setting), setting) is not None
+    return is_solid and not may_jump(function, cell)
 
 
 def is_proved_convex(definition: Definition, cell: Cell) -> bool:
