@@ -357,9 +357,11 @@ def test_a_dip_on_the_boundary_or_a_stray_point_is_no_closure(first, domain, k):
     assert run("equiv", f"g(x) = {first}", f"g(x) = {SQUARES} where {domain}", k=k).status in ("refuted", "undecided")
 
 
-def test_a_multiple_of_a_bound_is_the_same_bound():
-    result = run("equiv", "g(x) = sum_i(x_i*log(2*x_i))", "g(x) = sum_i(x_i*log(x_i))")
-    assert (result.status, result.relation.c, result.relation.a) == ("proved", 1, log(2))
+@pytest.mark.parametrize("second", ["sum_i(x_i*log(x_i))", "sum_{i: x_i > 0}(x_i*log(x_i)) where x_i >= 0"])
+@pytest.mark.parametrize(("first", "slope"), [("(2*x_i))", "log(2)"), ("(x_i/w)) where w > 0", "-log(w)")])
+def test_a_multiple_of_a_bound_is_the_same_bound(first, slope, second):
+    result = run("equiv", f"g(x) = sum_i(x_i*log{first}", f"g(x) = {second}")
+    assert (result.status, result.relation.c, str(result.relation.a)) == ("proved", 1, slope)
 
 
 def test_an_entropy_on_half_of_the_simplex_is_another_entropy():

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Expr, S, Symbol, oo
+from sympy import Basic, Expr, S, Symbol, factor_terms, oo
 
+from symfdiv.convex.vector.closure import without_limits
 from symfdiv.convex.vector.domains import closed_domain
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import indexed, normal
@@ -59,7 +60,8 @@ def _agreement(first: Definition, second: Definition, cell: Cell, are_regular: b
     ambient, space = Space.ambient(first, cell), Space.of(first, cell)
     if first.body.has(oo, -oo) or second.body.has(oo, -oo) or _walls(first, ambient) != _walls(second, ambient):
         raise Undecided("the two domains were not shown to be equal")
-    on_simplex = first.kind is Kind.ENTROPY
+    inside, on_simplex = Setting(frozenset({first.variable}), space), first.kind is Kind.ENTROPY
+    first, second = (replace(d, body=without_limits(d.body, inside)) for d in (first, second))
     if on_simplex:
         first, second = (replace(d, body=through_ranks(d.body, space)) for d in (first, second))
     for c, b, a in _guesses(first, second, space):
@@ -92,8 +94,13 @@ def _walls(definition: Definition, space: Space) -> set[Basic | tuple[Basic, boo
             else:
                 gap = indexed.normalised(part.lhs - part.rhs if part.holds_for(1) else part.rhs - part.lhs, space)
                 if isinstance(part, Equal) or not indexed.is_nonnegative(gap, space):
-                    found.add((gap.as_content_primitive()[1], isinstance(part, Equal)))
+                    found.add((_unscaled(gap, definition.variable, space), isinstance(part, Equal)))
     return found
+
+
+def _unscaled(gap: Expr, x: Symbol, space: Space) -> Expr:
+    weight, rest = factor_terms(gap).as_independent(x, as_Add=False)
+    return sign * rest if (sign := indexed.known_sign(weight, space)) else gap
 
 
 def _hinged(term: Basic) -> Basic:
