@@ -37,3 +37,7 @@ def test_a_kink_that_bends_the_wrong_way_is_found():
 def test_points_are_found_on_a_weighted_plane():
     with pytest.raises(BadInput, match="not convex"):
         run("perspective", "g(x) = (sum_i(sqrt(abs(x_i))))^2 where x_1 + 4*x_2 = 1")
+
+
+def test_a_condition_on_all_entries_may_hold_of_itself_at_the_label():
+    assert not is_proved_convex(resolve("S(q, y) = sum_j(sqrt(q_j/q_y)) - 9*q_y^2 where k = 3"), Cell())

@@ -9,7 +9,7 @@ from symfdiv.convex.reading import EmptyDomain
 from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Atoms, Space, is_nonnegative, known_sign
-from symfdiv.exact.indexed.normal import NOT_REAL, bound_as, cancelled, canonical
+from symfdiv.exact.indexed.normal import NOT_REAL, cancelled, canonical
 from symfdiv.exact.indexed.space import LINE, Bounds, edge_of
 from symfdiv.exact.region import symbols_of
 from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Comparison, Condition, Greater, Less, conjuncts
@@ -63,8 +63,8 @@ class Setting:
     def under(self, binder: Reduction | ForAll) -> "Setting":
         """Inside a reduction its index is positive, and what holds for every index holds for this one."""
         index, size = binder.args[0], binder.args[-1]
-        each = (bound_as(fact, index) for fact in self.facts if isinstance(fact, ForAll) and fact.args[2] == size)
-        facts = (*self.facts, *(part for fact in each for part in conjuncts(fact.args[1])))
+        general = (fact.args for fact in self.facts if isinstance(fact, ForAll) and fact.args[2] == size)
+        facts = (*self.facts, *(part for own, fact, _ in general for part in conjuncts(substitute(fact, {own: index}))))
         return Setting(self.variables, self.space.with_index(index), facts, (*self.indices, (index, size)))
 
     def moves(self, term: Basic) -> bool:
