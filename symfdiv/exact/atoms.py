@@ -234,7 +234,8 @@ def _power(base: Expr, exponent: Expr, region: Region) -> Tree:
     if exponent.is_Rational:
         return ("atom", (base, S.One), exponent)
     form = normal.form(exponent, region)
-    if base.is_Integer and form.ring.expr(form.denominator).has(log(base)):  # as in 2^(log(3)/log(2))
+    below = (g.expr for g, degree in zip(form.ring.generators, form.denominator.degrees(), strict=False) if degree)
+    if base.is_Integer and log(base) in below:  # as in 2^(log(3)/log(2))
         return _exponential(exponent * log(base), region)
     terms = _terms(form.ring, form.ring.reduced(form.numerator), form.denominator)
     return ("product", *(_power(base, q, region) if term == 1 else ("atom", (base, term), q) for q, term in terms))

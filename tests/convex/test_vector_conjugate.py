@@ -48,6 +48,11 @@ CURVED = [
     ("sum_i(1/x_i) + (sum_i(x_i))^2 where x_i > 0", lambda x: (1 / x).sum() + x.sum() ** 2, POSITIVE),
     ("sum_i(x_i^4) + exp(sum_i(x_i))", lambda x: (x**4).sum() + exp(x.sum()), LONG),
     ("sum_i(exp(x_i)) + (sum_i(x_i))^2 where sum_i(x_i) <= 1", lambda x: exp(x).sum() + x.sum() ** 2, LONG),
+    (
+        "sum_i(x_i^2) + sqrt(1 + (sum_i(x_i))^2)/2 where k = 3",
+        lambda x: x @ x + np.sqrt(1 + x.sum() ** 2) / 2,
+        [(1, 2, -0.5), (-3, 0.25, 0.5)],
+    ),
     ("sum_i(exp(x_i)) + 2*max_i(x_i)", lambda x: exp(x).sum() + 2 * x.max(), LONG),
     ("sum_i(cosh(x_i)) - min_i(x_i)", lambda x: np.cosh(x).sum() - x.min(), LONG),
     ("sum_i(x_i^2) + max_i(abs(x_i))", lambda x: x @ x + abs(x).max(), LONG),

@@ -22,6 +22,7 @@ IDENTITIES = [
     ((4 + sqrt(2)) ** Rational(1, 3) - 2 ** Rational(1, 6) * (1 + 2 * sqrt(2)) ** Rational(1, 3), LINE),
     ((3 + 2 * sqrt(2)) ** Rational(1, 3) - (1 + sqrt(2)) ** Rational(2, 3), LINE),
     (4 ** (log(3) / log(2)) - 9, LINE),
+    (4 ** (x / (1 + exp(log(2) ** 2))) - 2 ** (2 * x / (1 + exp(log(2) ** 2))), LINE),
     (exp(Root(t, t**5 + t, 3, -oo, oo)) - exp(Root(t, t**5 / 32 + t / 2, 3, -oo, oo) / 2), LINE),
     (LambertW(exp(x)) + log(LambertW(exp(x))) - x, LINE),
     (LambertW(x * exp(x)) - x, POSITIVE),

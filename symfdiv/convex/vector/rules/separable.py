@@ -144,7 +144,8 @@ def _by_multiplier(g: Separable, level: Expr, side: int, t: Symbol, slack: Condi
 
 def _between_walls(g: Separable, level: Expr, root: Root) -> Written | None:
     """If the scores are bounded on both sides, the conjugate is finite only where they leave the multiplier room."""
-    is_open = any(oo in (support.value.values[0], support.value.values[-1]) for support in g.supports)
+    values = (support.value for support in g.supports)
+    is_open = any(value.pieces[end] is oo and value.values[end] is oo for value in values for end in (0, -1))
     if is_open and not g.family.is_shared:
         return None
     domain, at = (Less if is_open else AtMost)(*root.bracket), Cases(root.bracket[0], Equal(*root.bracket), root)
