@@ -27,27 +27,12 @@ from symfdiv.model.nodes import Root
 from symfdiv.model.result import Result
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, rebuild, substitute
-from symfdiv.theory import calculus
 from symfdiv.theory.binary.scalars import as_scalar
 from symfdiv.theory.derivation import Trace, derive
 from symfdiv.theory.inputs import verb
 from symfdiv.theory.reading import read_convex
 
 _EFFORT = 60000
-
-
-@dataclass(frozen=True)
-class TrainingSet:
-    """Each part has a formula of one variable, with its own status and steps."""
-
-    generator: Definition
-    derivative: Result
-    """f'(u), which is the best value of g(v) where the likelihood ratio is u."""
-    conjugate: Result
-    activation: Result
-    """g(v): strictly increasing, from the line onto the interior of the domain of f*."""
-    composition: Result
-    """h(v) = f*(g(v)), which is finite for every v."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +48,6 @@ class _Choice:
         return any(call.args[0].has(exp) for piece in self.composition.pieces for call in piece.atoms(exp))
 
 
-def training_set(generator: Definition) -> TrainingSet:
-    """f, f', f* with its domain, an activation onto that domain, and f* of the activation."""
-    generator = of_one_ratio(generator)
-    conjugate = calculus.conjugate(generator)
-    parts = calculus.derivative(generator), conjugate, activation(generator), composition(generator)
-    return TrainingSet(conjugate.inputs[0], *parts)
-
-
 def of_one_ratio(generator: Definition) -> Definition:
     if generator.kind is not Kind.GENERATOR:
         raise BadInput(say("{} is not a generator", generator.name), hint="the verb `divergence` gives its generator")
@@ -81,6 +58,8 @@ def of_one_ratio(generator: Definition) -> Definition:
 
 @verb
 def activation(generator: Definition) -> Result:
+    """g(v): strictly increasing, from the line onto the interior of the domain of f*."""
+
     def finish(conjugate: Profile, choice: _Choice, trace: Trace) -> Written:
         y, v, top = conjugate.x, choice.composition.x, _top(conjugate)
         inside = say("the whole line") if top is oo else say("the half-line {}", Less(y, top))
@@ -95,6 +74,8 @@ def activation(generator: Definition) -> Result:
 
 @verb
 def composition(generator: Definition) -> Result:
+    """h(v) = f*(g(v)), which is finite for every v."""
+
     def finish(conjugate: Profile, choice: _Choice, trace: Trace) -> Written:
         template = "Put {} into the conjugate. That point is inside its domain, so the value is finite."
         trace.step("substitution", template, Equal(conjugate.x, choice.activation))

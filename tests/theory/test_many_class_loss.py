@@ -225,3 +225,9 @@ def test_the_focal_loss_has_a_convex_loss_and_a_score():
     assert sum(map(float.__mul__, p, map(float, scores))) + value(
         run("entropy", "focal(2)"), f"{p[0]},{p[1]},1-{p[0]}-{p[1]}"
     ) == pytest.approx(least, abs=1e-5)
+
+
+def test_a_least_value_over_the_multiplier_under_a_root():
+    best = 1 + math.sqrt(2)  # of 2 - q + sqrt(q + q^2), at q = 1
+    loss = run("loss", "H(q) = sqrt(q_1*(1 + q_1))", k=3)
+    assert value(loss, "1,0,2") == pytest.approx([best - 1, best, best - 2])

@@ -1,6 +1,7 @@
 """The training set is consistent: each part is compared with the typed generator, in floating point."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 from derived import text
@@ -9,8 +10,14 @@ from scipy.optimize import minimize_scalar
 from symfdiv.catalog import resolve
 from symfdiv.model.errors import BadInput
 from symfdiv.syntax import read_point
-from symfdiv.theory.training import training_set
+from symfdiv.theory import calculus, training
 from symfdiv.theory.values import values_at
+
+
+def training_set(definition):
+    generator = training.of_one_ratio(definition)
+    verbs = calculus.derivative, calculus.conjugate, training.activation, training.composition
+    return SimpleNamespace(**{verb.__name__: verb(generator) for verb in verbs})
 
 
 def at(result, x, setting=""):

@@ -136,6 +136,8 @@ def _is_convex_in(node: Basic, scalar: Expr) -> bool:
 
 
 def _is_convex(body: Expr, domain: Condition, x: Symbol, size: Expr) -> bool:
+    if not size:  # a scalar
+        (body, domain), size = substitute(Tuple(body, domain), {x: Entry(x, 1)}), S.One
     return is_proved_convex(Definition(Kind.PLAIN, "g", (Argument(x, size),), body, domain=domain), Cell())
 
 
