@@ -67,7 +67,7 @@ def main():
     print(f"{'':12}" + "".join(f"{outcome:>11}" for outcome in OUTCOMES))
     for row in [*sorted({row for row, _ in counts} - {"all"}), "all"]:
         print(f"{row:12}" + "".join(f"{counts[row, outcome]:11}" for outcome in OUTCOMES))
-    valid = arguments.stop - arguments.start - counts["all", "bad input"]
+    valid = max(1, arguments.stop - arguments.start - counts["all", "bad input"])
     print(f"proved or refuted: {(counts['all', 'proved'] + counts['all', 'refuted']) / valid:.1%} of the valid inputs")
     for outcome, words in PARTS.items():
         print(f"proved, but {words}: {counts['all', outcome]}")

@@ -152,7 +152,8 @@ class Support:
             for rival in rivals[1:]:
                 best = [won for part, holder in best for won in self._contest(holder, rival, part, centre)]
             for (lo, hi), winner in best:
-                if stretches and stretches[-1][1] is winner:
+                # Where the value is oo, the ends that reach it may change, and with them the optimiser.
+                if stretches and stretches[-1][1] is winner and winner.line is not oo:
                     lo = stretches.pop()[0][0]
                 stretches.append(((lo, hi), winner))
         return stretches

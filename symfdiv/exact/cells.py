@@ -46,6 +46,10 @@ class Cell:
         values = {name: substitute(value, {symbol: point}) for name, value in self.values.items()}
         return Cell(self.region.at(symbol, point), {**values, symbol: point}, self.typed)
 
+    def without(self, symbol: Symbol) -> "Cell":
+        """The cell of the others, for a symbol that comes last."""
+        return Cell(self.region.without(symbol), {s: value for s, value in self.values.items() if s != symbol})
+
     def sample(self, draw: int = 0) -> dict[Symbol, Expr]:
         point = self.region.sample(draw)
         return {**point, **{name: substitute(value, point) for name, value in self.values.items()}}

@@ -16,7 +16,7 @@ from symfdiv.exact.region import EVERYWHERE, is_infinite
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import TRUE, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Cases, Root
 from symfdiv.model.result import Result, Unbounded
 from symfdiv.model.sentence import say
@@ -27,7 +27,7 @@ from symfdiv.theory.binary.ratios import NAMES, Floor, Ratios
 from symfdiv.theory.binary.scalars import as_scalar
 from symfdiv.theory.derivation import Analysis, Trace, analyse, formula_of, new_symbol
 from symfdiv.theory.inputs import apart, without_limit
-from symfdiv.theory.reading import at_setting, read_convex, require_kind, two_classes
+from symfdiv.theory.reading import at_setting, read_convex, refusal_on, require_kind, two_classes
 
 _DIGITS = 50
 """Of a constant that has no closed form."""
@@ -101,7 +101,7 @@ def _generator(definition: Definition, name: Symbol, u: Symbol, cell: Cell, trac
         return f
     f = read_convex(as_scalar(definition), cell, trace).renamed(u)
     if is_infinite(level := f.at(S.One)):
-        raise BadInput(say("{} is infinite at 1, so it defines no divergence", definition.name))
+        raise refusal_on(cell, say("{} is infinite at 1, so it defines no divergence", definition.name))
     if identity.is_zero(level, cell.region):
         return f
     trace.note("{} is subtracted from {}, so that it vanishes at 1.", tidy(level, cell.region), name)

@@ -31,7 +31,7 @@ from symfdiv.theory.binary.scalars import as_scalar, is_symmetric
 from symfdiv.theory.derivation import Trace, analyse, formula_of, new_symbol
 from symfdiv.theory.exponents import with_named_exponents
 from symfdiv.theory.inputs import apart, verb, without_limit
-from symfdiv.theory.reading import read_convex, require_convex, require_kind, through_entropy, two_classes
+from symfdiv.theory.reading import read_convex, refusal_on, require_convex, require_kind, through_entropy, two_classes
 
 USTAR = Symbol("ustar")
 _PSI = Symbol("Psi")
@@ -71,7 +71,7 @@ def _margin(definition: Definition, g: Definition) -> Result:
         if isinstance(symmetric, Asymmetry):
             return symmetric
         if is_infinite(symmetric.at(S.One)):
-            raise BadInput("the entropy is -oo everywhere, so it has no margin loss")
+            raise refusal_on(cell, "the entropy is -oo everywhere, so it has no margin loss")
         phi = _loss(symmetric, g, t, cell, trace)
         if is_affine(g.body, g.variable):
             template = "{} is convex with -1 among its slopes at {}, and g is affine. So the loss is convex."

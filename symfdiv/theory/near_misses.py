@@ -14,7 +14,6 @@ from symfdiv.convex.agreement import Patch
 from symfdiv.convex.profile import interval
 from symfdiv.convex.trees import describe
 from symfdiv.exact import identity
-from symfdiv.exact.cells import Cell
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.region import between, is_infinite
 from symfdiv.exact.tidying import tidy
@@ -33,8 +32,8 @@ def near_misses(result: Result, claim: Definition, found: list[Patch], compare: 
     """`found` covers the line, in order, for one cell of the parameters."""
     if claim.size is not None or len(claim.arguments) > 1:
         return
-    x, first = claim.variable, found[0].cell
-    case = describe(Cell(first.region.without(x), {s: value for s, value in first.values.items() if s != x}))
+    x = claim.variable
+    case = describe(found[0].cell.without(x))
     for slip in (_right_in_part(x, found), _off_by(x, found), _unconstrained(result, claim, compare)):
         with suppress(Undecided, BadInput):
             yield from (note if case == TRUE else say("In the case {}: {}", case, note) for note in slip)

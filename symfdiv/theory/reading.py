@@ -22,6 +22,7 @@ from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.theory.derivation import Trace, analyse
 
+_RANGE = "give the parameters' range after `where`"
 _HEADS = "H(p) (entropy), L(a, y) (loss), phi(t) (margin loss), S(q, y) (scoring rule) or f(u) (generator)"
 
 
@@ -88,13 +89,20 @@ def require_convex(profile: Profile, name: str, trace: Trace, concave: bool = Fa
         )
         side = "below" if concave else "above"
         message = say(template, name, word, at_setting(bulge.setting), profile.x, *bulge.points, *values, side)
-        raise BadInput(message, hint=hint or ("give the parameters' range after `where`" if bulge.setting else None))
+        raise BadInput(message, hint=hint or (_RANGE if bulge.setting else None))
     template = "The domain of {} is an interval, on which it is continuous and its slope never {}. So it is {}."
     trace.step("convexity", template, name, "rises" if concave else "falls", word)
 
 
 def at_setting(setting: tuple[tuple[Expr, Expr], ...]) -> Sentence:
     return say(" for {}", And(*(Equal(*pair) for pair in setting))) if setting else say("")
+
+
+def refusal_on(cell: Cell, fault: str | Sentence) -> BadInput:
+    """The fault may be that of some values of the parameters only, so it names one."""
+    if not (setting := cell.setting(sorted(cell.sample(), key=str))):
+        return BadInput(fault)
+    return BadInput(say("{};{}, at least", Sentence.of(fault), at_setting(setting)), hint=_RANGE)
 
 
 def through_entropy(loss: Definition, derive: Callable[[Definition], Result], blocked: Undecided) -> Result:

@@ -29,7 +29,7 @@ from symfdiv.theory.binary.entropy import LOSSES, entropy_of, risk_of
 from symfdiv.theory.binary.scalars import decisions, is_symmetric
 from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
 from symfdiv.theory.inputs import verb
-from symfdiv.theory.reading import at_setting, require_kind, through_entropy, two_classes
+from symfdiv.theory.reading import at_setting, refusal_on, require_kind, through_entropy, two_classes
 
 
 @verb
@@ -87,7 +87,8 @@ def _excess(theta: Symbol, entropy: Profile, mistakes: dict[int, Profile], cell:
     for side, wrong in mistakes.items():
         worse, best = (risk.along((1 + side * theta) / 2, cell) for risk in (wrong, entropy))
         if worse is -oo:
-            raise BadInput("even the wrong decision has a risk of -oo, so the loss has no psi-transform")
+            fault = "even the wrong decision has a risk of -oo, so the loss has no psi-transform"
+            raise refusal_on(cell.without(theta), fault)
         gaps.append(S.Zero if identity.is_equal(worse, best, cell.region) else worse - best)
     return cell.smooth(Min(*gaps))
 

@@ -143,6 +143,9 @@ def bound(subjects, options, answer):
     if answer["status"] == "refuted":
         require(far > 1e9 or far > 1.1 * near, "the ratio seems to stop at", far)
         return
+    if answer["c"] is None:  # left as a supremum, which is said to be finite
+        require(far < 1e9, "the ratio reaches", far)
+        return
     c = number(answer["c"], subjects[0].setting)
     require(far < c * (1 + 1e-9) + 1e-12, "the ratio reaches", far, "above", c)
     require(far > 0.9 * c - 1e-12 or far > 1.01 * near, "the ratio seems to stop at", far, "below", c)

@@ -101,6 +101,8 @@ def _attains(g, objective, x, shortest, what):
     if shortest and values and abs(x).max() < 1e3:
         other = g.least(lambda z: objective(z) + 1e-5 * (z**2).sum(axis=0), 120)[1]
         is_shorter = (other**2).sum() < (x**2).sum() - 0.03
+        # Beside a jump, no best decision may be the shortest. Then rounding the search's result spoils it.
+        other = np.round(other, 9) if "[" in g.definition.body else other
         require(not (is_shorter and objective(other)[0] < min(values) + 1e-12), what, x, "is longer than", other)
 
 

@@ -316,6 +316,16 @@ def test_the_limit_of_a_loss_keeps_its_value_at_the_only_decision(formula, at_ze
     assert value(run("entropy", f"phi(t) = {formula} where a -> oo"), 0.25) == pytest.approx(at_zero)
 
 
+def test_where_the_risk_falls_for_ever_the_link_runs_the_way_that_it_falls():
+    link = run("link", "phi(t) = 3*t/2 if t <= -1 else t/2 - exp(-t - 1)")  # both ways for 1/4 < p < 3/4
+    assert [value(link, p) for p in (0.1, 0.9)] == [np.inf, -np.inf]
+
+
+def test_a_refusal_names_a_parameter_that_causes_it():
+    with pytest.raises(BadInput, match=r"no divergence there; for .*c.*-1.*, at least"):
+        run("divergence", "phi(t) = c*max(0, 1 - t)")
+
+
 def test_of_two_best_predictions_the_link_is_the_one_of_least_norm():
     result = run("link", "S(q, y) = (2*(q_1 - 2/5)^2 - [y = 1])^2", k=2)
     assert value(result, Fraction(2, 25)) == pytest.approx([0.6, 0.4])  # q_1 = 0.2 is as good

@@ -27,7 +27,7 @@ from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh
 from symfdiv.theory.binary.scalars import as_scalar, decisions, restricted
 from symfdiv.theory.derivation import Trace, weakest
-from symfdiv.theory.reading import read, read_convex
+from symfdiv.theory.reading import read, read_convex, refusal_on
 
 LOSSES = (Kind.MARGIN, Kind.LOSS, Kind.SCORE)
 _LONG_SOLUTION = 30
@@ -68,7 +68,7 @@ def risk_of(
     both = Profile.of(pair, t, cell)
     a, b = (both.mapped(lambda value, n=n: value[n]) for n in (0, 1))  # type: ignore[misc]
     if set(b.pieces + b.values) == {oo}:
-        raise BadInput("the domain is empty: no decision has a finite loss at both labels")
+        raise refusal_on(cell, "the domain is empty: no decision has a finite loss at both labels")
     return Risk(a, b, path)
 
 
@@ -153,7 +153,7 @@ def generator_of(entropy: Profile, u: Symbol, prior: Point | None, cell: Cell, t
     first, second = (cell.smooth(weight) for weight in prior or (S.One, S.One))
     base = S.Zero if prior is None else entropy.at(first)
     if is_infinite(base):
-        raise BadInput(say("the entropy is {} at the prior {}, so it induces no divergence there", base, prior))
+        raise refusal_on(cell, say("the entropy is {} at the prior {}, so it induces no divergence there", base, prior))
     mass = first * u + second
 
     def work(part: Cell) -> Expr:

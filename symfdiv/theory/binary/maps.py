@@ -11,12 +11,12 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import is_infinite
 from symfdiv.model.conditions import TRUE, And, AtMost, Condition, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases, Entry, Named, Supremum
 from symfdiv.model.result import CANDIDATE, Point, Result
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import entropy_of, generator_of
 from symfdiv.theory.derivation import Trace, derive, new_symbol
+from symfdiv.theory.reading import refusal_on
 
 TWO = Integer(2)
 FIRST, SECOND = Entry(CANDIDATE, 1), Entry(CANDIDATE, 2)
@@ -65,7 +65,7 @@ class _Scores:
     def support(self, cell: Cell, trace: Trace) -> tuple[Profile, Support]:
         found = entropy_of(self.definition, self.p, cell, trace, onward=True)
         if found.is_empty:
-            raise BadInput("the entropy is -oo everywhere, so it has no loss")
+            raise refusal_on(cell, "the entropy is -oo everywhere, so it has no loss")
         objective = self.p * self.z + written(found, -oo, UNIT).body
         template = "With {}, the conjugate of -H on the simplex is {} plus {}."
         best = Supremum(self.p, objective, And(AtMost(0, self.p), AtMost(self.p, 1)), 0)
@@ -94,8 +94,8 @@ def loss(definition: Definition, shift: bool) -> Result:
         if shift:
             corners = found.at(S.One), found.at(S.Zero)
             if any(map(is_infinite, corners)):
-                raise BadInput(
-                    "the loss cannot be shifted to have infimum 0: the entropy is -oo at a vertex of the simplex"
+                raise refusal_on(
+                    cell, "the loss cannot be shifted to have infimum 0: the entropy is -oo at a vertex of the simplex"
                 )
             offset -= Cases(corners[0], Equal(y, 1), corners[1])
             trace.step("shift", "H is {} and {} at the two vertices. Subtracting that makes each infimum 0.", *corners)

@@ -19,11 +19,12 @@ from symfdiv.exact.derivative import derivative, is_affine
 from symfdiv.exact.region import WITNESS_DRAWS, Region, between, is_infinite, unless_undecided
 from symfdiv.exact.tidying import tidy
 from symfdiv.model.conditions import AtMost, Condition, Or
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Max, Supremum
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import substitute
 from symfdiv.theory.derivation import Trace
+from symfdiv.theory.reading import refusal_on
 
 NAMES = Symbol("f_1"), Symbol("f_2")
 """Of the two generators, in the steps."""
@@ -109,7 +110,8 @@ class Ratios:
             Piece(f, g, gap, int(side)) for (f, g, side), gap in zip(both.pieces, both.gaps, strict=True) if g is not oo
         ]
         if len({piece.side for piece in self.pieces}) < 2:
-            raise BadInput("the second generator is infinite on one side of 1, so its divergence is always 0 or oo")
+            fault = "the second generator is infinite on one side of 1, so its divergence is always 0 or oo"
+            raise refusal_on(cell, fault)
 
     def _on(self, f: Profile, g: Profile, part: Cell) -> Tuple:
         return Tuple(f.along(self.u, part), g.along(self.u, part), signs.sign(part.smooth(self.u - 1), part.region))
