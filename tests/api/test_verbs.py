@@ -149,3 +149,8 @@ def test_several_points_give_a_list_and_a_label_is_no_coordinate():
         conjugate(float("nan"))
     with pytest.raises(symfdiv.BadInput, match="whole number"):
         symfdiv.loss("gini", k="3")
+
+
+def test_a_long_number_under_a_root_is_no_fault():
+    result = symfdiv.perspective("f(u) = max(0, u - t) + 3*abs(1 - u^0.55)^(1/0.55)/2 where t > 1")
+    assert result.status == "proved"
