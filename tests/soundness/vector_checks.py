@@ -152,7 +152,8 @@ def _by_cutting_planes(g, a):
     p, planes, lower = np.full((g.k, 1), 1 / REAL(g.k)), [], -np.inf
     for _ in range(10):
         least, best = g.least(lambda x, p=p: g.risk(p, x), 60, reach=200)
-        lower = max(lower, least + float((p * a).sum()))
+        if least > -100 or abs(best).max() < 100:  # else the risk may fall for ever
+            lower = max(lower, least + float((p * a).sum()))
         planes.append([*-np.array(g.losses(best) + a, float).ravel(), 1])
         top = linprog(
             [0] * g.k + [-1], planes, [0] * len(planes), [[1] * g.k + [0]], [1], [(0, 1)] * g.k + [(None, None)]
