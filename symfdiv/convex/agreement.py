@@ -13,8 +13,9 @@ from sympy import Basic, Expr, Symbol
 from symfdiv.convex.reading import typed_value
 from symfdiv.exact import effort, identity, signs
 from symfdiv.exact.arithmetic import NotReal
+from symfdiv.exact.balls import PRECISIONS, ball_sign
 from symfdiv.exact.cells import Cell, by_cases, leaves
-from symfdiv.exact.region import is_infinite
+from symfdiv.exact.region import WITNESS_DRAWS, is_infinite
 from symfdiv.exact.smoothing import Smoother
 from symfdiv.model.conditions import Condition, Greater, Less
 from symfdiv.model.definition import Definition
@@ -39,6 +40,14 @@ class Patch:
     @property
     def by_closure(self) -> bool:
         return self.written is None and self.thin and not is_infinite(self.derived)
+
+    @property
+    def telling_draw(self) -> int:
+        """For formulas that differ, a simple sample of the cell at which they do."""
+        if self.written is None or is_infinite(self.written) or is_infinite(self.derived):
+            return 0
+        gap, sample = self.written - self.derived, self.cell.region.sample
+        return next((draw for draw in WITNESS_DRAWS if ball_sign(gap, sample(draw), PRECISIONS[:2])), 1)
 
 
 def patches(

@@ -138,16 +138,16 @@ def _risks_of_mistakes(definition: Definition, entropy: Profile, cell: Cell, tra
         return {1: least(AtMost, (S.Half, S.One)), -1: least(AtLeast, (S.Zero, S.Half))}
     total = total_of(entropy)
     mirrored = Definition(Kind.ENTROPY, "H", (Argument(p),), substitute(total, {p: 1 - p}))
-    findings = {patch.agrees for patch in patches(mirrored, total, [p], TRUE, cell)}
-    if False in findings:
+    found = patches(mirrored, total, [p], TRUE, cell)
+    if (uneven := next((patch for patch in found if patch.agrees is False), None)) is not None:
         template = (
             "the psi-transform belongs to a margin loss, and no margin loss has this entropy{}: it is not symmetric"
         )
         raise BadInput(
-            say(template, at_setting(cell.setting(definition.parameters))),
+            say(template, at_setting(uneven.cell.setting(definition.parameters, uneven.telling_draw))),
             hint="`margin` finds a margin loss for a generator that is symmetric up to a multiple of u - 1",
         )
-    if None in findings:
+    if not all(patch.agrees for patch in found):
         raise Undecided("cannot tell whether the entropy is symmetric")
     trace.note("This is the psi-transform of every convex, calibrated margin loss that has this entropy.")
     return {1: Profile(p, cell.region, (), (), (entropy.at(S.Half),))}

@@ -60,6 +60,19 @@ CURVED = [
 ]
 
 
+@pytest.mark.parametrize(
+    ("body", "point", "best"),
+    [
+        ("min_i(x_i) where abs(x_i) <= 1, sum_i(x_i) = 0, k = 3", "7/5,7/5,3/2", [(-1, 0, 1), (0, -1, 1)]),
+        ("-abs(x_1 - x_2) where 0 <= x_i, x_i <= 1, k = 2", "0,0", [(1, 0), (0, 1)]),
+        ("min(abs(x_1 - 2), abs(x_1 + 1)) + abs(x_2)", "0,1/2", [(-1, 0)]),
+        ("0 where abs(x_1) + abs(x_2) = 1", "1,0", [(1, 0)]),
+    ],
+)
+def test_the_maximiser_of_a_function_that_is_not_convex_is_no_mixture(body, point, best):
+    assert tuple(value(run("derivative", f"g(x) = {body}", inverse=True), point)) in best
+
+
 def gradient(function, x):
     return np.array([function(x + step) - function(x - step) for step in 1e-6 * np.eye(len(x))]) / 2e-6
 

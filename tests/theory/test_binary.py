@@ -321,6 +321,12 @@ def test_where_the_risk_falls_for_ever_the_link_runs_the_way_that_it_falls():
     assert [value(link, p) for p in (0.1, 0.9)] == [np.inf, -np.inf]
 
 
+def test_an_entropy_is_called_asymmetric_only_for_a_parameter_that_makes_it_so():
+    with pytest.raises(BadInput, match="not symmetric") as caught:
+        run("regret", "H(p) = p^w*(1 - p)^(1 - w) where 0 < w < 1")
+    assert "1/2" not in str(caught.value)
+
+
 def test_a_refusal_names_a_parameter_that_causes_it():
     with pytest.raises(BadInput, match=r"no divergence there; for .*c.*-1.*, at least"):
         run("divergence", "phi(t) = c*max(0, 1 - t)")

@@ -10,7 +10,8 @@ coordinate, such as `(p, 1 - p)`.
     bayes_risk(losses, scores, constraint, p)       -> Polyhedral   the entropy of a loss, convex or not
     conjugate(function, variables, domain, dual)    -> Polyhedral   also (-H)*, with `simplex(variables)` in the domain
     concave_hull(entropy, variables, domain, p)     -> Polyhedral   a concave entropy, in compact form
-    least_slope(polyhedral)                         -> Optimiser    a conjugate's maximiser; an entropy's scoring rule
+    least_slope(polyhedral)                         -> Optimiser    a convex function's maximiser; a scoring rule
+    least_maximiser(conjugate, function, ...)       -> Optimiser    the maximiser, for a function that is not convex
     least_scores(risk, losses, scores, constraint)  -> Optimiser    the best scores of a convex loss
     convexity(function, variables, domain)          -> Finding
     equality(first, second, variables, ambient)     -> Finding
@@ -19,7 +20,7 @@ coordinate, such as `(p, 1 - p)`.
 
 from symfdiv.convex.polyhedral.decisions import Finding, convexity, equality
 from symfdiv.convex.polyhedral.duality import Polyhedral, bayes_risk, concave_hull, conjugate, corners, simplex
-from symfdiv.convex.polyhedral.optimisers import Optimiser, least_scores, least_slope
+from symfdiv.convex.polyhedral.optimisers import Optimiser, least_maximiser, least_scores, least_slope
 from symfdiv.convex.polyhedral.reading import is_piecewise_linear
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "corners",
     "equality",
     "is_piecewise_linear",
+    "least_maximiser",
     "least_scores",
     "least_slope",
     "simplex",

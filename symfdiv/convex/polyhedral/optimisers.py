@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import groupby
 
 from flint import fmpq
-from sympy import Expr, Symbol, Tuple
+from sympy import Expr, S, Symbol, Tuple
 
 from symfdiv.convex.polyhedral.cells import cells
 from symfdiv.convex.polyhedral.duality import Polyhedral
@@ -113,7 +113,7 @@ def least_scores(
     epigraph = Epigraph.of(reader, losses, constraint)
     _check_finite(risk)
     if epigraph is None or not epigraph.is_closed:
-        return _by_cells(risk, reader, losses, constraint)
+        return _by_cells(risk, reader, [*losses, S.Zero], constraint, "best scores")
     notation = risk.notation
     if not reader.is_symmetric(Symmetry.PERMUTATIONS, [constraint], losses):
         notation = replace(notation, envelope=notation.envelope.unfolded())
@@ -131,6 +131,14 @@ def least_scores(
     return _first_optimal(notation, _candidates(hypograph, hypograph.rows, solve), "best scores")
 
 
+def least_maximiser(
+    conjugate: Polyhedral, function: Expr, variables: Sequence[Symbol], domain: Condition
+) -> Optimiser | None:
+    """For a function that is not convex, whose conjugate's slopes may be mere mixtures of maximisers."""
+    _check_finite(conjugate)
+    return _by_cells(conjugate, Reader(variables), [*(-x for x in variables), function], domain, "maximisers")
+
+
 def _inside_face(hypograph: Polyhedron, active: list[int]) -> Form:
     return reduce(Polyhedron.cut, (scaled(hypograph.rows[index], -1) for index in active), hypograph).inner_point
 
@@ -139,32 +147,36 @@ class _Missed(Exception):
     """No decision attains the least risk."""
 
 
-def _by_cells(risk: Polyhedral, reader: Reader, losses: Sequence[Expr], constraint: Condition) -> Optimiser | None:
-    """For a loss that is not convex. Where a cell leaves out its shortest best point, an inner one stands in."""
+def _by_cells(
+    risk: Polyhedral, reader: Reader, terms: Sequence[Expr], constraint: Condition, name: str
+) -> Optimiser | None:
+    """The shortest point at which a weighted sum of terms is least. They need not be convex, and the last has weight 1.
+
+    Where a cell leaves out its shortest best point, an inner one stands in.
+    """
     notation = replace(risk.notation, envelope=risk.notation.envelope.unfolded())
     hypograph, size = notation.envelope.hypograph, reader.size
     parts = (
-        (region, [v for v in values if not isinstance(v, float)])
-        for region, values in cells(reader, losses, constraint)
+        (region, [v for v in values if not isinstance(v, float)]) for region, values in cells(reader, terms, constraint)
     )
-    finite = [(region, forms) for region, forms in parts if len(forms) == len(losses)]
+    finite = [(region, forms) for region, forms in parts if len(forms) == len(terms)]
 
     def solve(active: list[int]) -> tuple[Form, Form]:
         *p, value = _inside_face(hypograph, active)
         found = []
         for region, forms in finite:
-            slack = reduce(added, map(scaled, forms, (-weight for weight in p)), reader.constant(value))
+            slack = reduce(added, map(scaled, forms, (-weight for weight in (*p, 1))), reader.constant(value))
             if not (best := region.cut(slack)).is_empty:
                 members = (Generator(scaled(v[:-1], fmpq(1, v[-1] or 1)), not v[-1]) for v in best.generators)
                 point = least_norm(hull_oracle(members), size, size)
                 point = point if best.contains(point) else best.inner_point
-                found.append((dot(point, point), point, (*(dot(form, (*point, 1)) for form in forms), 0)))
+                found.append((dot(point, point), point, tuple(dot(form, (*point, 1)) for form in forms)))
         if not found:
             raise _Missed
         return min(found)[1:]
 
     try:
-        return _first_optimal(notation, _candidates(hypograph, hypograph.rows, solve), "best scores")
+        return _first_optimal(notation, _candidates(hypograph, hypograph.rows, solve), name)
     except _Missed:
         return None
 

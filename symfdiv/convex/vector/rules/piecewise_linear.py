@@ -17,9 +17,8 @@ def rule(problem: Problem) -> Conjugate | None:
     if not problem.is_short or (problem.size > _MAX_SIZE and Tuple(problem.body).has(Reduction)):
         return None
     body, conditions = problem.written_out
-    found = polyhedral.conjugate(
-        body, problem.variables, And(*conditions), problem.y if problem.sortable else tuple(problem.duals)
-    )
+    function = body, problem.variables, And(*conditions)
+    found = polyhedral.conjugate(*function, problem.y if problem.sortable else tuple(problem.duals))
     if found is None:
         return None
     if found.body is -oo:
@@ -27,7 +26,10 @@ def rule(problem: Problem) -> Conjugate | None:
     value = Written(found.body, found.domain, found.total)
     if problem.index is None:
         return Conjugate(value, None, found.steps)
-    best = polyhedral.least_slope(found)
+    is_convex = problem.is_convex or ((shape := polyhedral.convexity(*function)) is not None and shape.holds)
+    best = polyhedral.least_slope(found) if is_convex else polyhedral.least_maximiser(found, *function)
+    if best is None:
+        return None
     entry = (
         best.at(problem.index) if problem.sortable else problem.by_index([best.at(y.args[1]) for y in problem.duals])
     )
