@@ -99,3 +99,8 @@ def test_the_maximiser_of_a_minimum_is_that_of_its_best_part():
     result = run("derivative", "g(x) = sum_i(x_i^2) - max_i(x_i)", k=2, inverse=True)
     assert value(result, "0,1") == [0, 1]
     assert value(result, "1,1") in ([1, 0.5], [0.5, 1])
+
+
+def test_an_entry_that_a_filter_leaves_out_may_lie_where_the_term_is_not_real():
+    result = run("derivative", "g(x) = -sum_{i != 1}(sqrt(1 - x_i^2))")
+    assert value(result, "2,3/5") == pytest.approx([0, 0.75])

@@ -12,7 +12,7 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol, oo, pi
 
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed.entries import has_offsets, with_entries
-from symfdiv.exact.indexed.identity import is_zero
+from symfdiv.exact.indexed.identity import guards, is_zero
 from symfdiv.exact.indexed.jumps import tests, within
 from symfdiv.exact.indexed.normal import bound_as, sealed
 from symfdiv.exact.indexed.space import Atoms, Space, is_nonnegative, known_sign
@@ -256,7 +256,9 @@ def _coefficient(form: Expr, step: Symbol, index: Expr, size: Expr | None) -> Ex
     j, body, condition, length = form.args
 
     def filtered(term: Expr) -> Expr:
-        return Cases(term, condition, 0) if has_offsets(term, j) else Cases(1, condition, 0) * term
+        """An indicator serves only if the term has a value at the indices that it leaves out."""
+        is_partial = has_offsets(term, j) or any(j in symbols_of(guard) for guard in guards(term))
+        return Cases(term, condition, 0) if is_partial else Cases(1, condition, 0) * term
 
     places = (entry.args[1] - j for entry in body.atoms(Entry) if entry.args[0] == step)
     direct = S.Zero
