@@ -7,15 +7,11 @@ CPU time, by a signal, so it needs Linux or macOS.
 """
 
 import argparse
-import os
 import sys
 import traceback
 from collections import Counter
 from pathlib import Path
 
-from symfdiv.api.worker import ENVIRONMENT
-
-os.environ.update(ENVIRONMENT)
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from soundness.scalar_cases import case

@@ -7,7 +7,6 @@ the CPU time of one trial, the oracle's included, by a signal, so it needs Linux
 """
 
 import argparse
-import os
 import signal
 import sys
 import time
@@ -15,9 +14,6 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from symfdiv.api.worker import ENVIRONMENT
-
-os.environ.update(ENVIRONMENT)
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from soundness.vector import trial

@@ -18,8 +18,6 @@ from typing import Any
 from symfdiv.model.errors import BadInput, Undecided
 
 _START = "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; from symfdiv.api.serve import serve; serve()"
-ENVIRONMENT = {"SYMPY_GROUND_TYPES": "python"}
-"""With FLINT's integers, SymPy 1.14 overflows a float while it factors a long number under a root."""
 DEBUG_HINT = "SYMFDIV_DEBUG=1 shows the traceback"
 _START_LIMIT = 120.0
 _TICK = 0.1
@@ -43,14 +41,7 @@ class _Worker:
         errors = None if os.environ.get("SYMFDIV_DEBUG") == "1" else subprocess.DEVNULL
         try:
             with suppress(OSError, EOFError, pickle.UnpicklingError):
-                self.process = subprocess.Popen(
-                    command,
-                    stdin=pipe,
-                    stdout=pipe,
-                    stderr=errors,
-                    env=os.environ | ENVIRONMENT,
-                    start_new_session=True,
-                )
+                self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True)
                 self._started.set()
                 with self.process:
                     while self.process.stdout:

@@ -6,6 +6,7 @@ from itertools import chain, count
 from sympy import Add, Basic, Expr, Integer, Mul, Symbol, cos, cot, log, sin, tan
 
 from symfdiv.model.conditions import FALSE, TRUE, And
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import (
     Binder,
     Cases,
@@ -45,7 +46,10 @@ def rebuild(node: Basic, change: Callable[[Basic], Basic]) -> Basic:
         return log(args[0], evaluate=False)
     if type(node) is tan:  # SymPy writes tan(u - pi/2) with a cotangent, which is no function of ours
         return tan(*args).replace(cot, lambda u: cos(u) / sin(u))
-    return node.func(*args)
+    try:
+        return node.func(*args)
+    except OverflowError:  # SymPy 1.14 turns an integer of FLINT's into a float while it factors a radicand
+        raise Undecided("a number under a root grew too long") from None
 
 
 def substitute(term: Basic, values: Mapping[Basic, Basic]) -> Basic:
