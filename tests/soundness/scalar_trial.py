@@ -172,7 +172,7 @@ class Trial:
 
     def _refusal(self, refused):
         self.detail = message = prose_for(Result(Status.UNDECIDED), Format.TEXT)(refused.message)
-        named = re.search(r" for (\w+ = .*?)(?:: at |, at least$)", message)
+        named = re.search(r" for (\w+ = .*?)(?:: at |: it is not symmetric|, at least$)", message)
         pairs = [pair.split(" = ") for pair in re.split(", | and ", named[1])] if named else []
         settings = [self.case.settings[0] | dict(pairs)] if named else self.case.settings
         faults = []
