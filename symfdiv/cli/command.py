@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from symfdiv.api import worker
 from symfdiv.api.request import DEFAULT_DIGITS, DEFAULT_TIMEOUT, Request
@@ -15,7 +16,18 @@ from symfdiv.cli.terminal import EXIT, emit, files_among, refusing, source, wait
 from symfdiv.model.status import Status
 from symfdiv.render.markup import Format
 
+
+class _Verbs(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Completion needs the words and not their values. Converting them would load pydantic, and double its time."""
+        if ctx.resilient_parsing:
+            for parameter in (p for verb in (self, *self.commands.values()) for p in verb.get_params(ctx)):
+                parameter.process_value = lambda ctx, value: value  # type: ignore[method-assign]
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
+    cls=_Verbs,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -139,3 +139,24 @@ def test_catalog_names_complete():
 def test_the_marks_stay_in_place_where_a_character_is_escaped():
     _, line, marks = shell("entropy", "φ(t) = lgo(t)", env={"PYTHONIOENCODING": "ascii"}).stderr.splitlines()
     assert line.index("lgo") == marks.index("^^^")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("con", "conjugate"),
+        ("loss sha", "shannon"),
+        ("equiv hinge logi", "logistic"),
+        ("loss gini --format l", "latex"),
+        ("loss gini --as m", "margin"),
+        ("loss gini -k x --st", "--steps"),
+        ("--version con", "conjugate"),
+    ],
+)
+def test_completion_offers_the_word_and_loads_no_large_library(typed, offered):
+    request = {"COMP_WORDS": f"symfdiv {typed}", "COMP_CWORD": str(len(typed.split()))}
+    run = shell(python=("-X", "importtime", "-m", "symfdiv"), env={"_SYMFDIV_COMPLETE": "complete_bash", **request})
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert run.stdout.split() == [offered]
+    assert "typer" in loaded
+    assert not loaded & {"sympy", "numpy", "pydantic"}
