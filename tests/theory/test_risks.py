@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 import sympy
+from derived import notes, run
 from scipy.optimize import minimize
 from sympy import Integer, Rational
 
@@ -322,3 +323,17 @@ def test_link_of_an_entropy_is_best_for_its_loss(name):
 def test_a_claim_may_be_any_best_decision(name, claim, status):
     result = link(resolve(name, k=3))
     assert check(result, read_claim(f"a(p, i) = {claim}", result.formula.shown)).status is status
+
+
+@pytest.mark.parametrize("k", [None, 3])
+@pytest.mark.parametrize(
+    ("loss", "has_least"),
+    [
+        ("L(a, y) = [a_y <= 0] + sum_{j != y}([a_j >= 0])", False),
+        ("L(a, y) = max(0, 1 - a_y) + sum_{j != y}(max(0, 1 + a_j))", True),
+    ],
+)
+def test_a_link_is_called_the_shortest_only_if_the_best_decisions_are_a_closed_set(loss, has_least, k):
+    said = notes(run("link", loss, k=k))
+    assert "least norm" in said
+    assert ("if there is no least" not in said) == has_least

@@ -26,8 +26,9 @@ from symfdiv.theory.derivation import Trace, derive, new_symbol
 from symfdiv.theory.multiclass.chaining import continued
 from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.loss import loss as convex_loss
-from symfdiv.theory.multiclass.risks.problem import CENTRED, LEAST_NORM, UNATTAINED, Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.problem import CENTRED, LEAST_NORM, SHORT, UNATTAINED, Link, Problem, Solution
 from symfdiv.theory.multiclass.risks.search import attempt, solutions
+from symfdiv.theory.multiclass.risks.separation import has_jumps
 from symfdiv.theory.multiclass.score import score
 
 
@@ -70,7 +71,8 @@ def _of_loss(definition: Definition) -> Result:
 
 def _written(problem: Problem, solution: Solution, best: Link, trace: Trace) -> Written:
     trace.steps += (*solution.steps, *best.steps)
-    trace.notes += best.notes
+    is_closed = not has_jumps(problem.loss) and weak_form(problem.domain) == problem.domain
+    trace.notes += (note if is_closed or note != LEAST_NORM else SHORT for note in best.notes)
     accepts = _accepts(problem, solution.entropy.total)
     if CENTRED in best.notes:
         accepts = _or_endless(accepts, best.total)

@@ -3,14 +3,12 @@
 from sympy import Integer, oo
 
 from symfdiv.convex import polyhedral
-from symfdiv.convex.vector.domains import weak_form
 from symfdiv.convex.writing import Written
 from symfdiv.model.conditions import And
 from symfdiv.model.errors import BadInput
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.terms import coordinates, substitute, write_out
-from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, SHORT, Link, Problem, Solution
-from symfdiv.theory.multiclass.risks.separation import has_jumps
+from symfdiv.theory.multiclass.risks.problem import LEAST_NORM, Link, Problem, Solution
 
 RANK = 80
 
@@ -36,7 +34,6 @@ def solve(problem: Problem) -> Solution | None:
         best = polyhedral.least_scores(risk, losses, scores, constraint)
         if best is None:
             return None
-        is_closed = not has_jumps(loss) and weak_form(constraint) == constraint
-        return Link(best.at(problem.i), best.at(problem.i), (LEAST_NORM if is_closed else SHORT,), best.steps)
+        return Link(best.at(problem.i), best.at(problem.i), (LEAST_NORM,), best.steps)
 
     return Solution(Written(risk.body, risk.domain, risk.total), risk.steps, link)
