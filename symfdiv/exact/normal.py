@@ -12,8 +12,9 @@ from itertools import combinations
 from math import gcd, lcm, prod
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from sympy import Add, Basic, E, Expr, Mul, Rational, S, Symbol, cos, sin
+from sympy.core.sympify import converter
 
 from symfdiv.exact import atoms, effort
 from symfdiv.exact.region import Region, symbols_of
@@ -28,8 +29,12 @@ generators, where factoring can take minutes, already past a quarter of it."""
 _MAX_TERMS = 20000
 
 
-def rational(number: fmpq | int) -> Rational:
+def rational(number: fmpq | fmpz | int) -> Rational:
     return Rational(int(number.numerator), int(number.denominator))
+
+
+# Unless SymPy itself runs on FLINT, which takes a version that it knows, it would read these numbers as floats.
+converter.update({fmpq: rational, fmpz: rational})
 
 
 @lru_cache(maxsize=50000)

@@ -160,3 +160,8 @@ def test_completion_offers_the_word_and_loads_no_large_library(typed, offered):
     assert run.stdout.split() == [offered]
     assert "typer" in loaded
     assert not loaded & {"sympy", "numpy", "pydantic"}
+
+
+def test_a_closed_form_does_not_need_sympy_to_run_on_flint():
+    run = shell("conjugate", "g(x) = exp(x) + x^2/2", "--format", "json", env={"SYMPY_GROUND_TYPES": "python"})
+    assert json.loads(run.stdout)["form"] == "closed"
