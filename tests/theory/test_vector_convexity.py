@@ -1,10 +1,12 @@
 """Proofs and refutations of the convexity of an input with a vector argument."""
 
 import pytest
+import sympy
 from derived import run
 
 from symfdiv.catalog import resolve
 from symfdiv.convex.vector.convexity import is_proved_convex
+from symfdiv.convex.vector.linear import as_quadratic
 from symfdiv.exact.cells import Cell
 from symfdiv.model.errors import BadInput
 
@@ -41,3 +43,9 @@ def test_points_are_found_on_a_weighted_plane():
 
 def test_a_condition_on_all_entries_may_hold_of_itself_at_the_label():
     assert not is_proved_convex(resolve("S(q, y) = sum_j(sqrt(q_j/q_y)) - 9*q_y^2 where k = 3"), Cell())
+
+
+def test_a_high_power_is_not_multiplied_out_in_search_of_a_quadratic():
+    x = sympy.symbols("x:12")
+    assert as_quadratic((1 - sum(x)) ** 300, x) is None
+    assert as_quadratic((x[0] + 1) ** 3 - x[0] ** 3, x).as_expr() == 3 * x[0] ** 2 + 3 * x[0] + 1

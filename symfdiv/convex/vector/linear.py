@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Add, Expr, Matrix, Mul, Poly, S, Symbol
+from sympy import Add, Expr, Matrix, Mul, Poly, Pow, S, Symbol
 
 from symfdiv.exact import normal, signs
 from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.conditions import AtLeast, AtMost, Condition, Equal
 from symfdiv.model.nodes import Node
+
+_MAX_OPENED = 4
 
 
 def summands(expr: Expr, *variables: Symbol) -> list[Expr]:
@@ -47,9 +49,18 @@ def compared(kind: type[Equal | AtLeast], form: Expr) -> Condition:
     return kind(left, right) if symbols_of(left) else (AtMost if kind is AtLeast else kind)(right, left)
 
 
+def as_quadratic(expr: Expr, variables: Sequence[Symbol]) -> Poly | None:
+    """The polynomial, if its degree is at most 2. A high power is not multiplied out to learn that it cancels."""
+    powers = (power.exp for power in expr.atoms(Pow) if not symbols_of(power.base).isdisjoint(variables))
+    if not expr.is_polynomial(*variables) or any(exponent > _MAX_OPENED for exponent in powers):
+        return None
+    polynomial = expr.as_poly(*variables)
+    return polynomial if polynomial is not None and polynomial.total_degree() <= 2 else None
+
+
 def hessian_of(expr: Expr, variables: Sequence[Symbol]) -> Matrix | None:
     """The Hessian of a polynomial of degree 2."""
-    if expr.has(Node) or not expr.is_polynomial(*variables) or Poly(expr, *variables).total_degree() != 2:
+    if expr.has(Node) or (polynomial := as_quadratic(expr, variables)) is None or polynomial.total_degree() != 2:
         return None
     return Matrix([[expr.diff(u, v).expand() for u in variables] for v in variables])
 

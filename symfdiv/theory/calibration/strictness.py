@@ -11,6 +11,7 @@ from symfdiv.convex.polyhedral import is_piecewise_linear
 from symfdiv.convex.profile import Profile, interval
 from symfdiv.convex.reading import UNIT, EmptyDomain, profile_of
 from symfdiv.convex.vector.curvature import shaped
+from symfdiv.convex.vector.linear import as_quadratic
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import identity, indexed, signs
 from symfdiv.exact.derivative import derivative
@@ -234,8 +235,8 @@ class Shape:
         body = write_out(substitute(unname(self.body), {K: Integer(k)}), {problem.p: (*free, 1 - Add(*free))})
         if is_piecewise_linear([body], free):
             return False
-        polynomial = body.as_poly(*free) if size.is_Integer and body.is_polynomial(*free) else None
-        if polynomial is None or polynomial.total_degree() > 2:
+        polynomial = as_quadratic(body, free) if size.is_Integer else None
+        if polynomial is None:
             return None
         hessian = Matrix([[polynomial.diff(u).diff(v).as_expr() for u in free] for v in free])
         return bool(signs.sign(hessian.det(), problem.space.region))

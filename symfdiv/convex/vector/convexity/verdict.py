@@ -12,6 +12,7 @@ from symfdiv.convex.vector.closure import without_indicator, without_limits
 from symfdiv.convex.vector.convexity.search import search
 from symfdiv.convex.vector.curvature import has_convex_hessian, shaped
 from symfdiv.convex.vector.domains import convex_domain, has_inner_point, natural_domain, weak_form
+from symfdiv.convex.vector.linear import as_quadratic
 from symfdiv.convex.vector.setting import Setting, on_cell
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell, by_cases, leaves
@@ -161,7 +162,7 @@ def _in_scalars(definition: Definition, sense: int, cell: Cell, is_convex_set: b
             setting = dict(bulge.setting)
             points = tuple(tuple(substitute(entry, {free[0]: t, **setting}) for entry in entries) for t in bulge.points)
             raise _refusal(definition, points, [decimals(sense * value, {}, 10)[0] for value in bulge.values], setting)
-        is_quadratic = body.is_polynomial(*free) and body.as_poly(*free).total_degree() <= 2
+        is_quadratic = as_quadratic(body, free) is not None
         if is_convex_set and (is_quadratic or len(free) <= _MAX_CURVED):
             inside = And() if is_quadratic else And(*map(_strict, conjuncts(And(domain, real))))
             if (is_quadratic or not inside.has(Equal)) and has_convex_hessian(

@@ -17,6 +17,7 @@ from symfdiv.convex.vector.attempts import attempt
 from symfdiv.convex.vector.curvature.hessian import has_convex_hessian
 from symfdiv.convex.vector.curvature.peeling import Peeled, section_of, without_form, without_ranks
 from symfdiv.convex.vector.curvature.rank_one import by_rank_one
+from symfdiv.convex.vector.linear import as_quadratic
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact import signs
 from symfdiv.exact.cells import Cell
@@ -206,7 +207,7 @@ def euclidean_norm(part: Expr, setting: Setting) -> Iterator[Mean]:
     free = [symbol for symbol, node in atoms.terms.items() if setting.moves(node)]
     if not free or setting.moves(form) or not all(setting.is_affine(atoms.terms[x]) for x in free):
         return
-    poly = form.as_poly(*free)
+    poly = as_quadratic(form, free)
     is_quadratic = poly is not None and {sum(powers) for powers in poly.monoms()} == {2}
     if is_quadratic and has_convex_hessian(form, dict.fromkeys(free, 0), TRUE, setting.space.region):
         yield T**2, 1, HALF_LINE, ("a semidefinite quadratic form is the square of a norm",)

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from sympy import Add, Expr, Mul, Poly, S, Symbol, oo
+from sympy import Add, Expr, Mul, S, Symbol, oo
 
 from symfdiv.convex.vector.curvature.hessian import has_convex_hessian
-from symfdiv.convex.vector.linear import summands
+from symfdiv.convex.vector.linear import as_quadratic, summands
 from symfdiv.convex.vector.setting import Setting
 from symfdiv.exact.derivative import derivative
 from symfdiv.exact.indexed import Space, is_zero, known_sign
@@ -73,7 +73,7 @@ def without_form(expr: Expr, sense: int, setting: Setting) -> Peeled:
     for term in expr.args:
         is_listed = all(entry.args[1].is_Integer for entry in term.atoms(Entry)) and not term.has(Reduction)
         scalar = write_out(term, {vector.symbol: entries}) if is_listed else None
-        if scalar is None or scalar.has(Node) or not scalar.is_polynomial(*x) or Poly(scalar, *x).total_degree() > 2:
+        if scalar is None or scalar.has(Node) or as_quadratic(scalar, x) is None:
             rest.append(term)
         else:
             form += scalar
