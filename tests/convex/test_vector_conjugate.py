@@ -160,12 +160,20 @@ def test_constraints(body, function, bounds, constraint):
         ("log(sum_i(exp(x_i)) - 1)", "oo where y in R^k"),
         ("sum_i((x_i - sum_j(x_j)/k)^2)/k", "k*sum_i(y_i^2)/4 where sum_i(y_i) = 0"),
         ("sum_i(x_i*log(x_i/sum_j(x_j))) where x_i > 0", "0 where sum_i(exp(y_i)) <= 1"),
-        ("exp(x_1 + x_2^2)", "y_2^2/(4*y_1) - y_1 + y_1*log(y_1) where y_1 > 0"),
+        (
+            "exp(x_1 + x_2^2)",
+            "0 if y_1 = 0 else y_2^2/(4*y_1) - y_1 + y_1*log(y_1) where (y_1 = 0 and y_2 = 0) or y_1 > 0",
+        ),
         ("0 where x_1^2 + 4*x_2^2 <= 1", "sqrt(y_1^2 + y_2^2/4)"),
     ],
 )
 def test_formulas_read_as_in_a_book(body, formula):
     assert text(run("conjugate", f"g(x) = {body}")) == f"g*(y) = {formula}"
+
+
+def test_the_printed_domain_keeps_the_apex_of_a_cone():
+    printed = text(run("conjugate", "g(x) = 0 where x_1^2 <= x_2"))
+    assert printed.endswith("where (y_2 = 0 and y_1 = 0) or y_2 < 0")
 
 
 def test_an_indefinite_form_has_an_infinite_conjugate():
@@ -182,6 +190,11 @@ def test_an_indefinite_form_has_an_infinite_conjugate():
         ("sum_i(x_i^2)/2 where sum_i(abs(x_i)) <= 1", "2,1/2", 1.5),
         ("max_i(x_i) where sum_i(x_i^2) <= 1, x_i >= 0, sum_i(x_i) = 1", "1,0,3", 2),
         ("2*(x_1 + x_2)^2 + max(0, x_1 - 1/2) + max(0, x_2 - 1/2)", "3,1", np.inf),
+        ("0 where x_1^2 <= x_2", "0,0", 0),
+        ("0 where x_1^2 <= x_2", "1,0", np.inf),
+        ("x_2 where x_1^4 < x_2", "0,1", 0),
+        ("max(x_1^2 - x_2, 0)", "0,0", 0),
+        ("-log(1 - (sum_i(x_i))^2) where x_1^2 < x_2, k = 3", "1,1,1", sqrt(2) - 1 - log((1 + sqrt(2)) / 2)),
     ],
 )
 def test_values_that_are_known_by_hand(body, point, expected):

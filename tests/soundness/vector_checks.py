@@ -83,7 +83,7 @@ def _attains(g, objective, x, shortest, what):
     if not np.isfinite(x).all():
         return
     centre = g.inner if g.definition.kind not in LOSSES else g.placed(np.ones_like(x) / g.size)
-    trials = [g.placed(x + step * (centre - x)) for step in (0, NEAR, 1e-13, 1e-10)] if centre is not None else []
+    trials = [g.placed(x + step * (centre - x)) for step in (0, NEAR, 1e-13, 1e-10, 2e-9)] if centre is not None else []
     require(all(abs(trial - x).max() < 1e-7 * (1 + abs(x).max()) for trial in trials), what, "is off the domain:", x)
     trials += [g.placed(x * (1 + step)) for step in (1e-12, -1e-12)] if trials else []
     if (

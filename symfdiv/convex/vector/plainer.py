@@ -24,7 +24,8 @@ def _comparison(test: Comparison) -> Condition:
     if isinstance(lhs, log) and (rhs == 0 or isinstance(rhs, log)) and known_sign(lhs.args[0], Space.over()) == 1:
         return test.func(lhs.args[0], exp(rhs))
     if lhs.is_Rational != rhs.is_Rational:
-        return min(test, _isolated(test), key=cost)
+        is_negated = any(side.is_Mul and side.args[0] == -1 for side in test.args)
+        return _isolated(test) if is_negated else min(test, _isolated(test), key=cost)
     if all(side.is_Add and side.args[0].is_Rational for side in test.args):
         least = min(side.args[0] for side in test.args)
         return test.func(lhs - least, rhs - least)
@@ -32,11 +33,11 @@ def _comparison(test: Comparison) -> Condition:
 
 
 def _isolated(test: Comparison) -> Condition:
-    """2 u + 1 <= 5 as u <= 2."""
+    """2 u + 1 <= 5 as u <= 2, and 1 - u >= 0 as 1 >= u."""
     number, other = test.args if test.lhs.is_Rational else test.args[::-1]
     constant, moving = other.as_coeff_Add()
     factor, moving = moving.as_content_primitive(clear=False) if moving.is_Add else moving.as_coeff_Mul()
-    if not constant.is_Rational or factor <= 0:
+    if not constant.is_Rational or not factor.is_Rational or not factor:
         return test
     level = (number - constant) / factor
-    return test.func(level, moving) if test.lhs.is_Rational else test.func(moving, level)
+    return test.func(level, moving) if test.lhs.is_Rational == (factor > 0) else test.func(moving, level)

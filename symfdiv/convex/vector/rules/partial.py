@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import permutations
 
 from sympy import Basic, Expr, Symbol, Tuple, oo
 
@@ -20,7 +21,7 @@ from symfdiv.exact.cells import Cell, Leaf, by_cases, leaves
 from symfdiv.exact.indexed.normal import NOT_REAL
 from symfdiv.exact.region import Split
 from symfdiv.exact.tidying import cost, tidy
-from symfdiv.model.conditions import FALSE, TRUE, And, Comparison
+from symfdiv.model.conditions import FALSE, TRUE, And, Comparison, Condition, Or
 from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Root
 from symfdiv.model.result import step
@@ -39,15 +40,19 @@ def rule(problem: Problem) -> Conjugate | None:
     if cost(body) + 4 * len(conditions) * bool(problem.size > 2) > _MAX_COST[problem.size]:
         return None
     pairs = list(zip(problem.variables, coordinates(problem.y, int(problem.size)), strict=True))
+    found: list[Conjugate] = []
     for order in (pairs, pairs[::-1]):
         try:
             with effort.at_most(_EFFORT):
-                return _in_order(problem, order)
+                found.append(_in_order(problem, order))
+                if not found[0].value.domain.has(Or):  # the other order may need fewer cases
+                    break
         except Undecided as blocked:
             if isinstance(blocked, Split) and any(blocked.symbol == span[0] for span in problem.region.spans):
                 raise
-    problem.given_up.add(__name__)
-    return None
+    if not found:
+        problem.given_up.add(__name__)
+    return min(found, key=lambda one: cost(one.value.domain), default=None)
 
 
 def _in_order(problem: Problem, order: list[tuple[Symbol, Symbol]]) -> Conjugate:
@@ -72,14 +77,13 @@ def _in_order(problem: Problem, order: list[tuple[Symbol, Symbol]]) -> Conjugate
         return tidy(value, cell.region)
 
     duals = [y for _, y in order]
-    tree = _joined(by_cases(lambda cell: best(cell, order), duals, problem.cell), _by_substitution)
+    tree = by_cases(lambda cell: best(cell, order), duals, problem.cell)
     if any(leaf.outcome is -oo for leaf in leaves(tree)):
         raise EmptyDomain
     shown = _joined(tree, _by_closure)
     finite = as_cases(shown, lambda leaf: None if leaf.outcome is oo else leaf.outcome)
-    domain = as_condition(shown, lambda leaf: FALSE if leaf.outcome is oo else TRUE)
-    total = as_cases(tree, lambda leaf: leaf.outcome)
-    value = Written(oo, TRUE, oo) if finite is None else Written(finite, TRUE if domain is None else domain, total)
+    total = _formula(_joined(tree, _by_substitution))
+    value = Written(oo, TRUE, oo) if finite is None else Written(finite, _domain(shown), total)
     entries = dict(zip(coordinates(problem.y, len(order)), problem.duals, strict=True))
     names = dict(zip(problem.variables, (problem.new(names) for names in ("xi", "zeta", "nu")), strict=False))
 
@@ -100,28 +104,39 @@ def _conjugate(profile: Profile, z: Symbol) -> Profile:
     return Support(graph(profile), z, profile.region).value
 
 
-def _joined(tree: Tree, stand_in: Callable[[Tree, Tree, Tree], Tree]) -> Tree:
-    """The tree with a stand-in for each branch at a single point, which is chosen from it and its two neighbours."""
+def _joined(tree: Tree, serves: Callable[[Tree, Tree, Tree], bool]) -> Tree:
+    """The tree with a neighbour in the place of each branch at a single point, where that serves.
+
+    It is held against the branch as it was derived: once joined, a branch no longer has its own points' cells.
+    """
     if isinstance(tree, Leaf):
         return tree
-    branches = [_joined(branch, stand_in) for branch in tree.branches]
+    branches = [_joined(branch, serves) for branch in tree.branches]
     for n in range(1, len(branches), 2):
-        branches[n] = stand_in(*branches[n - 1 : n + 2])
+        sides = permutations((branches[n - 1], branches[n + 1]))
+        branches[n] = next((side for side, other in sides if serves(side, tree.branches[n], other)), branches[n])
     return replace(tree, branches=tuple(branches))
 
 
-def _by_closure(below: Tree, edge: Tree, above: Tree) -> Tree:
+def _formula(tree: Tree) -> Expr:
+    return as_cases(tree, lambda leaf: leaf.outcome)
+
+
+def _domain(tree: Tree) -> Condition:
+    return as_condition(tree, lambda leaf: FALSE if leaf.outcome is oo else TRUE) or TRUE
+
+
+def _by_closure(side: Tree, edge: Tree, other: Tree) -> bool:
     """A conjugate is closed and convex, so a formula that holds on both sides of a plane gives the values on it."""
-    first, second = (as_cases(side, lambda leaf: leaf.outcome) for side in (below, above))
-    return below if first == second and first is not oo else edge
+    if _formula(side) == _formula(other) is not oo:
+        with suppress(Undecided, NotReal):
+            if all(leaf.cell.holds(_domain(side)) == (leaf.outcome is not oo) for leaf in leaves(edge)):
+                return True
+    return _by_substitution(side, edge, other)
 
 
-def _by_substitution(below: Tree, edge: Tree, above: Tree) -> Tree:
-    return next((side for side in (below, above) if _serves(side, edge)), edge)
-
-
-def _serves(side: Tree, edge: Tree) -> bool:
-    formula = as_cases(side, lambda leaf: leaf.outcome)
+def _by_substitution(side: Tree, edge: Tree, _: Tree) -> bool:
+    formula = _formula(side)
     sides = Tuple(*(part for test in Tuple(formula).atoms(Comparison) for part in test.args))
     if any(substitute(sides, leaf.cell.values).has(*NOT_REAL) for leaf in leaves(edge)):
         return False
