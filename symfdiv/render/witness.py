@@ -26,7 +26,8 @@ def explained(witness: Witness) -> tuple[Sentence, Table]:
 def _explained(witness: Witness) -> tuple[Sentence, Table]:
     match witness:
         case Experiment():
-            return _comparison(witness), _experiment(witness)
+            idle = " The classes that are not listed have the prior 0." * (0 in witness.prior)
+            return say("{}{}", _comparison(witness), idle), _experiment(witness)
         case Chord(points=points, weights=weights, sums=sums):
             words = "under these weights, which cancel every affine function, the two have sums of different sign{}:"
             shown = [_risk(value, sympy_object(unname(value)), 4) for value in sums]
@@ -56,7 +57,8 @@ def _experiment(witness: Experiment) -> Table:
     outcomes = range(1, len(witness.quantizers[0]) + 1)
     table: Table = [["outcome", *map(Integer, outcomes)]]
     for number, (weight, row) in enumerate(zip(witness.prior, witness.conditionals, strict=True), 1):
-        table.append([say("given class {} (prior {})", str(number), weight), *row])
+        if weight != 0:
+            table.append([say("given class {} (prior {})", str(number), weight), *row])
     for name, cells in zip("AB", witness.quantizers, strict=True):
         table.append([say("cell under {}", Symbol(name)), *(Integer(cell + 1) for cell in cells)])
     return table

@@ -376,3 +376,18 @@ def test_an_open_ball_is_closed(norm):
 def test_the_constants_of_related_losses_know_that_k_is_not_one():
     loss = "L(a, y) = sum_{j != y}(max(0, 1 + a_j - a_y))"
     assert run("equiv", f"{loss} + [y = 1]", loss).relation.b == 0
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "entropies"),
+    [("gini", "cross-entropy", (gini, shannon)), ("crammer-singer", "zero-one", (crammer_singer, error))],
+)
+def test_a_few_classes_refute_the_relation_for_many(first, second, entropies):
+    witness = ask(first, second, k=300).witness
+    assert len(witness.prior) == 300
+    assert is_opposite(witness, *entropies)
+
+
+def test_agreement_on_small_faces_proves_nothing_for_many_classes():
+    with pytest.raises(Undecided):
+        ask("H(p) = min(1 - max_i(p_i), 9/10)", "zero-one", k=100)

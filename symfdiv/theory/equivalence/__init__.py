@@ -10,13 +10,14 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Expr, Integer, S
+from sympy import Expr, Integer, Rational, S
 
 from symfdiv.exact import effort
 from symfdiv.exact.cells import by_cases, leaves
 from symfdiv.model.conditions import FALSE, And, Condition, Equal, Or
-from symfdiv.model.definition import Definition
+from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import K, Optimum, Reduction
 from symfdiv.model.result import Form, Point, Result, Setting
 from symfdiv.model.sentence import say
@@ -35,6 +36,9 @@ _FEW_SIZES, _SIZES = (0, 1, 2), (0, 1, 2, 3, 10, 38)
 """The values of k that are tried, counted from the least."""
 _WRITTEN = 4
 """From this many classes on, a proof for every k is likely to be quicker than one that writes them out."""
+_FACES = (2, 3, 6)
+_MAX_UNSOLVED, _MAX_WITNESS = 6, 10_000
+"""The most classes at which an optimisation problem is solved quickly, and that a witness lists."""
 _INSTANCES = 4
 _EFFORT = 100_000
 
@@ -88,11 +92,25 @@ def _for_given_k(definitions: Definitions, prior: Point | None, fixed: Setting) 
         if _is_better_unwritten(sides):
             with suppress(Undecided), effort.at_most(_EFFORT):
                 return _unwritten(sides)
-        return decide(sides, fixed)
+        return _refuted_on_face(sides, fixed) or decide(sides, fixed)
     except Undecided:
         if result := next(filter(None, refutations), None):
             return result
         raise
+
+
+def _refuted_on_face(sides: Sides, fixed: Setting) -> Result | None:
+    """The relation holds on every face of the simplex. Where all the classes are too many, a few may refute it."""
+    size, kinds = int(length(sides.inputs[0])), {definition.kind for definition in sides.inputs}
+    most = _MAX_UNSOLVED if any(f.form is Form.VARIATIONAL for f in sides.formulas) else MAX_WRITTEN_CLASSES
+    if not most < size <= _MAX_WITNESS or sides.prior is not None or kinds & {Kind.PLAIN, Kind.GENERATOR}:
+        return None
+    for count in _FACES:
+        prior = (*[Rational(1, count)] * count, *[S.Zero] * (size - count))
+        with suppress(BadInput, Undecided):  # both may be infinite on a face
+            if (result := decide(replace(sides, prior=prior), fixed)).status is Status.REFUTED:
+                return result
+    return None
 
 
 def _is_hard_in_general(definitions: Definitions) -> bool:

@@ -182,7 +182,7 @@ class Sides:
     @cached_property
     def pair(self) -> Pair:
         shown, size = self.formulas[0].shown, int(length(self.inputs[0])) - (self.kind is Kind.GENERATOR)
-        if size > MAX_WRITTEN_CLASSES:
+        if (len(self.face) if self.kind is Kind.ENTROPY else size) > MAX_WRITTEN_CLASSES:
             raise Undecided(
                 f"no proof for every k was found, and at most {MAX_WRITTEN_CLASSES} classes are written out"
             )

@@ -78,7 +78,8 @@ def refuted(sides: Sides, found: Witness, setting: Setting, flat: int | None) ->
         reason = say("their domains differ, and at the witness only the {} {} is finite", finite, noun)
         last = step("domains", "The relation needs the two to be finite at the same points.")
     elif flat is not None:
-        reason = say("the {} {} is affine, and the other is not", ORDINALS[flat], noun)
+        where = " on the classes that the prior gives weight" if 0 in (sides.prior or ()) else ""
+        reason = say("the {} {} is affine{}, and the other is not", ORDINALS[flat], noun, where)
     elif isinstance(found, Chord):
         reason = say("no positive multiple of the second differs from the first by an affine function")
     else:
