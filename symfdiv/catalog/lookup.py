@@ -6,6 +6,7 @@ from symfdiv.catalog.entries import Entry, find, suggestion
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput, Place
 from symfdiv.syntax import read_definition, read_point
+from symfdiv.syntax.building.arithmetic import NowhereReal
 from symfdiv.syntax.parsing.parser import parse_value
 from symfdiv.syntax.tree import Tree
 from symfdiv.syntax.vocabulary import FUNCTIONS
@@ -36,7 +37,7 @@ def definition_of(text: str, k: int | None, kind: Kind | None, multiclass: bool,
     try:
         return read_definition(_text_of(entry, many, values, clauses), k=k, kind=kind)
     except BadInput as error:
-        if not (values and _is_in_conditions(entry, error.place)):
+        if not (values and (isinstance(error, NowhereReal) or _is_in_conditions(entry, error.place))):
             raise
         limits = "".join(f"; at {limit} it means its limit" for limit in entry.limits)
         place = Place(text, len(name) + 1, len(operand.rstrip()) - 1)

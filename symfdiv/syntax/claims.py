@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from sympy import Basic, Expr, Integer, Symbol
+from sympy import Basic, Expr, Integer, Symbol, expand_mul, signsimp
 
-from symfdiv.model.conditions import And
+from symfdiv.model.conditions import And, Equal, Unequal, conjuncts
 from symfdiv.model.definition import Definition, Kind
 from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Entry, Given, K
@@ -35,7 +35,7 @@ def read_claim(text: str, like: Definition, classes: Expr | None = None) -> Defi
     own = {Symbol(name) for name in signature.variables}
     for parameter in claim.parameters:
         if parameter not in {*like.parameters, *own, *(like.size.free_symbols if like.size else ())}:
-            raise BadInput(f"the claim uses '{parameter}', which is no variable or parameter of the result")
+            claim = _without(parameter, claim, set(like.parameters))
     vector, values = _correspondence(signature, like)
     if (
         not vector
@@ -59,6 +59,20 @@ def read_claim(text: str, like: Definition, classes: Expr | None = None) -> Defi
         limit=claim.limit,
         least_size=max(like.least_size, claim.least_size),
     )
+
+
+def _without(parameter: Symbol, claim: Definition, known: set[Symbol]) -> Definition:
+    """A parameter of the claim's own must follow from the known ones, as q does from 1/p + 1/q = 1."""
+    for equation in (part for part in conjuncts(claim.assumptions) if isinstance(part, Equal)):
+        above = (equation.lhs - equation.rhs).as_numer_denom()[0]
+        rest, moving = expand_mul(above).as_independent(parameter, as_Add=True)
+        weight = expand_mul(moving / parameter)
+        if weight and (weight.free_symbols | rest.free_symbols) <= known:
+            others = (part for part in conjuncts(claim.assumptions) if part != equation)
+            level, varying = (-weight if weight.as_coeff_Add()[1].could_extract_minus_sign() else weight).as_coeff_Add()
+            assumptions = And(*others, Unequal(varying, -level))
+            return replace(claim, assumptions=assumptions).given({parameter: signsimp(-rest / weight)})
+    raise BadInput(f"the claim uses '{parameter}', which is no variable or parameter of the result")
 
 
 def _weights(like: Definition) -> dict[Basic, Basic]:

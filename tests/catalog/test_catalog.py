@@ -161,3 +161,8 @@ def test_a_value_or_a_condition_lifts_the_usual_range():
     assert resolve("renyi").assumptions == read_definition("g(x) = x where 0 < alpha < 1").assumptions
     assert value(resolve("renyi(2)", k=2), (0.5, 0.5)) == pytest.approx(log(2))
     assert resolve("renyi where alpha > 1").given({ALPHA: Rational(2)}).assumptions == TRUE
+
+
+def test_a_value_that_leaves_the_formula_without_meaning_gets_the_range():
+    with pytest.raises(BadInput, match="arimoto needs alpha > 0"):
+        resolve("arimoto(0)")

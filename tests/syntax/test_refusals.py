@@ -113,6 +113,7 @@ def test_cause_and_place(text, marked, said):
         (r"\ln_q(x)", "log(x, q)", "deformed"),
         (r"\log\left(1 + x\right)^a", r"(\log(1 + x))^a", r"\log((1 + x)^a)"),
         ("log(1 + e−x)", "e^(-x)", "e - x"),
+        ("e-x", "e^(-x)", "e - x"),
         ("log sum_i x_i^a/(1 - a)", "log(sum_i x_i^a)/(1 - a)", "log(sum_i x_i^a/(1 - a))"),
         (r"\prod_i x_i / k", r"\prod_i(x_i)/k", r"\prod_i(x_i/k)"),
         ("xα − 1", "x^α", "x*α"),
@@ -167,3 +168,12 @@ DOUBLING = ", ".join(f"z{n} = z{n + 1}*(1 + z{n + 1})" for n in range(20))
 )
 def test_limits(text):
     assert "limit" in str(refusal(f"g(x) = {text}").message)
+
+
+def test_an_unknown_function_under_a_logarithm_is_named():
+    assert "ndtr" in str(refusal(r"\phi(z) = -\log \Phi(z)").hint)
+
+
+def test_leaky_relu_has_a_default_slope_only_in_a_named_library():
+    assert read_definition("g(x) = F.leaky_relu(x)").body == read_definition("g(x) = leaky_relu(x, 0.01)").body
+    assert "argument" in str(refusal("g(x) = leaky_relu(x)").message)

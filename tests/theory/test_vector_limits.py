@@ -87,3 +87,8 @@ def test_norms_tend_to_the_largest_entry():
 
 def test_a_rule_that_converges_on_the_boundary_keeps_its_limit():
     assert text(run("entropy", "S(q, y) = (1 - q_y^t)/t where t -> 0+")) == "H(p) = -sum_i(p_i*log(p_i))"
+
+
+def test_a_limit_that_depends_on_the_side_asks_for_one():
+    with pytest.raises(BadInput, match="say from which side"):
+        run("conjugate", "g(x) = T*log(sum_i(exp(x_i/T))) where T -> 0")

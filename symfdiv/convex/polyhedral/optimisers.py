@@ -203,7 +203,7 @@ def _candidates(
 
 def _check_finite(function: Polyhedral) -> None:
     if function.body.is_infinite:
-        raise Undecided("the optimal value is infinite everywhere, so there is no optimiser")
+        raise Undecided("the optimal value is infinite, so there is no optimiser")
 
 
 def _first_optimal(notation: Notation, candidates: dict[Form, Form], name: str) -> Optimiser:

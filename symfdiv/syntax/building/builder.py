@@ -10,6 +10,7 @@ from sympy import E, Expr, Integer, Symbol, Tuple, oo, pi
 from symfdiv.model import conditions as c
 from symfdiv.model import nodes
 from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Or
+from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Cases, ForAll, K
 from symfdiv.model.terms import fresh
 from symfdiv.syntax.building import arithmetic
@@ -112,7 +113,7 @@ class Builder:
         if name in self.bound or name in self.names.values:
             return self.bound.get(name, self.names.values.get(name))
         if name in self.names.indices:
-            raise tree.refusal(f"the index '{name}' is not bound", f"put it under a sum: sum_{name}(...)")
+            raise _unbound(tree, name)
         if name in self.names.declared:
             return Symbol(name)
         if name in _CONSTANTS:
@@ -205,7 +206,7 @@ class Builder:
     def _entry(self, tree: Tree) -> Expr:
         for name in (name for index in indices_of(tree) for name in index.names()):
             if name not in self.bound and name not in self.names.values:
-                raise tree.refusal(f"the index '{name}' is not bound", f"put it under a sum: sum_{name}(...)")
+                raise _unbound(tree, name)
         indices = [self.value(index) for index in indices_of(tree)]
         for index, size in zip(indices, self.ranges.sizes(tree), strict=True):
             self.ranges.check(tree, index, size)
@@ -290,3 +291,8 @@ def _hint_for(name: str) -> str:
     if len(name) == 2 or (close := did_you_mean(name, [*sorted(GREEK), *FUNCTIONS])) is None:
         return f"for a product, write {'*'.join(name[:8])}; {declare}"
     return f"{close} Or, {declare}"
+
+
+def _unbound(tree: Tree, index: str) -> BadInput:
+    hint = f"put it under a sum, with brackets around all its terms: sum_{index}(...)"
+    return tree.refusal(f"the index '{index}' is not bound", hint)

@@ -120,6 +120,8 @@ class _Run:
         self.under = None
         leading = first.type == "NUMBER" and function.text != "sqrt"
         while (following := self.juxtaposed) is not None and not _starts_with_function(following):
+            if first.matches("NAME", *FUNCTION_LETTERS) and following.typed.startswith("("):
+                raise unknown_function(first)
             if not leading or following.type == "group" or following.typed.startswith("("):
                 raise self._reach(function, span(first, self.pieces[self.position - 1]), following, "*")
             factors.append(self.factor())

@@ -177,6 +177,8 @@ def _positional(call: Tree) -> list[Tree]:
             bounds[key.removeprefix("a_")] = part.parts[1]
         elif name not in _ALONG_AN_AXIS or key not in _AXIS_OPTIONS:
             raise part.refusal(f"'{name}' has no option '{key}' here")
+    if name == "leaky_relu" and len(arguments) == 1 and call.typed.startswith(("F.", "torch.", "jax.")):
+        arguments.append(_filled(call, "1/100", []))  # TensorFlow has another default
     if bounds:
         arguments += [bounds.get(key, call.make("NAME", text="None")) for key in ("min", "max")[len(arguments) - 1 :]]
     if len(arguments) == 2 and name in _ALONG_AN_AXIS - {"norm"} and _is_axis(arguments[1]):

@@ -99,5 +99,5 @@ def _check_pasted(tokens: list[Tree]) -> None:
         if is_greek and is_base and end:
             raise span(base, token).two_readings(f"{base.typed}^{token.typed}", f"{base.typed}*{token.typed}")
         rest = re.match(r"[0-9]*[^\W\d]", source[token.place.end : token.place.end + 9])
-        if base.matches("NAME", "e") and token.text == "-" and rest and re.search("−| [-+] ", source):
+        if base.matches("NAME", "e") and token.text == "-" and rest and re.search(r"−| [-+] |=\s*e-\w+\s*$", source):
             raise span(base, token).two_readings(f"e^(-{rest[0]})", f"e - {rest[0]}")

@@ -87,4 +87,4 @@ def _where_it_holds(analysis: Analysis, held: list[Setting]) -> list[Sentence]:
         analysis.tree, lambda leaf: leaf.outcome and (TRUE if isinstance(leaf.outcome, Proof) else FALSE)
     )
     found = Or(proved or FALSE, *(And(*(Equal(*pair) for pair in setting)) for setting in held))
-    return [say("It is calibrated for {}.", found)] * (found != FALSE)
+    return [say("It is calibrated for {}.{}", found, " Only some values were tried." * bool(held))] * (found != FALSE)

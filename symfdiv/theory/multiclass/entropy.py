@@ -48,6 +48,8 @@ def entropy_of(definition: Definition, joint: bool = False) -> Result:
         trace.steps += found.steps
         if _is_unbounded(found.entropy, problem):
             trace.note("The loss is not bounded below: its entropy is {} at a vertex of the simplex.", -oo)
+            if definition.kind is Kind.LOSS and definition.variable.name in ("p", "q"):
+                trace.note("If {} holds probabilities, name the function S, or add --as score.", definition.variable)
         return _in_two_entries(found.entropy, problem) if problem.size == 2 else found.entropy
 
     head = definition.head(Kind.ENTROPY, "H", Argument(p, definition.classes, probability=True))

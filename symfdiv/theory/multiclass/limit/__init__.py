@@ -48,7 +48,10 @@ def limit_of(definition: Definition, limit: Limit) -> tuple[Definition, tuple[Se
                 "The generator diverges by an affine term that is 0 at 1, which changes no divergence, and loses it."
             )
         if not found or any(value is None or not is_zero(value - found[0], setting.space) for value in found):
-            raise BadInput(say("{} has no finite limit as {} tends to {}", definition.name, alpha, limit.point))
+            hint = "say from which side, as in `-> 0+`" if len(found) > 1 and set(found) != {None} else None
+            raise BadInput(
+                say("{} has no finite limit as {} tends to {}", definition.name, alpha, limit.point), hint=hint
+            )
         # Tidying drops a case that only the boundary meets.
         return found[0] if any(map(setting.moves, tests(found[0]))) else tidy(found[0], setting.space)
 
