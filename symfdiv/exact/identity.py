@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, combinations, islice, product
 from math import lcm
 
-from sympy import Expr, LambertW, Mul, Rational, S, Symbol, exp, log
+from sympy import Expr, LambertW, Mul, Rational, S, Symbol, cos, exp, log, sin
 
 from symfdiv.exact import candidates, implicit, lines, normal, signs, smoothing, solving
 from symfdiv.exact.arithmetic import Imprecise, NotReal, bounds
@@ -58,7 +58,7 @@ def _is_zero(expr: Expr, region: Region, depth: int) -> bool:
     except Undecided:
         return False
     for poly in suspects:
-        for rule in (_by_lambert, _by_roots, _by_unwinding, _by_logarithms, _by_powers, _by_conjugate, _by_derivative):
+        for rule in _RULES:
             try:
                 if any(is_zero(simpler, where, depth + 1) for simpler, where in rule(ring, poly, region, depth)):
                     return True
@@ -75,6 +75,16 @@ def _present(ring: normal.Ring, poly: normal.Poly) -> list[tuple[int, normal.Gen
     return [
         (n, g, degree) for n, (g, degree) in enumerate(zip(ring.generators, poly.degrees(), strict=False)) if degree
     ]
+
+
+def _by_angles(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
+    """Write one angle through another, if their sum or their difference is constant."""
+    factor = ring.expr(poly)
+    angles = sorted({wave.args[0] for wave in factor.atoms(sin, cos) if symbols_of(wave)}, key=str)
+    for (first, second), side in product(combinations(angles, 2), (1, -1)):
+        if not symbols_of(gap := normal.cancelled(second - side * first, region)):
+            yield substitute(factor, {wave(second): wave(side * first + gap) for wave in (sin, cos)}), region
+            return
 
 
 def _by_roots(ring: normal.Ring, poly: normal.Poly, region: Region, depth: int) -> Reductions:
@@ -212,3 +222,6 @@ def _by_derivative(ring: normal.Ring, poly: normal.Poly, region: Region, depth: 
             middle = between(lo, hi)
             for point in (middle, between(lo, middle), between(middle, hi)):
                 yield substitute(factor, {x: point}), region.without(x)
+
+
+_RULES = (_by_lambert, _by_angles, _by_roots, _by_unwinding, _by_logarithms, _by_powers, _by_conjugate, _by_derivative)

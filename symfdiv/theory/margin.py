@@ -71,7 +71,7 @@ def _margin(definition: Definition, g: Definition) -> Result:
         if isinstance(symmetric, Asymmetry):
             return symmetric
         if is_infinite(symmetric.at(S.One)):
-            raise refusal_on(cell, "the entropy is -oo everywhere, so it has no margin loss")
+            raise refusal_on(cell, "the entropy is -oo between the vertices, so it has no margin loss")
         phi = _loss(symmetric, g, t, cell, trace)
         if is_affine(g.body, g.variable):
             template = "{} is convex with -1 among its slopes at {}, and g is affine. So the loss is convex."

@@ -143,7 +143,7 @@ def bound(subjects, options, answer):
     if answer["status"] == "refuted":
         require(far > 1e9 or far > 1.1 * near, "the ratio seems to stop at", far)
         return
-    if answer["c"] is None:  # left as a supremum, which is said to be finite
+    if answer["c"] is None:  # left as a supremum or a root, which is said to be finite
         require(far < 1e9, "the ratio reaches", far)
         return
     c = number(answer["c"], subjects[0].setting)
@@ -179,8 +179,11 @@ def refusal(subjects, case, message):
         "like a divergence generator": lambda s: s.typed(arb(-1) / 100) == OO and abs(s.typed(arb(1))) < 1e-99,
         "at the prior": lambda s: is_infinite(s.entropy((prior_of(case.options) or [HALF])[0])),
         "-oo everywhere": lambda s: all(is_infinite(s.entropy(p)) for p in _numbers((*_PROBABILITIES, "1/2"))),
+        "-oo between the vertices": lambda s: all(is_infinite(s.entropy(p)) for p in _numbers(["1/7", "1/2", "4/5"])),
         "-oo at a vertex": lambda s: any(is_infinite(s.entropy(arb(p))) for p in (0, 1)),
-        "a risk of -oo": lambda s: (s.least_risk(arb(0.99), -1) if s.kind == "m" else s.entropy(HALF)) < -1e12,
+        "a risk of -oo": lambda s: (
+            (min(s.least_risk(arb(p), -1) for p in (0.99, 1)) if s.kind == "m" else s.entropy(HALF)) < -1e12
+        ),
         "it is not symmetric": lambda s: (
             not all(is_close(s.entropy(p), s.entropy(1 - p), 1e-20) for p in _numbers(_PROBABILITIES))
         ),

@@ -305,7 +305,7 @@ def test_a_parameter_of_g_may_be_named_like_the_argument_of_the_generator():
 
 
 def test_a_loss_with_no_least_risk_has_no_margin_loss():
-    with pytest.raises(BadInput, match="-oo everywhere"):
+    with pytest.raises(BadInput, match="-oo between the vertices"):
         run("margin", "phi(t) = -t^2")
 
 
@@ -342,3 +342,9 @@ def test_of_two_best_predictions_the_link_is_the_one_of_least_norm():
 def test_an_upper_bound_on_k_only_narrows_the_result(assumptions):
     result = run("entropy", f"S(q, y) = -c*log(q_y) where {assumptions}")
     assert float(digits(result, "1/2,1/4,1/4,c=2")) == pytest.approx(3 * math.log(2))
+
+
+def test_angles_with_a_constant_sum_show_an_entropy_to_be_symmetric():
+    loss, p = run("margin", "H(p) = sin(pi*p)"), 0.3
+    risks = [p * value(loss, t) + (1 - p) * value(loss, -t) for t in np.arange(-96, 1) / 32]
+    assert min(risks) == pytest.approx(math.sin(math.pi * p), abs=1e-3)
