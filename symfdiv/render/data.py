@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Basic
 
 from symfdiv.model.definition import Definition
-from symfdiv.model.nodes import K, Optimum
+from symfdiv.model.nodes import K, Optimum, Root
 from symfdiv.model.result import Relation, Result, Witness
 from symfdiv.model.status import Status
 from symfdiv.render.latex import definition_latex
@@ -37,7 +37,7 @@ def as_json(result: Result, values: Sequence[Value], steps: bool) -> str:
     if result.relation:
         data["relation"] = _record(result.relation)
     if result.bound is not None:
-        data["c"] = None if result.bound.has(Optimum) else _plain(result.bound)
+        data["c"] = None if result.bound.has(Optimum, Root) else _plain(result.bound)
     if result.groups:
         data["matches"] = [{**vars(match), "relation": _record(match.relation)} for match in result.matches]
         data["groups"] = result.groups

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from sympy import Expr, Integer, Symbol, Tuple, oo
+from sympy import Expr, Integer, S, Symbol, Tuple, oo
 
 from symfdiv.convex.abbreviation import abbreviated
 from symfdiv.convex.reading import EmptyDomain
@@ -144,8 +144,11 @@ def _notes(tree: Tree, done: list[tuple[Cell, Trace]]) -> Iterator[Sentence]:
         return None if trace is None else TRUE if note in trace.notes else FALSE
 
     for note in dict.fromkeys(note for _, trace in done for note in trace.notes):
-        case = as_condition(tree, partial(says, note))
-        yield note if case == TRUE else say("In the case {}: {}", case, note)
+        yield in_case(as_condition(tree, partial(says, note)), note)
+
+
+def in_case(case: Condition | None, note: Sentence) -> Sentence:
+    return note if case == TRUE else say("In the case {}: {}", case, note)
 
 
 def formula_of(analysis: Analysis, head: Definition) -> Formula:
@@ -161,8 +164,8 @@ def formula_of(analysis: Analysis, head: Definition) -> Formula:
     domain = TRUE if apart else as_condition(tree, lambda leaf: leaf.outcome and chosen[id(leaf)].domain)
     shown = replace(head, body=as_cases(tree, body), domain=domain or TRUE, assumptions=analysis.assumptions)
     shown = replace(shown, body=abbreviated(shown.body, shown.symbols))
-    lenient = all(leaf.outcome.accepts is not None for leaf in analysis.cases)
-    accepts = as_cases(tree, lambda leaf: leaf.outcome.accepts) if lenient else None
+    lenient = any(leaf.outcome.accepts is not None for leaf in analysis.cases)
+    accepts = as_cases(tree, lambda leaf: leaf.outcome.accepts or S.Zero) if lenient else None
     return Formula(shown, as_cases(tree, lambda leaf: leaf.outcome.total), accepts)
 
 

@@ -17,7 +17,7 @@ from symfdiv.exact.tidying import cost
 from symfdiv.model.conditions import AtLeast, Condition, Greater
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Binder, Optimum, Reduction
+from symfdiv.model.nodes import Optimum, Reduction
 from symfdiv.model.terms import substitute
 from symfdiv.theory.layout import Layout
 
@@ -104,9 +104,9 @@ def _is_same_on_cells(spelling: Written, leaf: Leaf[Written], head: Definition) 
 
 
 def _has_real_constants(term: Basic, cell: Cell) -> bool:
-    """Whether each part that holds parameters only, such as log(c) in a condition, is real on the cell."""
-    if isinstance(term, Expr) and not term.has(Binder) and symbols_of(term) <= cell.sample().keys():
+    """Whether each part that holds parameters only, such as log(c) or a root in a condition, is real on the cell."""
+    if isinstance(term, Expr) and not term.has(Reduction, Optimum) and symbols_of(term) <= cell.sample().keys():
         with suppress(NotReal, Undecided):
-            return cell.smooth(term) is not None
+            return replace(cell, typed=True).smooth(term) is not None
         return False
     return all(_has_real_constants(arg, cell) for arg in term.args)

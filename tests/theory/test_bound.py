@@ -1,5 +1,7 @@
 """Each constant is compared with the largest ratio over a grid of distributions on two outcomes."""
 
+import json
+
 import numpy as np
 import pytest
 from derived import run
@@ -10,6 +12,7 @@ from symfdiv.model.errors import BadInput
 from symfdiv.model.nodes import Supremum
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute
+from symfdiv.render.data import as_json
 from symfdiv.theory.bound import bound
 
 GENERATORS = {
@@ -106,3 +109,10 @@ def test_three_classes_are_refused():
 def test_a_parameter_may_be_named_like_the_other_argument():
     result = run("bound", "f(u) = x*(u - 1)^2 where x > 0", "f(x) = (x - 1)^2")
     assert str(result.bound) == "x"
+
+
+def test_a_constant_that_sympy_could_not_read_is_null_in_json():
+    first, second = "f(u) = (u - 1)^2/(b*u + 1 - b) where 0 < b < 1", "f(u) = 3*(u^(-1/4) - 1)"
+    data = json.loads(as_json(run("bound", first, second), (), False))
+    assert "solves" in data["verdict"]
+    assert data["c"] is None

@@ -108,3 +108,16 @@ def test_a_jump_on_the_boundary_is_not_closed_away(definition, claim):
 )
 def test_a_strict_domain_is_not_always_its_weak_form_without_the_boundary(strict, weak):
     assert run("equiv", *(f"g(x) = sum_i(x_i^2) where {domain}" for domain in (strict, weak))).status != "proved"
+
+
+@pytest.mark.parametrize(("equation", "status"), [("1/p + 1/q = 1", "proved"), ("p + q = 4, q > 1", "refuted")])
+def test_a_claim_may_define_a_parameter_by_an_equation(equation, status):
+    claim = f"h(y) = abs(y)^q/q where {equation}"
+    assert run("conjugate", "g(x) = abs(x)^p/p where p > 1", check=claim).status == status
+
+
+def test_a_printed_formula_names_no_root_that_a_parameter_leaves_without_a_solution():
+    generator = "f(v) = max((1 + v^t)^(1/t), c*(1 - v^(1/4))) where t > 1, c > 0"
+    printed = text(run("entropy", generator, joint=True))
+    assert "if c <= 1" in printed
+    assert run("entropy", generator, joint=True, check=printed).status == "proved"

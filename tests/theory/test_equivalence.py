@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from derived import run
+from derived import notes, run
 from mpmath import mpf
 from sympy import Rational, S, Symbol, log
 
@@ -391,3 +391,8 @@ def test_a_few_classes_refute_the_relation_for_many(first, second, entropies):
 def test_agreement_on_small_faces_proves_nothing_for_many_classes():
     with pytest.raises(Undecided):
         ask("H(p) = min(1 - max_i(p_i), 9/10)", "zero-one", k=100)
+
+
+def test_an_entropy_that_was_derived_for_one_value_says_so():
+    said = notes(run("equiv", "power-hinge(r)", "hinge"))
+    assert "In the case r = 2: The entropy of the first is H_1(p) = 4*p*(1 - p)." in said

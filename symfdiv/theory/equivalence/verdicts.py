@@ -7,13 +7,14 @@ from symfdiv.exact import identity
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.tidying import cost
+from symfdiv.model.conditions import And, Equal
 from symfdiv.model.definition import Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.result import Chord, Mismatch, Point, Relation, Result, Setting, Step, Witness, step
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import substitute
-from symfdiv.theory.derivation import Analysis, weakest
+from symfdiv.theory.derivation import Analysis, in_case, weakest
 from symfdiv.theory.equivalence.pair import Probe
 from symfdiv.theory.equivalence.sides import ORDINALS, Sides
 from symfdiv.theory.reading import at_setting
@@ -84,12 +85,13 @@ def refuted(sides: Sides, found: Witness, setting: Setting, flat: int | None) ->
         reason = say("no positive multiple of the second differs from the first by an affine function")
     else:
         reason = say("they rank two quantizers in opposite order")
+    put_in = tuple(pair for pair in found.parameters if pair not in setting)
     return Result(
         Status.REFUTED,
         sides.inputs,
         sides.inputs[0].classes,
         verdict=say("The two are not equivalent{}: {}.", at_setting(found.parameters), reason),
         witness=found,
-        notes=tuple(sides.notes),
+        notes=tuple(in_case(And(*(Equal(*pair) for pair in put_in)), note) for note in sides.notes),
         steps=(*sides.steps, last),
     )
