@@ -73,7 +73,7 @@ def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
             result = check(result, claim)
     except Undecided as blocked:
         result = replace(result, status=Status.UNDECIDED, verdict=blocked.reason)
-    result = renamed(result, names)
+    result = renamed(_with_caveats(result), names)
     values = []
     for text, (point, setting) in zip(request.at, points, strict=True):
         if result.formula is None:
@@ -87,6 +87,12 @@ def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
             result = replace(result, status=Status.UNDECIDED, verdict=say("no value at {}: {}", where, blocked.reason))
     announce("writing out the result")
     return result, values
+
+
+def _with_caveats(result: Result) -> Result:
+    """A numerical result names each kind of step that has no proof."""
+    sampled = {step.rule: step.sentence for step in result.steps if step.status is not Status.PROVED}
+    return replace(result, notes=(*result.notes, *sampled.values())) if result.status is Status.NUMERICAL else result
 
 
 def read_operands(request: Request, multiclass: bool) -> list[Definition]:

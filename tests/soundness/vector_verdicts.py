@@ -25,6 +25,7 @@ def _posteriors(trial, g):
 def refusal(trial, message):
     """The points that it names break convexity, a sampled chord does, or no point of the domain is found."""
     values = {name: Fraction(value) for name, value in re.findall(r"Equal\((\w), (-?[\d/]+)\)", message)}
+    message = re.sub(r"(\d+) times (-?[\d/]+)", lambda run: ", ".join([run[2]] * int(run[1])), message)
     k, points = int(values.pop("k", 0)), re.findall(r"\(((?:-?[\d/]+, )+-?[\d/]+)\)", message)
     candidates = [g for _ in range(4) for g in trial.instances(k, values)]
     explicit = [g for g in candidates if g.definition.kind not in LOSSES]

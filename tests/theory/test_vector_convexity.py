@@ -49,3 +49,9 @@ def test_a_high_power_is_not_multiplied_out_in_search_of_a_quadratic():
     x = sympy.symbols("x:12")
     assert as_quadratic((1 - sum(x)) ** 300, x) is None
     assert as_quadratic((x[0] + 1) ** 3 - x[0] ** 3, x).as_expr() == 3 * x[0] ** 2 + 3 * x[0] + 1
+
+
+def test_an_entropy_that_is_concave_only_for_few_classes_is_refused_briefly():
+    with pytest.raises(BadInput, match="201 times") as refusal:
+        run("entropy", "renyi(6/5)")
+    assert len(str(refusal.value)) < 300

@@ -57,6 +57,9 @@ def search(definition: Definition, closure: Condition, sense: int, vector: Vecto
             is_above = arithmetic.add(centre, -(left + right) / 2) > 0
             return Search(1, tuple(map(as_point, points)) if is_above else (), type(centre) is float)
 
+        for pair in _towards_a_vertex(vector):
+            if (found := chord(*pair)) and found.points:
+                return found
         known: list[Entries] = []
         for start in chain(_on_plane(samples(vector, count), inside, vector), _near_vertices(vector)):
             if (first := value(start)) is None or type(first) is float:
@@ -92,6 +95,14 @@ def _on_plane(points: Iterator[Entries], inside: Condition, vector: Vector) -> I
                 point = [x + u * here / (here - there) for x, u in zip(point, move, strict=True)]
                 break
         yield point
+
+
+def _towards_a_vertex(vector: Vector) -> Iterator[tuple[Entries, Entries]]:
+    """Chords of a large simplex on which all entries but one are equal. Random ones are seldom so easy to read."""
+    size = int(vector.size)
+    if (vector.lo, vector.total) == (0, 1) and size > _MAX_HESSIAN:
+        line = [[fmpq(n, 10), *[fmpq(10 - n, 10 * (size - 1))] * (size - 1)] for n in range(1, 10)]
+        yield from zip(line, line[2:], strict=False)
 
 
 def _near_vertices(vector: Vector) -> Iterator[Entries]:

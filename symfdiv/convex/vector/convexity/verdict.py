@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
 
 from sympy import Add, Basic, Expr, Integer, S, Symbol
 
@@ -35,16 +36,16 @@ from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import ForAll, K, Optimum, Reduction
 from symfdiv.model.result import Point, Step, step
-from symfdiv.model.sentence import say
+from symfdiv.model.sentence import Sentence, say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import coordinates, substitute, write_out
 
 _RULE = "convexity"
 _MAX_CURVED = 2
 """Free variables in a Hessian that is not constant."""
-_SEARCHES = ((0, 60), (1, 120), (2, 60), (4, 40), (10, 20), (40, 10))
+_SEARCHES = ((0, 60), (1, 120), (2, 60), (4, 40), (10, 20), (40, 10), (200, 10))
 """For a symbolic k: how far above its least value, and how many points."""
-_MAX_DOUBLE = 10
+_MAX_DOUBLE, _MAX_LISTED = 10, 12
 
 
 def shape_steps(definition: Definition, cell: Cell) -> list[Step]:
@@ -104,12 +105,13 @@ def _on_cell(typed: Definition, cell: Cell) -> tuple[Step, ...]:
     is_written = definition.length.is_Integer and definition.length <= MAX_WRITTEN_CLASSES and definition.label is None
     if is_written and (steps := _piecewise_linear(definition, sense, cell)):
         return steps
-    tried = _refute(definition, sense, cell)
+    tried, largest = _refute(definition, sense, cell)
     if is_written and (reason := _in_scalars(definition, sense, cell, on_domain is not None)):
         return (step(_RULE, "{} is {}: {}.", typed.name, word, reason),)
     if not tried:
         raise Undecided(say("found no points in the domain of {} at which to test whether it is {}", typed.name, word))
-    sentence = say("{} is {} along {} sampled chords, but there is no proof.", typed.name, word, str(tried))
+    reach = say(" with {}", AtMost(K, largest)) if K in symbols_of(definition.length) else ""
+    sentence = say("{} is {} along {} sampled chords{}, but there is no proof.", typed.name, word, str(tried), reach)
     return (Step(_RULE, sentence, Status.NUMERICAL),)
 
 
@@ -182,8 +184,8 @@ def _strict(condition: Condition) -> Condition:
     return strict.get(type(condition), type(condition))(*condition.args)
 
 
-def _refute(definition: Definition, sense: int, cell: Cell) -> int:
-    """How many chords passed."""
+def _refute(definition: Definition, sense: int, cell: Cell) -> tuple[int, int]:
+    """How many chords passed, and the largest value that a symbolic k was given."""
     symbolic = K in symbols_of(definition.length)
     sizes = list(_SEARCHES) if symbolic else [(0, 200 if definition.length <= 20 else 10)]
     if _has_double_sum(definition.body):  # each value costs k^2
@@ -210,13 +212,22 @@ def _refute(definition: Definition, sense: int, cell: Cell) -> int:
                 )
                 exact = {symbol: substitute(value, setting) for symbol, value in cell.values.items()}
                 raise _refusal(definition, found.points, [ends[0], middle, ends[1]], setting | exact)
-    return tried
+    return tried, definition.least_size + sizes[-1][0]
 
 
 def _has_double_sum(body: Expr) -> bool:
     return any(
         outer.variable in symbols_of(inner) for outer in body.atoms(Reduction) for inner in outer.body.atoms(Reduction)
     )
+
+
+def _in_runs(point: Point) -> Point | Sentence:
+    """A long point, with each run of equal entries said once."""
+    runs = [(entry, len(list(same))) for entry, same in groupby(point)]
+    if len(point) <= _MAX_LISTED:
+        return point
+    template = ", ".join("{}" if count == 1 else f"{count} times {{}}" for _, count in runs)
+    return say(f"({template})", *(entry for entry, _ in runs))
 
 
 def _refusal(
@@ -227,6 +238,6 @@ def _refusal(
     message = say(
         "{} is not {}{}: at {} = {}, {} and {} its values are {}, {} and {}, and the middle one is {} the chord",
         *(definition.name, "concave" if concave else "convex", where, definition.variable),
-        *(*points, *values, "below" if concave else "above"),
+        *(*map(_in_runs, points), *values, "below" if concave else "above"),
     )
     return BadInput(message, hint="give the parameters' range after `where`" if setting.keys() - {K} else None)
