@@ -17,6 +17,7 @@ from symfdiv.model.result import Form, Formula
 from symfdiv.model.terms import coordinates, rebuild, substitute, unname, write_out
 from symfdiv.render.formulas.notation import Level, Piece
 from symfdiv.render.text import TextPrinter
+from symfdiv.theory.multiclass.boundary import on_every_face
 
 MAX_PIECES = 200
 _MAX_NODES = 100_000
@@ -97,7 +98,7 @@ def written_out(formula: Formula) -> Expr | list[Expr] | None:
         return None
     vectors = {vector: coordinates(vector, int(size)) for vector, size in sizes.items()}
     settings = [{}] if shown.label is None else [{shown.label: Integer(n + 1)} for n in range(int(labels))]
-    values = [write_out(substitute(total, setting), vectors) for setting in settings]
+    values = [on_every_face(formula, label, write_out(substitute(total, label), vectors)) for label in settings]
     if max(map(_pieces, values)) > MAX_PIECES:
         return None
     return _unranked(values[0]) if shown.label is None else list(map(_unranked, values))

@@ -52,7 +52,7 @@ def _of_vector(result: Result, formula: Formula, claim: Definition) -> Result:
     from symfdiv.theory.multiclass.claims import Comparison
 
     comparison = Comparison(formula, claim)
-    if (found := comparison.mismatch() or comparison.proof()) is not None:
+    if (found := comparison.mismatch(comparison.sizes()) or comparison.proof()) is not None:
         return _judged(result, found)
     for size in comparison.sizes()[:_EXACT_SIZES]:
         pieces = comparison.by_pieces(size)
@@ -60,7 +60,7 @@ def _of_vector(result: Result, formula: Formula, claim: Definition) -> Result:
         # One length can refute a claim about all, but not prove it.
         if exact is not None and (not size or exact.status is Status.REFUTED):
             return exact
-    return _agreed(result, [comparison.sampled()])
+    return _judged(result, comparison.long_mismatch() or comparison.sampled())
 
 
 def _by_cells_at(result: Result, formula: Formula, claim: Definition, size: dict[Symbol, Expr]) -> Result | None:

@@ -1,7 +1,7 @@
 """Claims about functions of a vector."""
 
 import pytest
-from derived import run, text
+from derived import notes, run, text
 
 from symfdiv.model.status import Status
 
@@ -143,3 +143,47 @@ def test_a_claim_that_jumps_between_the_sampled_points_is_not_proved(verb, defin
 def test_a_strict_cut_is_right_where_the_result_is_infinite():
     claim = "h(y) = -k - sum_i(log(-y_i)) if max_i(y_i) < 0 else oo"
     assert run("conjugate", "g(x) = -sum_i(log(x_i))", check=claim).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("entropy", "k", "claim", "status"),
+    [
+        ("burg", 2, "-1/p_i", "proved"),
+        ("burg", 3, "-1/p_i", "proved"),
+        ("burg", 3, "-1/p_i if p_i > 0 else 0", "refuted"),
+        ("H(p) = log(p) + log(1 - p)", None, "-1/p if i = 1 else -1/(1 - p)", "proved"),
+    ],
+)
+def test_a_link_may_be_shifted_where_the_entropy_is_infinite(entropy, k, claim, status):
+    assert run("link", entropy, k=k, check=f"a(p, i) = {claim}").status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("log(y_i)", "proved"),
+        ("log(y_i) where y_j > 0", "proved"),
+        ("log(y_i) if y_i > 0 else -oo", "proved"),
+        ("log(abs(y_i))", "refuted"),
+    ],
+)
+def test_a_claimed_maximiser_may_leave_out_the_points_that_have_none(claim, status):
+    assert run("derivative", "g(x) = sum_i(exp(x_i))", k=2, inverse=True, check=f"x(y, i) = {claim}").status == status
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "claim"),
+    [
+        ("conjugate", "g(x) = norm(x, 1)", "g(y) = 0 where norm(y, oo) <= 1, norm(y, 1) <= 10"),
+        ("entropy", "L(a, y) = [max_{j != y}(a_j) >= a_y]", "H(p) = min(1 - max_i(p_i), 0.9)"),
+    ],
+)
+def test_a_claim_that_fails_only_for_many_classes_is_refuted(verb, definition, claim):
+    result = run(verb, definition, check=claim)
+    assert (result.status, len(result.witness.at) > 10) == ("refuted", True)
+
+
+def test_a_numerical_result_names_what_was_only_sampled():
+    result = run("entropy", "renyi(21/20)")
+    assert result.status == "numerical"
+    assert "sampled chords with k <= " in notes(result)

@@ -9,6 +9,7 @@ from sympy import S
 
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import K
+from symfdiv.render.plain import sympy_text, variables, written_out
 from symfdiv.theory.multiclass.boundary import limit_values
 
 OO = math.inf
@@ -149,3 +150,48 @@ def test_an_optimum_that_is_not_certain_has_no_value(verb, definition, point):
 
 def test_a_link_is_infinite_outside_the_domain_of_its_entropy():
     assert value(run("link", "H(p) = -sum_i(p_i^2) where p_i <= 1/2"), "3/4,1/8,1/8") == [OO] * 3
+
+
+@pytest.mark.parametrize(
+    ("entropy", "point"),
+    [
+        ("burg", "1/2,1/2,0"),
+        ("burg", "1,0"),
+        ("H(p) = -sum_i(1/p_i)", "1/2,1/2,0"),
+        ("f(u) = sum_i(u_i*log(u_i))", "1/2,1/2,0"),
+        ("f(u) = -sum_i(log(u_i))", "0,1/2,1/2"),
+    ],
+)
+def test_best_scores_run_off_as_they_do_from_inside_where_the_entropy_is_infinite(entropy, point):
+    link, entries = run("link", entropy), list(map(S, point.split(",")))
+    inside = value(link, *((entry + S(1) / 10**9) / (1 + S(len(entries)) / 10**9) for entry in entries))
+    assert min(map(abs, inside)) > 10**6
+    assert value(link, point) == [math.copysign(math.inf, score) for score in inside]
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "point", "expected"),
+    [
+        ("score", "L(a, y) = (1 - a_y)^2 where sum_j(a_j) = 0", "1/2,1/2,0", "0,0,9"),
+        ("score", "H(p) = sqrt(1 - sum_i(p_i^2))", "1,0,0", "0,oo,oo"),
+        ("link", "H(p) = 1/sum_i(1/p_i)", "1/2,1/2,0", "1/3,1/3,-2/3"),
+        ("score", "H(p) = 1/sum_i(1/p_i)", "1/2,1/2,0,0,0,0", "nan,nan,nan,nan,nan,nan"),
+    ],
+)
+def test_plain_sympy_gets_no_wrong_value_on_a_face(verb, definition, point, expected):
+    entries = list(map(S, point.split(",")))
+    formula = run(verb, definition, k=len(entries)).formula
+    at = dict(zip(map(str, variables(formula.shown)), entries, strict=True))
+    assert [S(sympy_text(term)).subs(at) for term in written_out(formula)] == list(map(S, expected.split(",")))
+
+
+@pytest.mark.parametrize(
+    ("body", "point", "expected"),
+    [
+        ("sum_i(exp(x_i))", "-1,1", [-math.inf, 0]),
+        ("sum_i(abs(x_i))", "-2,0", [-math.inf, 0]),
+        ("-sum_i(log(x_i))", "-1,0", [1, math.inf]),
+    ],
+)
+def test_separate_entries_have_their_own_limits_outside_the_domain(body, point, expected):
+    assert value(run("derivative", f"g(x) = {body}", inverse=True), point) == expected

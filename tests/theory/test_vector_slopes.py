@@ -104,3 +104,19 @@ def test_the_maximiser_of_a_minimum_is_that_of_its_best_part():
 def test_an_entry_that_a_filter_leaves_out_may_lie_where_the_term_is_not_real():
     result = run("derivative", "g(x) = -sum_{i != 1}(sqrt(1 - x_i^2))")
     assert value(result, "2,3/5") == pytest.approx([0, 0.75])
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "point", "expected"),
+    [
+        ("derivative", "g(x) = norm(x - 1)", "1,1", [0, 0]),
+        ("derivative", "g(x) = norm(x, r) where r > 1", "0,0,r=3", [0, 0]),
+        ("derivative", "g(x) = sqrt(sum_i((x_i - sum_j(x_j)/k)^2))", "1,1,1", [0, 0, 0]),
+        ("derivative", "g(x) = norm(x - 1) + sum_i(x_i^2)", "1,1", [2, 2]),
+        ("score", "H(p) = 2 - norm(p - 1/k)", "1/3,1/3,1/3", [2, 2, 2]),
+    ],
+)
+def test_a_norm_adds_no_slope_where_it_vanishes(verb, definition, point, expected):
+    result = run(verb, definition)
+    assert value(result, point) == expected
+    assert "one of them" in notes(result)

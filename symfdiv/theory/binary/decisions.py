@@ -19,7 +19,7 @@ from symfdiv.model.nodes import Cases, Entry
 from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import LOSSES, entropy_of, entropy_of_risk, risk_of
-from symfdiv.theory.binary.maps import FIRST, LEAST_NORM, SECOND, TWO, indicator, probability
+from symfdiv.theory.binary.maps import FIRST, LEAST_NORM, SECOND, TWO, indicator, or_endless, probability
 from symfdiv.theory.binary.scalars import is_symmetric
 from symfdiv.theory.derivation import Trace, derive, new_symbol
 
@@ -125,5 +125,5 @@ def _link_of_entropy(definition: Definition, p: Symbol, i: Symbol, cell: Cell, t
     trace.step("first-order condition", "The convex loss is least where the scores differ by minus the slope of H.")
     trace.note("A constant may be added to both scores; these sum to 0.")
     half = falling.least.mapped(lambda value: value / 2).tidied()
-    accepts = indicator(_among(falling, FIRST - SECOND))
+    accepts = indicator(_among(falling, or_endless(FIRST) - or_endless(SECOND)))
     return _by_class(i, written(half, None, UNIT), written(-half, None, UNIT), accepts)

@@ -9,7 +9,7 @@ from symfdiv.convex.support import Support
 from symfdiv.convex.writing import Written, total_of, written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.region import is_infinite
-from symfdiv.model.conditions import TRUE, And, AtMost, Condition, Equal
+from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Condition, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.nodes import Cases, Entry, Named, Supremum
 from symfdiv.model.result import CANDIDATE, Point, Result
@@ -27,6 +27,11 @@ def probability(definition: Definition) -> Symbol:
     """The user's own name for it, if there is one."""
     own = definition.kind in (Kind.ENTROPY, Kind.REGULARISER)
     return definition.variable if own else new_symbol("p eta", definition)
+
+
+def or_endless(score: Expr) -> Expr:
+    """A claimed score that is not real, such as log(0), stands for -oo."""
+    return Cases(score, AtLeast(score, -oo), -oo)
 
 
 def indicator(*conditions: Condition) -> Expr:

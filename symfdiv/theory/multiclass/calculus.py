@@ -2,24 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from sympy import Expr, Symbol, Tuple, ceiling, floor, oo
 
 from symfdiv.convex.vector import conjugate as rules
+from symfdiv.convex.vector.attempts import attempt
 from symfdiv.convex.vector.closure import without_indicator
 from symfdiv.convex.vector.domains import natural_domain
-from symfdiv.convex.vector.problem import Conjugate
+from symfdiv.convex.vector.problem import Conjugate, Problem
+from symfdiv.convex.vector.rules.separable import best_by_entries
 from symfdiv.convex.vector.setting import Setting, names_of, on_cell
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
-from symfdiv.model.conditions import TRUE, And, AtMost, Comparison, Equal, Less, conjuncts
+from symfdiv.model.conditions import FALSE, TRUE, And, AtMost, Comparison, Condition, Equal, Less, Or, conjuncts
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
-from symfdiv.model.nodes import Cases, K, Optimum
+from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, K, MaxOver, Optimum
 from symfdiv.model.result import CANDIDATE, Result
-from symfdiv.model.terms import fresh
+from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.derivation import Trace, derive
 
 Finish = Callable[[Conjugate, Cell, Trace], Written]
@@ -62,26 +64,39 @@ def _assuming(shown: Definition, condition: Comparison) -> Definition:
     return replace(shown, assumptions=And(shown.assumptions, condition))
 
 
-def best_entry(definition: Definition, total: Expr, dual: Symbol, noun: str) -> Finish:
+def best_entry(definition: Definition, total: Expr, dual: Symbol, index: Symbol, noun: str) -> Finish:
     """The maximiser. `total` is the function, or the entropy, by substitution; any point that attains is accepted."""
 
     def finish(found: Conjugate, cell: Cell, trace: Trace) -> Written:
         best = found.maximiser
         if best is None:
             raise Undecided(f"no rule gives the {noun}")
+        problem, beyond = rules.problem_of(definition, dual, cell, index), FALSE
         if found.value.domain != TRUE:
-            best = Written(best.body, found.value.domain, Cases(best.total, found.value.domain, oo))
+            best, beyond = _within(best, found.value.domain, problem, noun, trace)
         if not found.ties:
-            return best
+            return best if beyond == FALSE else replace(best, accepts=Cases(1, beyond, 0))
         trace.note("Where the {} is not unique, this is the one of least norm.", noun)
-        problem = rules.problem_of(definition, dual, cell)
         sense = 1 if definition.kind is Kind.ENTROPY else -1
         objective = problem.summed(problem.entry * problem.score) + sense * total
         parts = Tuple(objective, rules.feasible_set(definition, problem.j, cell))
         reached, inside = with_entries(parts, problem.x, lambda entry: entry.func(CANDIDATE, entry.args[1]))
-        return replace(best, accepts=Cases(1, And(inside, Equal(reached, found.value.total)), 0))
+        return replace(best, accepts=Cases(1, And(inside, Equal(reached, found.value.total)), 1, beyond, 0))
 
     return finish
+
+
+def _within(best: Written, domain: Condition, problem: Problem, noun: str, trace: Trace) -> tuple[Written, Condition]:
+    """The maximiser where the supremum may be infinite, and what else a claim may say at such a point."""
+    claimed, j, size = Entry(CANDIDATE, problem.j), problem.j, problem.size
+    if (limits := attempt(partial(best_by_entries, problem), ())) is not None:
+        trace.note("Outside the domain nothing is best. The values there are what better and better points tend to.")
+        beyond, own = limits.total, substitute(limits.total, {problem.index: j})
+        said = ForAll(j, Or(Equal(claimed, oo), Equal(claimed, own)), size)
+    else:
+        trace.note("Outside the domain there is no {}. Every entry is then given as {}.", noun, oo)
+        beyond, said = oo, Equal(MaxOver(j, Abs(claimed), TRUE, size), oo)
+    return Written(best.body, domain, Cases(best.total, domain, beyond)), And(domain.negated(), said)
 
 
 def _checked(definition: Definition, finish: Finish) -> Finish:
@@ -117,5 +132,5 @@ def conjugate(definition: Definition) -> Result:
 def maximiser(definition: Definition) -> Result:
     y, i = fresh("y t s", names_of(definition)), fresh("i j", names_of(definition))
     head = definition.head(Kind.PLAIN, f"{definition.variable}*", Argument(y, definition.size), label=i)
-    finish = best_entry(definition, definition.body, y, "maximiser")
+    finish = best_entry(definition, definition.body, y, i, "maximiser")
     return from_conjugate(definition, head, _checked(definition, finish), i)

@@ -38,6 +38,7 @@ from symfdiv.theory.values import Place
 
 _BITS = 200
 _EXTRA_SIZES = (0, 1, 2, 5)
+_LONG = 38
 _MAX_NAMED_SIZE = 32
 _ENOUGH_OPTIMISERS = 20
 _FAR = (Integer(10) ** 3, Integer(10) ** -6)
@@ -130,13 +131,22 @@ class Comparison:
                 return self._at(shown, claim, substitute(self.formula.total, size), size, found.points[0])
         return found.steps[0] if found else None
 
-    def mismatch(self) -> Mismatch | None:
+    @cached_property
+    def _is_costly(self) -> bool:
+        return bool(self.formula.total.has(Optimum) or self.claim.body.has(Optimum))
+
+    def long_mismatch(self) -> Mismatch | None:
+        """At one great length. That is worth its time only once a proof has failed."""
+        is_tried = K in symbols_of(self.shown.length) and not (self._is_costly or self.formula.total.has(Root))
+        return self.mismatch([{K: Integer(self.least + _LONG)}]) if is_tried else None
+
+    def mismatch(self, sizes: list[dict[Symbol, Expr]]) -> Mismatch | None:
         """The first of some simple, boundary, generic and far points at which the claim is shown to be wrong."""
-        costly = self.formula.total.has(Optimum) or self.claim.body.has(Optimum)
+        costly = self._is_costly
         if (costly or self.formula.total.has(Root)) and self._proof:  # values are dear here, and a proof is not
             return None
         draws = 1 if not self.parameters else 2 if costly or self.formula.total.has(Root) else 4
-        for cell, size, draw in product(self._cells(), self.sizes()[: 2 if costly else None], range(draws)):
+        for cell, size, draw in product(self._cells(), sizes[: 2 if costly else None], range(draws)):
             sample = cell.sample(draw)
             setting = {**{symbol: sample[symbol] for symbol in self.parameters}, **size}
             if not holds_at(self.sized, setting):

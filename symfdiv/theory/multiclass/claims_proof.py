@@ -123,6 +123,8 @@ def _is_one(indicator: Basic, space: Space) -> bool:
     if isinstance(indicator, Cases):
         value, test, otherwise = indicator.args[0], indicator.args[1], indicator.args[-1]
         return len(indicator.args) == 3 and value == 1 and otherwise == 0 and _is_one(test, space)
+    if isinstance(indicator, Or):
+        return any(_is_one(part, space) for part in indicator.args)
     if isinstance(indicator, And | ForAll):
         return all(_is_one(part, space) for part in indicator.args if isinstance(part, Condition))
     return indicator == 1 or (isinstance(indicator, Equal) and is_zero(indicator.lhs - indicator.rhs, space))

@@ -10,7 +10,7 @@ from symfdiv.convex.vector.attempts import attempt
 from symfdiv.convex.vector.closure import closed
 from symfdiv.convex.vector.convexity import shape_steps
 from symfdiv.convex.vector.domains import ambient_set
-from symfdiv.convex.vector.setting import names_of
+from symfdiv.convex.vector.setting import Setting, names_of
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space
@@ -24,7 +24,7 @@ from symfdiv.model.result import CANDIDATE, Result
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.derivation import Trace, derive
-from symfdiv.theory.multiclass.slopes import by_label, has_kinks, least_by_entries, slope_of
+from symfdiv.theory.multiclass.slopes import at_apexes, by_label, has_kinks, least_by_entries, slope_of
 
 _LEAST_NORM = say("At a kink this is the slope of least norm.")
 
@@ -54,7 +54,11 @@ def _on_cell(definition: Definition, head: Definition, cell: Cell, trace: Trace)
     if is_plain and not is_continuous(function.body, space):
         trace.note("Where the function jumps it has no derivative. The value there is a limit from one side.")
     found = closed(replace(head, body=slope, domain=domain), cell)
-    if not has_kinks(slope, definition.variable):
+    apexes = at_apexes(function.body, Setting.of(function, cell))
+    for rest, where in apexes:
+        there = closed(replace(head, body=slope_of(replace(function, body=rest), i, space), domain=domain), cell)
+        found = replace(found, total=Cases(there.total, where, found.total))
+    if not (apexes or has_kinks(slope, definition.variable)):
         return found
     is_free = domain == TRUE and not on_simplex
     if is_free and (entry := attempt(partial(least_by_entries, function, slope, i, cell), ())) is not None:

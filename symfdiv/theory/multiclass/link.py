@@ -13,7 +13,7 @@ from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed.entries import with_entries
 from symfdiv.exact.region import is_infinite
 from symfdiv.exact.tidying import shortest
-from symfdiv.model.conditions import FALSE, TRUE, And, AtLeast, Condition, Equal, Greater, Or
+from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Equal, Greater, Less, Or
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import BadInput, Undecided
 from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, Optimum, Root, SumOver
@@ -21,7 +21,7 @@ from symfdiv.model.result import CANDIDATE, Form, Formula, Result, step
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import LOSSES
-from symfdiv.theory.binary.maps import probability
+from symfdiv.theory.binary.maps import or_endless, probability
 from symfdiv.theory.derivation import Trace, derive, new_symbol
 from symfdiv.theory.multiclass.chaining import continued
 from symfdiv.theory.multiclass.entropy import entropy_of
@@ -98,23 +98,29 @@ def _accepts(problem: Problem, least: Expr) -> Expr:
 
 
 def _or_endless(accepts: Expr, centred: Expr) -> Expr:
-    """Where scores may be infinite, a candidate's that is not real, such as log(0), stands for -oo."""
-    if not centred.has(oo, -oo):
-        return accepts
-    return with_entries(accepts, CANDIDATE, lambda entry: Cases(entry, AtLeast(entry, -oo), -oo))
+    return with_entries(accepts, CANDIDATE, or_endless) if centred.has(oo, -oo) else accepts
 
 
-def _is_endless(score: Expr) -> Condition:
-    """Where a score is oo, in terms of its own cases as far as they reach. It is never -oo."""
+def _is_endless(score: Expr, side: int) -> Condition:
+    """Where a score is oo (side 1), -oo (-1) or either (0), in terms of its own cases as far as they reach."""
     if not score.has(oo, -oo) or isinstance(score, Optimum):
         return FALSE
-    if score.is_Add or score.is_Mul:
-        return Or(*map(_is_endless, score.args))
+    if score.is_Add or (score.is_Mul and not side):
+        return Or(*(_is_endless(part, side) for part in score.args))
+    if score.is_Mul and (factor := score.args[0]).is_Rational:
+        return _is_endless(Mul(*score.args[1:]), side if factor > 0 else -side)
     if isinstance(score, Cases):
         value, test, *rest = score.args
-        here, elsewhere = _is_endless(value), _is_endless(Cases(*rest))
+        here, elsewhere = _is_endless(value, side), _is_endless(Cases(*rest), side)
         return Or(And(test, here), elsewhere if here == TRUE else And(test.negated(), elsewhere))
-    return Equal(Abs(score), oo)
+    return Equal(score, side * oo) if side else Equal(Abs(score), oo)
+
+
+def _trailing(endless: Condition, i: Symbol, j: Symbol, size: Expr) -> Condition:
+    """The candidate's scores are infinitely far behind the others' at the classes i that meet the condition."""
+    own, other = Entry(CANDIDATE, i), Entry(CANDIDATE, j)
+    is_behind = And(Less(own, other), Or(Equal(own, -oo), Equal(other, oo)))
+    return ForAll(i, ForAll(j, Or(endless.negated(), substitute(endless, {i: j}), is_behind), size), size)
 
 
 def _of_entropy(definition: Definition) -> Result:
@@ -146,13 +152,18 @@ def _of_entropy(definition: Definition) -> Result:
         body = shortest(body, Mul(indexed.tidy(-at(scale, i), space), -centred(own)))
     head = replace(head, body=body, domain=at(shown.domain, i), assumptions=shown.assumptions)
     total, scores = centred(rule.formula.total), rule.formula.total
+    height = substitute(entropy.total, {entropy.shown.variable: p})
+    is_finite = not height.has(oo, -oo)  # where H is -oo, so may the scores of the classes that occur be
     if scores.has(oo, -oo):
-        endless = _is_endless(scores)
+        endless = _is_endless(scores, 0 if is_finite else 1)
         total = Cases(-oo, at(endless, i), total, ForAll(j, at(endless, j).negated(), size), oo)
         total = Cases(total, weak_form(head.domain), oo)
     mean = SumOver(j, Cases(Entry(p, j) * Entry(CANDIDATE, j), Greater(Entry(p, j), 0), 0), TRUE, size)
-    level = substitute(entropy.total, {entropy.shown.variable: p}) + mean
+    level = height + mean
     accepts = rule.formula.accepts and with_entries(at(rule.formula.accepts, i), CANDIDATE, lambda entry: level - entry)
+    if isinstance(accepts, Cases) and scores.has(oo, -oo) and not is_finite:
+        unbounded = And(Equal(height, -oo), _trailing(at(endless, i), i, j, size))
+        accepts = Cases(*accepts.args[:2], 1, unbounded, *accepts.args[2:])
     text = "The convex loss of H is least at the scores that are minus that rule at {}, up to a common constant."
     return replace(
         rule,

@@ -62,7 +62,7 @@ def predict(definition: Definition) -> Result:
     found, entropy = _entropy(definition)
     a, i = _names(entropy, "a theta", "i j")
     head = entropy.shown.head(Kind.PLAIN, entropy.shown.variable.name, Argument(a, entropy.shown.size), label=i)
-    return _through(found, entropy, head, best_entry(entropy.shown, entropy.total, a, "prediction"), i)
+    return _through(found, entropy, head, best_entry(entropy.shown, entropy.total, a, i, "prediction"), i)
 
 
 def _names(entropy: Formula, *options: str) -> list[Symbol]:

@@ -6,7 +6,7 @@ from sympy import Add, Basic, Expr, S, Symbol, oo
 
 from symfdiv.convex import polyhedral
 from symfdiv.convex.vector.closure import closed
-from symfdiv.convex.vector.setting import names_of
+from symfdiv.convex.vector.setting import Setting, names_of
 from symfdiv.convex.writing import Written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.indexed import Space, tidy
@@ -30,7 +30,7 @@ from symfdiv.theory.multiclass.chaining import from_entropy
 from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.risks.problem import UNATTAINED, Link, Problem
 from symfdiv.theory.multiclass.risks.search import attempt, solutions
-from symfdiv.theory.multiclass.slopes import by_intervals, by_label, has_kinks, slope_of
+from symfdiv.theory.multiclass.slopes import at_apexes, by_intervals, by_label, has_kinks, slope_of
 
 _LONG = 30
 _RULE = "entropy to scoring rule"
@@ -148,9 +148,13 @@ def _tangent(entropy: Definition, total: Expr, head: Definition, cell: Cell, tra
         rule = tidy(sealed(piece + slope - _expected(substitute(slope, {y: j}), Entry(q, j), size)), space)
         return by_label(by_intervals(rule, space), y, space)
 
-    body = tangent(entropy.body)
-    kinked = has_kinks(body, q)
-    rule = closed(replace(head, body=body, domain=entropy.domain), cell)
+    def closure(body: Expr) -> Written:
+        return closed(replace(head, body=body, domain=entropy.domain), cell)
+
+    body, apexes = tangent(entropy.body), at_apexes(entropy.body, Setting.of(entropy, cell))
+    kinked, rule = bool(apexes) or has_kinks(body, q), closure(body)
+    for rest, where in apexes:
+        rule = replace(rule, total=Cases(closure(tangent(rest)).total, where, rule.total))
     if not kinked and entropy.domain == TRUE:
         trace.step(_RULE, "On the boundary of the simplex it takes its limits from inside.")
         return replace(rule, accepts=_is_limit_or_above(rule.total, y, entropy, _is_supergradient(entropy, total, j)))

@@ -2,24 +2,28 @@
 
 from contextlib import suppress
 
-from sympy import Basic, Expr, Integer, S, Symbol, Tuple
+from sympy import Basic, Expr, Integer, Pow, S, Symbol, Tuple, oo
 
 from symfdiv.convex.convexity import is_convex_profile
 from symfdiv.convex.slopes import slopes
+from symfdiv.convex.vector.closure.limits import is_positive
+from symfdiv.convex.vector.curvature import shaped
 from symfdiv.convex.vector.linear import summands
 from symfdiv.convex.vector.problem import scalar_profile
+from symfdiv.convex.vector.setting import Setting
 from symfdiv.convex.writing import written
 from symfdiv.exact.cells import Cell
 from symfdiv.exact.identity import is_equal
 from symfdiv.exact.indexed import Space, gradient, normalised, tidy
 from symfdiv.exact.indexed.entries import by_index, has_offsets
 from symfdiv.exact.indexed.jumps import tests
+from symfdiv.exact.indexed.normal import NOT_REAL
 from symfdiv.exact.region import EVERYWHERE, is_infinite, symbols_of
 from symfdiv.exact.tidying import shortest
-from symfdiv.model.conditions import TRUE, Equal, Or
+from symfdiv.model.conditions import TRUE, Condition, Equal, Or
 from symfdiv.model.definition import Definition
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Binder, Cases, Entry, Optimum, Sorted, SumOver
+from symfdiv.model.nodes import Binder, Cases, Entry, Optimum, Reduction, Sorted, SumOver
 from symfdiv.model.terms import rebuild, substitute
 
 _MAX_LISTED = 6
@@ -48,6 +52,18 @@ def slope_of(definition: Definition, index: Symbol, space: Space) -> Expr:
     bodies = dict.fromkeys((normalised(body, space), body) if tests(body) or body.has(Sorted) else (body,))
     slope = shortest(*(tidy(gradient(spelling, x, index, space), space) for spelling in bodies))
     return by_intervals(slope, space) if space.vectors[0].total is None and slope.has(Or) else slope
+
+
+def at_apexes(body: Expr, setting: Setting) -> list[tuple[Expr, Condition]]:
+    """The body with one of its norms at 0, and where that is so. A convex term has the slope 0 at its least value."""
+    found = []
+    for power in sorted(body.atoms(Pow), key=str):
+        is_free = symbols_of(power) <= symbols_of(body) and (power.has(Reduction) or len(power.atoms(Entry)) > 1)
+        is_root = is_free and not setting.moves(power.exp) and setting.sign(power.exp * (1 - power.exp)) == 1
+        if is_root and not is_positive(power.base, setting) and shaped(power, 1, setting) is not None:
+            rest = body.xreplace({power: S.Zero})
+            found += [(rest, Equal(power.base, 0))] * (not rest.has(*NOT_REAL, oo, -oo))
+    return found
 
 
 def least_by_entries(function: Definition, slope: Expr, index: Symbol, cell: Cell) -> Expr | None:

@@ -65,6 +65,12 @@ def rule(problem: Problem) -> Conjugate | None:
     return by_first_reading(solve, problem, body, own, others, v, z)
 
 
+def best_by_entries(problem: Problem) -> Written | None:
+    """If nothing couples the entries, each has a best value, perhaps infinite, outside the conjugate's domain too."""
+    found = None if sorted_conditions(problem, problem.new("x v s"))[1] or problem.has_signed_power else rule(problem)
+    return found.maximiser if found else None
+
+
 def _free(g: Separable) -> Conjugate:
     family, supports = g.family, g.supports
     parts = each(lambda support: written(support.value), supports)
