@@ -286,3 +286,19 @@ def test_the_gradient_is_not_called_shortest_on_the_boundary():
 def test_an_infinite_conjugate_points_to_the_domain():
     whole, positive = (run("conjugate", f"g(x) = x_1*log(x_1/x_2){domain}") for domain in ("", " where x_2 > 0"))
     assert ["smaller domain" in str(result.notes) for result in (whole, positive)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("body", "point", "expected"),
+    [
+        ("norm(x, 1)^2/2", "3,-3,1", [1.5, -1.5, 0]),
+        ("0 where norm(x, 1) <= 2", "1,-3,2", [0, -2, 0]),
+        ("0 where norm(x, 1) <= 2", "0,0,0", [0, 0, 0]),
+        ("norm(x, oo)^2/2", "3,0,-1", [4, 0, -4]),
+        ("0 where max_i(w_i*abs(x_i)) <= 1, w = [1, 2, 4]", "1,-1,5", [1, -0.5, 0.25]),
+        ("(max_i(x_i))^2/2 where x_i >= 0", "2,-1,1", [3, 0, 3]),
+    ],
+)
+def test_the_best_point_of_a_ball_with_flat_faces_is_the_centre_of_one(body, point, expected):
+    best = run("derivative", f"g(x) = {body}", inverse=True)
+    assert (best.formula.form, value(best, point)) == ("closed", expected)

@@ -17,7 +17,7 @@ from symfdiv.exact import signs
 from symfdiv.exact.region import is_infinite
 from symfdiv.model.conditions import FALSE, TRUE, And, AtMost, Equal, Greater, Less
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Named, ProdOver, Sign
+from symfdiv.model.nodes import Cases, MaxOver, Named, ProdOver, Sign, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import substitute
 
@@ -46,16 +46,27 @@ def rule(problem: Problem) -> Conjugate | None:
     text = "By Hoelder's inequality, the best inner product with {} at that {} is {}. It remains to choose {}."
     polar = gauge.way * psi.x * substitute(gauge.polar, {B: total})
     steps = (opening, step("polar", text, problem.y, psi.x, polar, psi.x), *support.steps(psi.x))
-    best = None if problem.index is None else _maximiser(g, gauge, support.optimiser(), total)
+    is_flat = gauge.direction is None
+    maximiser = _on_a_face if is_flat else _maximiser
+    best = None if problem.index is None else maximiser(g, gauge, support.optimiser(), total)
     is_sphere = best is not None and gauge.way > 0 and support.best_at(S.Zero)[1] != 0
-    return Conjugate(value, best, steps, has_ties(support) or is_sphere)
+    return Conjugate(value, best, steps, has_ties(support) or is_sphere or (is_flat and best is not None))
+
+
+def _on_a_face(g: Outer, gauge: Gauge, radius: Profile, total: Expr) -> Written | None:
+    """For the 1-norm and the max-norm, a face of the ball is best. Its centre is the shortest point, weights aside."""
+    problem, is_sum = g.family.problem, gauge.reduction is MaxOver
+    if gauge.way < 0 or radius.at(S.Zero) != 0 or (is_sum and g.family.data):
+        return None
+    used = Cases(1, Equal(gauge.term, B) if is_sum else Greater(SIZE, 0), 0)
+    share = 1 / SumOver(problem.j, sized(g, gauge, used), TRUE, problem.size) if is_sum else S.One
+    direction = gauge.term / SIZE * (used if is_sum or g.on_orthant else S.One) * share
+    return _maximiser(g, replace(gauge, direction=direction), radius, total)
 
 
 def _maximiser(g: Outer, gauge: Gauge, radius: Profile, total: Expr) -> Written | None:
     """The best N(x), which is the radius, times the best direction."""
     problem, i = g.family.problem, g.family.problem.index
-    if gauge.direction is None:
-        return None
     length = written(_continued(along(gauge, radius, gauge.scale), gauge.way), oo, HALF_LINE)
     signed = S.One if g.on_orthant or gauge.power.is_even else Sign(problem.score)
     ray = substitute(signed * sized(g, gauge, gauge.direction), {problem.j: i})
