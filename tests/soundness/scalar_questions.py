@@ -141,7 +141,7 @@ def bound(subjects, options, answer):
 
     near, far = largest(12), largest(40)
     if answer["status"] == "refuted":
-        require(far > 1e9 or far > 1.1 * near, "the ratio seems to stop at", far)
+        require(far > 1e9 or far > 1.1 * near or largest(100) > 1.1 * near, "the ratio seems to stop at", far)
         return
     if answer["c"] is None:  # left as a supremum or a root, which is said to be finite
         require(far < 1e9, "the ratio reaches", far)

@@ -119,9 +119,10 @@ def _cut_down(program: Program, start: arb_mat, radius: arb, bits: int) -> _Prog
     n = start.nrows()
     body = Ellipsoid(start, arb_mat([[radius * (row == m) for m in range(n)] for row in range(n)]))
     upper, lower, step, best = arb("inf"), arb("-inf"), arb(2) ** (-2 * bits - 30), start
+    is_bounded = program.on_simplex or program.is_within(2**_REACH_BITS // _MAX_VARIABLES)
     for _ in range(3 * n * (n + 1) * (bits + _REACH_BITS)):
         point, offset = body.centre.entries(), body.centre - start
-        is_inside = program.on_simplex or norm(offset) + norm(body.axes) < radius
+        is_inside = is_bounded or norm(offset) + norm(body.axes) < radius
         if upper - lower < arb(2) ** -bits and (is_inside or norm(offset) > radius / 2):
             break
         broken = next((gap for gap in program.constraints if not program.value(gap, point) < 0), None)

@@ -48,6 +48,15 @@ class Program:
     def coordinates(self, point: Sequence[Value]) -> list[Value]:
         return [self.value(symbol, point) for symbol in self.entries]
 
+    def is_within(self, reach: int) -> bool:
+        """Whether a constraint keeps each variable from passing this size, on either side."""
+        walls = set()
+        for *slopes, offset in filter(None, (affine_form(gap, self.variables) for gap in self.constraints)):
+            moving = [(n, slope) for n, slope in enumerate(slopes) if slope]
+            if len(moving) == 1 and (edge := offset / moving[0][1]).is_Rational and abs(edge) <= reach:
+                walls.add((moving[0][0], bool(moving[0][1] > 0)))
+        return len(walls) == 2 * len(self.variables)
+
     @property
     def is_whole_simplex(self) -> bool:
         return self.on_simplex and len(self.solved) == 1 and set(self.constraints) == {-x for x in self.entries}
