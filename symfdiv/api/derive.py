@@ -20,6 +20,7 @@ from symfdiv.render.text import definition_text
 from symfdiv.syntax import from_sympy, read_claim, read_definition, read_matrix, read_names, read_point, read_prior
 from symfdiv.theory.reading import textbook
 from symfdiv.theory.values import values_at
+from symfdiv.theory.zero_weights import without_zero_weights
 
 Announce = Callable[[str], None]
 
@@ -64,7 +65,7 @@ def derive(request: Request, announce: Announce) -> tuple[Result, list[Value]]:
         if request.verb in _TEXTBOOK and request.kind is None and isinstance(request.operands[0], str):
             definitions = [textbook(definitions[0])]
             result = replace(result, inputs=tuple(definitions), classes=definitions[0].classes)
-        result = verb_function(request.verb)(*definitions, **options)
+        result = without_zero_weights(verb_function(request.verb)(*definitions, **options))
         if result.formula and request.check is not None:
             from symfdiv.theory.check import check
 

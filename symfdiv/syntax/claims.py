@@ -69,9 +69,8 @@ def _without(parameter: Symbol, claim: Definition, known: set[Symbol]) -> Defini
         weight = expand_mul(moving / parameter)
         if weight and (weight.free_symbols | rest.free_symbols) <= known:
             others = (part for part in conjuncts(claim.assumptions) if part != equation)
-            level, varying = (-weight if weight.as_coeff_Add()[1].could_extract_minus_sign() else weight).as_coeff_Add()
-            assumptions = And(*others, Unequal(varying, -level))
-            return replace(claim, assumptions=assumptions).given({parameter: signsimp(-rest / weight)})
+            solved = replace(claim, assumptions=And(*others), real=And(claim.real, Unequal(weight, 0)))
+            return solved.given({parameter: signsimp(-rest / weight)})
     raise BadInput(f"the claim uses '{parameter}', which is no variable or parameter of the result")
 
 

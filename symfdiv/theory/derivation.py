@@ -27,6 +27,10 @@ from symfdiv.theory.spellings import spellings
 T = TypeVar("T")
 
 
+class NoResult(Exception):
+    """The verb means nothing for these values of the parameters, so they are left out. Its argument says why."""
+
+
 @dataclass
 class Trace:
     """What a derivation says as it goes."""
@@ -83,13 +87,16 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
     parameters = sorted({symbol for definition in inputs for symbol in definition.parameters}, key=str)
     on_parameters, start = _with_size(typed, inputs[0]) if K not in parameters else (typed, Region())
     traces: dict[int, Trace | None] = {}
+    faults: dict[str | Sentence, list[Condition]] = {}
 
     def attempt(cell: Cell) -> T | None:
         if not cell.holds(on_parameters):
             return None
         try:
             outcome = work(cell, trace := Trace())
-        except EmptyDomain:
+        except (EmptyDomain, NoResult) as fault:
+            if isinstance(fault, NoResult):
+                faults.setdefault(fault.args[0], []).append(describe(cell))
             traces[id(cell)] = None
             return None
         traces[id(cell)] = trace
@@ -97,6 +104,8 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
 
     tree = by_cases(attempt, parameters, Cell(start))
     done = [(leaf.cell, trace) for leaf in leaves(tree) if (trace := traces.get(id(leaf.cell)))]
+    if faults and not done:
+        raise BadInput(next(iter(faults)))
     if not done:
         raise BadInput(
             "the domain is empty: the formula is real nowhere" if traces else "the assumptions contradict each other"
@@ -105,7 +114,8 @@ def analyse(inputs: tuple[Definition, ...], work: Callable[[Cell, Trace], T]) ->
         tree, lambda leaf: (TRUE if traces[id(leaf.cell)] else FALSE) if id(leaf.cell) in traces else None
     )
     echoed = tuple(_echo(definition, [trace for _, trace in done]) for definition in inputs)
-    return Analysis(tree, echoed, And(typed, implied or TRUE), tuple(_steps(done)), tuple(_notes(tree, done)))
+    left_out = (say("The case {} is left out: {}.", Or(*cases), Sentence.of(why)) for why, cases in faults.items())
+    return Analysis(tree, echoed, And(typed, implied or TRUE), tuple(_steps(done)), (*_notes(tree, done), *left_out))
 
 
 def _with_size(assumptions: Condition, definition: Definition) -> tuple[Condition, Region]:

@@ -1,7 +1,9 @@
 """Claims about functions of a vector."""
 
+import math
+
 import pytest
-from derived import notes, run, text
+from derived import notes, run, text, value
 
 from symfdiv.model.status import Status
 
@@ -187,3 +189,32 @@ def test_a_numerical_result_names_what_was_only_sampled():
     result = run("entropy", "renyi(21/20)")
     assert result.status == "numerical"
     assert "sampled chords with k <= " in notes(result)
+
+
+@pytest.mark.parametrize(
+    ("verb", "definition", "claim"),
+    [
+        ("entropy", "cross-entropy", "H(p) = -sum_i(p_i*log(p_i)) + [p_1 = 0]"),
+        ("conjugate", "g(x) = sum_i(exp(x_i))", "h(y) = sum_i(xlogy(y_i, y_i) - y_i + [y_i = 0])"),
+        ("perspective", "g(x) = norm(x)^2", "h(x, s) = norm(x)^2/s + [s = 0] where s >= 0"),
+    ],
+)
+def test_a_stated_jump_stands_where_other_terms_need_their_limits(verb, definition, claim):
+    assert run(verb, definition, check=claim).status == "refuted"
+
+
+@pytest.mark.parametrize(("claim", "status"), [("log(y_i/y_k)", "proved"), ("2*log(y_i)", "refuted")])
+def test_an_inverse_of_softmax_may_be_shifted_on_the_boundary_too(claim, status):
+    claim = f"h(y, i) = {claim} where y in simplex"
+    assert run("derivative", "g(x) = log(sum_i(exp(x_i)))", k=3, inverse=True, check=claim).status == status
+
+
+def test_a_label_may_have_the_name_of_a_generators_variable():
+    loss = "L(a, {0}) = log(1 + sum_{{j != {0}}}(exp(3 + a_j - a_{0})))"
+    clashing, plain = (run("divergence", loss.format(label)) for label in "uy")
+    assert value(clashing, 3) == pytest.approx(value(plain, 3))
+
+
+def test_a_box_bounds_a_problem_that_is_flat_along_a_line():
+    entropy = run("entropy", "L(a, y) = log(sum_j(exp(a_j))) - a_y where -1 <= a_j <= 1")
+    assert value(entropy, "1/2,1/4,1/4") == pytest.approx(1.5 * math.log(2))

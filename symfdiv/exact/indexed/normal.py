@@ -62,6 +62,13 @@ def _is_factor(product: ProdOver) -> bool:
     return bool(product.variable.name.endswith("+"))
 
 
+def not_binding(term: Basic, symbol: Symbol) -> Basic:
+    """The term with another name wherever it binds this one, so that the symbol can be put in anywhere."""
+    term = rebuild(term, lambda arg: not_binding(arg, symbol))
+    is_bound = isinstance(term, Binder | ForAll) and term.args[0] == symbol
+    return bound_as(term, fresh("c b t", term.atoms(Symbol))) if is_bound else term
+
+
 def bound_as(term: Basic, name: Symbol) -> Basic:
     """The binder with another name for its variable."""
     end = 3 if isinstance(term, Binder) else 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sympy import Basic, Dummy, Expr, Symbol, Tuple
 
 from symfdiv.model.nodes import Binder, Entry, ForAll, Given, Named, Optimum, Reduction, Root
-from symfdiv.model.terms import fresh, rebuild, substitute
+from symfdiv.model.terms import coordinates, fresh, rebuild, substitute
 
 _OWN, _INDEX = Dummy("own"), Dummy("index")
 
@@ -54,7 +54,7 @@ class Glossary:
         if isinstance(term, Given):
             table = Tuple(*term.args[:2])
             if table not in self._names:
-                name = self._claim(table, term.args[0])
+                name = self._claim(table, self._name_for(*table))
                 self._entries[name] = Value(name, term.args[1])
             return Given(self._names[table], *term.args[1:])
         if isinstance(term, Root | Named):
@@ -62,6 +62,11 @@ class Glossary:
         if isinstance(term, Binder | ForAll):
             return self._lift_under_binder(term, indices)
         return rebuild(term, lambda part: self.lift(part, indices))
+
+    def _name_for(self, name: Symbol, data: Tuple) -> Symbol:
+        """A table is not called w if it has another entry in the place of a parameter w_n."""
+        own = zip(coordinates(name, len(data)), data, strict=True)
+        return fresh("v c", {name}) if any(symbol in self._free and symbol != entry for symbol, entry in own) else name
 
     def _lift_under_binder(self, term: Basic, indices: tuple[Symbol, ...]) -> Basic:
         old = variable = term.args[0]

@@ -8,6 +8,7 @@ from symfdiv.exact import signs
 from symfdiv.exact.arithmetic import NotReal
 from symfdiv.exact.cells import Cell
 from symfdiv.model.conditions import Equal
+from symfdiv.model.definition import Kind
 from symfdiv.model.errors import Undecided
 from symfdiv.model.result import Point, Step, step
 from symfdiv.model.sentence import say
@@ -59,6 +60,8 @@ def compare(pair: Pair, cell: Cell, prove: bool = True) -> Agreement | Failure:
             raise Undecided(say(words, str(len(fit.points))))
         weights, affine = fit.constants(cell)
         steps, suspects = examine(pair, weights, affine, cell)
+        if not (suspects or fit.points) and pair.kind is Kind.PLAIN:
+            raise Undecided("found no point at which the two have values without taking a limit")
         if not suspects and 0 in weights:
             if weakest(steps) is not Status.PROVED:
                 raise Undecided("just one of the two seems to be affine, but that was not proved")

@@ -71,14 +71,16 @@ def best_entry(definition: Definition, total: Expr, dual: Symbol, index: Symbol,
         best = found.maximiser
         if best is None:
             raise Undecided(f"no rule gives the {noun}")
-        problem, beyond = rules.problem_of(definition, dual, cell, index), FALSE
+        problem, inner, beyond = rules.problem_of(definition, dual, cell, index), best.total, FALSE
         if found.value.domain != TRUE:
             best, beyond = _within(best, found.value.domain, problem, noun, trace)
         if not found.ties:
             return best if beyond == FALSE else replace(best, accepts=Cases(1, beyond, 0))
         trace.note("Where the {} is not unique, this is the one of least norm.", noun)
         sense = 1 if definition.kind is Kind.ENTROPY else -1
-        objective = problem.summed(problem.entry * problem.score) + sense * total
+        is_endless = inner.has(oo, -oo)
+        product = Cases(0, Equal(problem.score, 0) if is_endless else FALSE, problem.entry * problem.score)
+        objective = problem.summed(product) + sense * total
         parts = Tuple(objective, rules.feasible_set(definition, problem.j, cell))
         reached, inside = with_entries(parts, problem.x, lambda entry: entry.func(CANDIDATE, entry.args[1]))
         return replace(best, accepts=Cases(1, And(inside, Equal(reached, found.value.total)), 1, beyond, 0))

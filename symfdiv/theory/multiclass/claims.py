@@ -8,7 +8,8 @@ from itertools import chain, product
 from sympy import Add, Expr, Float, Integer, Rational, S, Symbol, oo
 
 from symfdiv.convex import polyhedral, variational
-from symfdiv.convex.vector.closure import closed
+from symfdiv.convex.reading import EmptyDomain
+from symfdiv.convex.vector.closure import closed, with_limits
 from symfdiv.convex.vector.domains import ambient_set, is_dense, weak_form
 from symfdiv.convex.vector.samples import as_point, samples
 from symfdiv.convex.vector.setting import Setting, on_cell
@@ -19,6 +20,7 @@ from symfdiv.exact.cells import Cell, by_cases, leaves
 from symfdiv.exact.digits import ExactScope, decimals, holds_at
 from symfdiv.exact.indexed import Space
 from symfdiv.exact.indexed.entries import by_index
+from symfdiv.exact.indexed.jumps import tests
 from symfdiv.exact.region import EVERYWHERE, symbols_of
 from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import tidy
@@ -82,8 +84,8 @@ class Comparison:
         """The first few, and those at which a test of k or of an index in the claim changes its answer."""
         if K not in symbols_of(self.shown.length):
             return [{}]
-        tests = (test for test in self.claim.body.atoms(conditions.Comparison) if not test.has(self.claim.variable))
-        named = {abs(number.p) + n for test in tests for number in test.atoms(Integer) for n in (0, 1)}
+        sized = (test for test in self.claim.body.atoms(conditions.Comparison) if not test.has(self.claim.variable))
+        named = {abs(number.p) + n for test in sized for number in test.atoms(Integer) for n in (0, 1)}
         late = sorted(size for size in named if self.least < size <= _MAX_NAMED_SIZE)
         return [{K: Integer(size)} for size in dict.fromkeys((*(self.least + n for n in _EXTRA_SIZES), *late))]
 
@@ -138,6 +140,7 @@ class Comparison:
     def long_mismatch(self) -> Mismatch | None:
         """At one great length. That is worth its time only once a proof has failed."""
         is_tried = K in symbols_of(self.shown.length) and not (self._is_costly or self.formula.total.has(Root))
+        is_tried &= not self.accepted  # other optimisers are dear to confirm
         return self.mismatch([{K: Integer(self.least + _LONG)}]) if is_tried else None
 
     def mismatch(self, sizes: list[dict[Symbol, Expr]]) -> Mismatch | None:
@@ -178,6 +181,8 @@ class Comparison:
                 with precision(_BITS):
                     scope = self.scope(here)
                     written = claim.body if scope(stated) else None if scope(weak_form(stated)) else claim.outside
+                    if written is None and tests(claim.body) and scope(claim.domain):  # a stated jump stands
+                        written = with_limits(claim)
                     if written is None:
                         continue
                     claimed, derived = scope(written), _with_value(total, shown, scope, here)
@@ -205,7 +210,10 @@ class Comparison:
         """Whether the claim is another optimiser there. Raises `Undecided` if that is not clear."""
         if self.formula.accepts is None:
             return False
-        written = Cases(claim.body, And(claim.domain, claim.real), closed(claim, Cell()).total)
+        try:
+            written = Cases(claim.body, And(claim.domain, claim.real), closed(claim, Cell()).total)
+        except EmptyDomain:
+            return False
         values = tuple(_written(written, place | label) for label in self._labels(shown))
         accepts, total = (substitute(part, setting) for part in (self.formula.accepts, self.formula.total))
         with precision(_BITS):

@@ -21,14 +21,14 @@ from symfdiv.exact.smoothing import smooth
 from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import TRUE, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, Entry, Given, K, Named, Optimum, Root, Sorted, SumOver
 from symfdiv.model.result import Point, Result
 from symfdiv.model.sentence import say
 from symfdiv.model.status import Status
 from symfdiv.model.terms import fresh, substitute, write_out
-from symfdiv.theory.derivation import Trace, derive, new_symbol, weakest
+from symfdiv.theory.derivation import NoResult, Trace, derive, new_symbol, weakest
 from symfdiv.theory.multiclass.chaining import from_entropy
 
 _SCALE = Symbol("#scale")
@@ -87,7 +87,7 @@ def generator_of(entropy: Result, prior: Point | None, joint: bool) -> Result:
         if base.has(S.NaN):
             raise Undecided("the entropy is finite at the uniform prior for some k only")
         if is_infinite(base):
-            raise BadInput(say("the entropy is {} at the prior, so it induces no divergence there", base))
+            raise NoResult(say("the entropy is {} at the prior, so it induces no divergence there", base))
         cone = replace(space, region=space.region.within(_SCALE, S.Zero, oo))
         mass = {_SCALE: masses.total}
         part = scaled(_SCALE, _at_posterior(shown, masses, cell, cone), cone)

@@ -15,14 +15,14 @@ from symfdiv.exact.region import is_infinite
 from symfdiv.exact.tidying import shortest
 from symfdiv.model.conditions import FALSE, TRUE, And, Condition, Equal, Greater, Less, Or
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import Undecided
 from symfdiv.model.nodes import Abs, Cases, Entry, ForAll, Optimum, Root, SumOver
 from symfdiv.model.result import CANDIDATE, Form, Formula, Result, step
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import fresh, substitute
 from symfdiv.theory.binary.entropy import LOSSES
 from symfdiv.theory.binary.maps import or_endless, probability
-from symfdiv.theory.derivation import Trace, derive, new_symbol
+from symfdiv.theory.derivation import NoResult, Trace, derive, new_symbol
 from symfdiv.theory.multiclass.chaining import continued
 from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.loss import loss as convex_loss
@@ -53,7 +53,7 @@ def _of_loss(definition: Definition) -> Result:
         problem = Problem.of(definition, p, cell)
         for solution in solutions(problem):
             if is_infinite(solution.entropy.body):
-                raise BadInput("no decision is best: the risk is not bounded below at any probabilities")
+                raise NoResult("no decision is best: the risk is not bounded below at any probabilities")
             if solution.is_canonical:
                 raise _Canonical
             if (best := attempt(problem, solution.link)) is not None:

@@ -33,7 +33,7 @@ from symfdiv.model.nodes import (
 from symfdiv.model.result import Formula, Result, step
 from symfdiv.model.terms import fresh, rebuild, substitute, unname, write_out
 from symfdiv.theory.binary.entropy import LOSSES
-from symfdiv.theory.derivation import Trace
+from symfdiv.theory.derivation import NoResult, Trace
 from symfdiv.theory.multiclass.calculus import Finish, best_entry, from_conjugate
 from symfdiv.theory.multiclass.chaining import continued
 from symfdiv.theory.multiclass.entropy import entropy_of
@@ -74,8 +74,6 @@ def _entropy(definition: Definition) -> tuple[Result, Formula]:
     found = entropy_of(definition)
     if found.formula is None:
         raise Undecided(found.verdict or "the entropy was not found")
-    if found.formula.shown.body is -oo:
-        raise BadInput("the entropy is -oo everywhere, so it has no loss")
     return found, found.formula
 
 
@@ -85,7 +83,9 @@ def _through(found: Result, entropy: Formula, head: Definition, finish: Finish, 
     typed = found.inputs[0]
 
     def known(cell: Cell) -> Conjugate | None:
-        if typed.kind not in LOSSES or not on_cell(entropy.shown, cell).body.has(Root):
+        if (body := on_cell(entropy.shown, cell).body) is -oo:
+            raise NoResult("the entropy is -oo everywhere, so it has no loss")
+        if typed.kind not in LOSSES or not body.has(Root):
             return None
         solution = next(solutions(Problem.of(typed, entropy.shown.variable, cell)), None)
         return solution.conjugate(head.variable, index) if solution else None

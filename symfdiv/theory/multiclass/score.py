@@ -18,14 +18,14 @@ from symfdiv.exact.region import is_infinite, symbols_of
 from symfdiv.exact.tidying import cost, shortest
 from symfdiv.model.conditions import TRUE, And, AtLeast, AtMost, Equal, Or
 from symfdiv.model.definition import Argument, Definition, Kind
-from symfdiv.model.errors import BadInput, Undecided
+from symfdiv.model.errors import Undecided
 from symfdiv.model.limits import MAX_WRITTEN_CLASSES
 from symfdiv.model.nodes import Cases, Entry, ForAll, MaxOver, Min, MinOver, Optimum, Root, Sorted, SumOver, Supremum
 from symfdiv.model.result import CANDIDATE, Result, step
 from symfdiv.model.sentence import say
 from symfdiv.model.terms import coordinates, fresh, substitute, write_out
 from symfdiv.theory.binary.entropy import LOSSES
-from symfdiv.theory.derivation import Trace, new_symbol
+from symfdiv.theory.derivation import NoResult, Trace, new_symbol
 from symfdiv.theory.multiclass.chaining import from_entropy
 from symfdiv.theory.multiclass.entropy import entropy_of
 from symfdiv.theory.multiclass.risks.problem import UNATTAINED, Link, Problem
@@ -44,7 +44,7 @@ def score(definition: Definition) -> Result:
 
     def work(shown: Definition, total: Expr, cell: Cell, trace: Trace) -> Written:
         if shown.body is -oo:
-            raise BadInput("the entropy is -oo everywhere, so it has no scoring rule")
+            raise NoResult("the entropy is -oo everywhere, so it has no scoring rule")
         is_implicit = shown.body.has(Optimum, Root) and definition.kind in LOSSES
         if is_implicit and (rule := _of_best_decision(definition, shown, q, y, cell, trace)):
             return rule

@@ -6,6 +6,7 @@ it has no value there, and never a wrong one. Nor has a point that is not proved
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, log, oo
@@ -68,6 +69,12 @@ def closed(definition: Definition, cell: Cell) -> Written:
             total = Cases(body, ForAll(i, Greater(Entry(p, i), 0), k), inward)
     total = closure.of(total) if is_dense(definition, setting) else Cases(closure.of(total), domain, S.NaN)
     return Written(_counted(body), domain, Cases(total, inside, definition.outside))
+
+
+@lru_cache(maxsize=50)
+def with_limits(definition: Definition) -> Expr:
+    """The body of a definition without parameters, with each term's limits on the boundary, and every case kept."""
+    return Closure(Setting.of(definition, Cell()).given(definition.domain, definition.real)).of(definition.body)
 
 
 def _counted(term: Basic) -> Basic:

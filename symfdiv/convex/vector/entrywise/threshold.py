@@ -87,7 +87,8 @@ def wall(family: Family, slopes: Sequence[Profile], side: int) -> Expr:
 def spelling(u: Profile) -> Written:
     """A formula for where the function is finite, which reads well with y_j - t put in for its variable z."""
     z, low = u.x, u.mapped(lambda value: oo if value is -oo else value)
-    if low.knots == (0,) and low.pieces[1] is oo:  # authors write t - y_j, which is positive
+    # Authors write t - y_j, which is positive.
+    if low.knots == (0,) and low.pieces[0] is not oo and low.pieces[1] is oo:
         mirrored = tidy(substitute(low.pieces[0], {z: -z}), u.region.within(z, S.Zero, oo))
         body = substitute(_gathered(mirrored, z), {z: NEGATED})
         return Written(body, Less(z, 0), body if low.values[0] is oo else Cases(body, Less(z, 0), written(low).total))

@@ -37,7 +37,7 @@ UNATTAINED = say(
 )
 SHORT = say("Among the best decisions this is one of least norm or, if there is no least, a simple one.")
 LEAST_NORM = say("Where the best decision is not unique, this is one of least norm.")
-_MISSED = say("Where no score is best, this is the point that better and better ones tend to.")
+MISSED = say("Where no score is best, this is the point that better and better ones tend to.")
 _VERTEX = Symbol("#vertex")
 _FEW = 4
 _MAX_SERIES = 12
@@ -45,7 +45,7 @@ _MAX_SERIES = 12
 
 def notes_on(*problems: Support) -> tuple[Sentence, ...]:
     """What has to be said about the best scores of some problems in one variable."""
-    return (LEAST_NORM,) * any(one.has_ties for one in problems) + (_MISSED,) * any(one.misses for one in problems)
+    return (LEAST_NORM,) * any(one.has_ties for one in problems) + (MISSED,) * any(one.misses for one in problems)
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,10 @@ from symfdiv.exact.region import Region, symbols_of
 from symfdiv.model.conditions import TRUE, Comparison, Condition, Equal
 from symfdiv.model.definition import Argument, Definition, Kind
 from symfdiv.model.errors import Undecided
-from symfdiv.model.nodes import Cases, Entry, Sign, Sorted, SumOver
+from symfdiv.model.nodes import Cases, Entry, Max, Sign, Sorted, SumOver
 from symfdiv.model.result import step
 from symfdiv.model.terms import rebuild, substitute
-from symfdiv.theory.multiclass.risks.problem import CENTRED, Link, Problem, Solution
+from symfdiv.theory.multiclass.risks.problem import CENTRED, LEAST_NORM, MISSED, SHORT, Link, Problem, Solution
 from symfdiv.theory.multiclass.risks.search import solutions
 
 RANK = 50
@@ -134,9 +134,12 @@ def _exponential(problem: Problem, q: Symbol, rate: Expr, offset: Expr) -> _Chan
         return exp(term.args[0].expand(log=False)) if isinstance(term, exp) else term
 
     def back(best: Link) -> Link:
-        found = problem.centred_log(best.shares or best.body, best.total, 1 / rate, -offset / rate)
+        shares = best.shares or best.body
+        found, plain = (problem.centred_log(shares, exact, 1 / rate, -offset / rate) for exact in (best.total, shares))
         mean = problem.free_total / problem.size
         notes = (*best.notes, *[CENTRED] * (problem.loss.domain == TRUE))
+        if best.body.has(Cases, Max):  # a share may vanish at any p, and no scores give that
+            found, notes = replace(found, body=plain.total), (*(SHORT if n == LEAST_NORM else n for n in notes), MISSED)
         return replace(best, body=found.body + mean, total=found.total + mean, notes=notes, shares=None)
 
     return _Change(exp(rate * Entry(a, i) + offset), lambda term: expanded(with_entries(term, a, score)), back)
